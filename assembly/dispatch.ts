@@ -1,0 +1,57 @@
+// Picks the operation and the number types that a task asks for.
+
+import { writeChecksums } from "./checksum";
+import { eliminate, solveFactored } from "./cholesky";
+import { descendChunk } from "./descend";
+import { gramChunk } from "./gram";
+import { packPanels, packTargets } from "./pack";
+import { predictRows } from "./predict";
+import { Op, Word } from "./protocol";
+import { packEntries } from "./sparse";
+import { testStep } from "./step-test";
+import { sumChunk } from "./sum";
+import { isSparse, word } from "./task";
+
+export function runTask(task: usize): void {
+  switch (<Op>word(task, Word.Op)) {
+    case Op.Eliminate:
+      eliminate(task);
+      break;
+    case Op.Solve:
+      solveFactored(task);
+      break;
+    default:
+      if (word(task, Word.NumberBytes) === 4) runOnChunk<f32>(task);
+      else runOnChunk<f64>(task);
+  }
+}
+
+function runOnChunk<T>(task: usize): void {
+  if (word(task, Word.Checksums)) writeChecksums<T>(task);
+  if (word(task, Word.IsStaged) && word(task, Word.Op) !== Op.None) pack<T>(task);
+  switch (<Op>word(task, Word.Op)) {
+    case Op.Sum:
+      sumChunk<T>(task);
+      break;
+    case Op.Gram:
+      if (word(task, Word.GramBytes) === 4) gramChunk<T, f32>(task);
+      else gramChunk<T, f64>(task);
+      break;
+    case Op.TestStep:
+      testStep<T>(task);
+      break;
+    case Op.Descend:
+      descendChunk<T>(task);
+      break;
+    case Op.Predict:
+      predictRows<T>(task);
+      break;
+  }
+}
+
+function pack<T>(task: usize): void {
+  if (isSparse(task)) packEntries<T>(task);
+  else if (word(task, Word.StagedBytes) === 4) packPanels<f32, T>(task);
+  else packPanels<f64, T>(task);
+  if (word(task, Word.StagedCodes)) packTargets<T>(task);
+}

@@ -1,0 +1,121 @@
+// Weighted Gram matrices Σ h·x·xᵀ of a chunk, with x scaled by column and ending in a 1.
+// The Hessian is the sum over pairs of classes k < l of (eₖ − eₗ)(eₖ − eₗ)ᵀ ⊗ Σ s·pₖ·pₗ·x·xᵀ. In that form
+// nothing cancels, and a row is skipped for every pair that it hardly bears on.
+//
+// Data is of type T and the matrices of type G; float32 ones are formed from 13-bit integers.
+
+import { clear, splat, zeros } from "./lanes";
+import { ones } from "./math";
+import { addSparseRow, gatherRow, multiplyStrips, paddedWidth } from "./outer";
+import { GRAM_DEPTH, GramKind, LINE_BYTES, Real, TILE_COLUMNS, Word } from "./protocol";
+import { complement, scoreClasses, softmax } from "./softmax";
+import { isSparse, real, rowBytes, weightsAt, word } from "./task";
+
+export function gramChunk<T, G>(task: usize): void {
+  const classes = word(task, Word.Classes);
+  const bytes = rowBytes<T>(task);
+  const width = paddedWidth(word(task, Word.GramColumns));
+  const triangleBytes = ((width * (width + TILE_COLUMNS)) / 2) * sizeof<G>();
+  const curvatures = word(task, Word.Scratch);
+  const probabilities = curvatures + bytes;
+  const strips = probabilities + classes * bytes;
+  writeProbabilities<T>(task, probabilities, curvatures, strips);
+
+  let out = word(task, Word.Out);
+  if (word(task, Word.Mode) === GramKind.Pooled) {
+    writeGram<T, G>(task, curvatures, 0, strips, out, triangleBytes);
+    return;
+  }
+  for (let first: usize = 0; first < classes; first++) {
+    for (let second = first + 1; second < classes; second++) {
+      const weights = weightsAt<T>(task, 0);
+      for (let offset: usize = 0; offset < bytes; offset += 16) {
+        const lines = probabilities + (offset & ~(LINE_BYTES - 1)) * classes + (offset % LINE_BYTES);
+        const pair = v128.mul<T>(
+          v128.load(lines + first * LINE_BYTES),
+          v128.load(lines + second * LINE_BYTES),
+        );
+        v128.store(curvatures + offset, v128.mul<T>(pair, v128.load(weights + offset)));
+      }
+      writeGram<T, G>(task, curvatures, <u32>(first * classes + second), strips, out, triangleBytes);
+      out += triangleBytes;
+    }
+  }
+}
+
+/** Writes each panel's lines of probabilities, and each row's pooled curvature. */
+function writeProbabilities<T>(task: usize, probabilities: usize, curvatures: usize, work: usize): void {
+  const classes = word(task, Word.Classes);
+  const scores = work + LINE_BYTES;
+  for (let offset: usize = 0; offset < rowBytes<T>(task); offset += LINE_BYTES) {
+    const lines = probabilities + offset * classes;
+    scoreClasses<T>(task, offset, word(task, Word.Model), scores);
+    softmax<T>(scores, classes, real(task, Real.Negligible), lines, work);
+    if (word(task, Word.Mode) !== GramKind.Pooled) continue;
+    for (let lane: usize = 0; lane < LINE_BYTES; lane += 16) {
+      let sum = zeros();
+      for (let at = lane; at < classes * LINE_BYTES; at += LINE_BYTES) {
+        const probability = v128.load(lines + at);
+        const others = complement<T>(probability, v128.load(scores + at), v128.load(work + lane));
+        sum = v128.add<T>(sum, v128.mul<T>(probability, others));
+      }
+      const weight = v128.mul<T>(v128.load(weightsAt<T>(task, offset) + lane), splat<T>(0.5));
+      v128.store(curvatures + offset + lane, v128.mul<T>(sum, weight));
+    }
+  }
+}
+
+/** Keeps each row with probability curvature / thinning, and multiplies the kept ones out. */
+function writeGram<T, G>(
+  task: usize,
+  curvatures: usize,
+  salt: u32,
+  strips: usize,
+  out: usize,
+  outBytes: usize,
+): void {
+  const thinning = splat<T>(real(task, Real.Thinning));
+  const keptCurvature = real(task, Real.KeptCurvature);
+  const columns = word(task, Word.GramColumns);
+  const bytes = rowBytes<T>(task);
+  const seed = (<u32>word(task, Word.Seed) + salt * 0x9e3779b9) | 1;
+  let bits = i32x4.mul(i32x4.splat(seed), i32x4(0x2545f491, 0x4f6cdd1d, 0x6c078965, 0x5851f42d));
+  let depth: usize = 0;
+  clear(out, outBytes);
+  for (let offset: usize = 0; offset < bytes; offset += 16) {
+    bits = xorshift(bits);
+    const bar = v128.mul<T>(uniform<T>(bits), thinning);
+    const isKept = v128.gt<T>(v128.load(curvatures + offset), bar);
+    for (
+      let kept = sizeof<T>() === 4 ? i32x4.bitmask(isKept) : i64x2.bitmask(isKept);
+      kept;
+      kept &= kept - 1
+    ) {
+      const at = offset + <usize>ctz(kept) * sizeof<T>();
+      const root = sqrt(max(<f64>load<T>(curvatures + at), keptCurvature));
+      if (isSparse(task)) {
+        addSparseRow<T>(task, at, root, strips, out);
+        continue;
+      }
+      gatherRow<T, G>(task, at, root, strips + depth * 32);
+      if (++depth === GRAM_DEPTH) {
+        multiplyStrips<G>(strips, paddedWidth(columns), depth, out);
+        depth = 0;
+      }
+    }
+  }
+  if (depth) multiplyStrips<G>(strips, paddedWidth(columns), depth, out);
+}
+
+/** Marsaglia, "Xorshift RNGs" (2003). */
+function xorshift(bits: v128): v128 {
+  bits = v128.xor(bits, i32x4.shl(bits, 13));
+  bits = v128.xor(bits, i32x4.shr_u(bits, 17));
+  return v128.xor(bits, i32x4.shl(bits, 5));
+}
+
+/** Random bits under the exponent of 1 are uniform on [1, 2). */
+function uniform<T>(bits: v128): v128 {
+  const mantissa = sizeof<T>() === 4 ? i32x4.shr_u(bits, 9) : i64x2.shr_u(bits, 12);
+  return v128.sub<T>(v128.or(mantissa, ones<T>()), ones<T>());
+}

@@ -1,0 +1,154 @@
+// Cross-entropy of one panel, in log space, and its derivatives with respect to the scores.
+//
+// `work` holds these lines, then one of residuals for each output, then one of probabilities for each class.
+// The residual is s·(p − y). A row's curvature is s·Σ pₖ·pₗ over the pairs of classes.
+
+import { sumLine } from "./dense";
+import { addTo, mulAdd, splat, sumLanes, zeros } from "./lanes";
+import { expNonPositive, log1pNonNegative, ones } from "./math";
+import { scorePanel } from "./matrix";
+import { LINE_BYTES, Real, Total, Word } from "./protocol";
+import { complement, likeliestClass, softmax } from "./softmax";
+import { labelsAt, outputCount, real, word } from "./task";
+
+/** The loss is `shortfall + log(1 + rest)`: how far the label's score is below the highest, and the others' share. */
+const SHORTFALL: usize = 0;
+const REST: usize = 128;
+/** The label's score less the best other score. */
+const MARGIN: usize = 256;
+const PREDICTED: usize = 384;
+export const CURVATURE: usize = 512;
+export const RESIDUALS: usize = 640;
+
+/** A row far on the wrong side has slope but no curvature. This share of its residual keeps diagonal steps finite. */
+const LEAST_CURVATURE = 1e-4;
+
+export function workBytes(task: usize): usize {
+  return RESIDUALS + 2 * word(task, Word.Classes) * LINE_BYTES;
+}
+
+/** Fills `work` for the panel at `offset`, and adds each output's curvature to its lane in `curvatureLanes`. */
+export function differentiate<T>(
+  task: usize,
+  model: usize,
+  offset: usize,
+  weights: usize,
+  work: usize,
+  curvatureLanes: usize,
+): void {
+  const outputs = outputCount(task);
+  scorePanel<T>(task, offset, model, work + RESIDUALS);
+  if (outputs === 1) {
+    differentiateSigmoid<T>(task, labelsAt(task, offset), weights, work);
+    addTo<T>(curvatureLanes, sumLine<T>(work + CURVATURE));
+  } else {
+    differentiateSoftmax<T>(task, labelsAt(task, offset), weights, work, curvatureLanes);
+  }
+}
+
+function differentiateSigmoid<T>(task: usize, labels: usize, weights: usize, work: usize): void {
+  const signBit = splat<T>(-0.0);
+  const cut = splat<T>(real(task, Real.Cut));
+  const least = splat<T>(LEAST_CURVATURE);
+  const one = ones<T>();
+  // Exponentiate −|z|, so that no score can overflow.
+  for (let lane: usize = 0; lane < LINE_BYTES; lane += 16) {
+    v128.store(work + lane, v128.or(v128.load(work + lane, RESIDUALS), signBit), REST);
+  }
+  expNonPositive<T>(work + REST, work + REST, LINE_BYTES, real(task, Real.Negligible));
+  for (let lane: usize = 0; lane < LINE_BYTES; lane += 16) {
+    const at = work + lane;
+    const score = v128.load(at, RESIDUALS);
+    const rest = v128.load(at, REST);
+    const flip = v128.and(v128.eq<T>(v128.load(labels + lane), one), signBit);
+    const against = v128.xor(score, flip);
+    const isWrong = v128.gt<T>(against, zeros());
+    const likelier = v128.div<T>(one, v128.add<T>(one, rest));
+    const weighted = v128.mul<T>(likelier, v128.load(weights + lane));
+    const miss = v128.mul<T>(weighted, v128.pmax<T>(rest, v128.and(one, isWrong)));
+    v128.store(at, v128.xor(miss, flip), RESIDUALS);
+    v128.store(
+      at,
+      v128.pmax<T>(v128.mul<T>(v128.mul<T>(weighted, rest), likelier), v128.mul<T>(miss, least)),
+      CURVATURE,
+    );
+    v128.store(at, v128.pmax<T>(against, zeros()), SHORTFALL);
+    v128.store(at, v128.xor(against, signBit), MARGIN);
+    v128.store(at, v128.and(one, v128.ge<T>(score, cut)), PREDICTED);
+  }
+}
+
+function differentiateSoftmax<T>(
+  task: usize,
+  labels: usize,
+  weights: usize,
+  work: usize,
+  curvatureLanes: usize,
+): void {
+  const classes = word(task, Word.Classes);
+  const bytes = classes * LINE_BYTES;
+  const scores = work + RESIDUALS;
+  const least = splat<T>(LEAST_CURVATURE);
+  softmax<T>(scores, classes, real(task, Real.Negligible), scores + bytes, work + REST);
+  for (let lane: usize = 0; lane < LINE_BYTES; lane += 16) {
+    v128.store(work + lane, likeliestClass<T>(scores + lane, classes), PREDICTED);
+    const weight = v128.load(weights + lane);
+    const rest = v128.load(work + lane, REST);
+    let labelsAhead = v128.load(labels + lane);
+    let own = zeros();
+    let rival = splat<T>(-1e30);
+    let rowCurvature = zeros();
+    let classLane = curvatureLanes;
+    for (let at = scores + lane; at < scores + bytes; at += LINE_BYTES) {
+      const score = v128.load(at);
+      const probability = v128.load(at + bytes);
+      const others = complement<T>(probability, score, rest);
+      const isLabel = v128.eq<T>(labelsAhead, zeros());
+      own = v128.or(own, v128.and(score, isLabel));
+      rival = v128.pmax<T>(rival, v128.bitselect(rival, score, isLabel));
+      const residual = v128.mul<T>(weight, v128.bitselect(v128.neg<T>(others), probability, isLabel));
+      v128.store(at, residual);
+      const curvature = v128.pmax<T>(
+        v128.mul<T>(v128.mul<T>(probability, others), weight),
+        v128.mul<T>(v128.abs<T>(residual), least),
+      );
+      rowCurvature = v128.add<T>(rowCurvature, curvature);
+      addTo<T>(classLane, curvature);
+      classLane += 16;
+      labelsAhead = v128.sub<T>(labelsAhead, ones<T>());
+    }
+    v128.store(work + lane, v128.neg<T>(own), SHORTFALL);
+    v128.store(work + lane, v128.sub<T>(own, rival), MARGIN);
+    v128.store(work + lane, v128.mul<T>(rowCurvature, splat<T>(0.5)), CURVATURE);
+  }
+}
+
+/** Adds the panel's loss and counts to `totals`. Needs `differentiate` first. Rows of weight 0 do not count. */
+export function addTotals<T>(task: usize, labels: usize, weights: usize, work: usize, totals: usize): void {
+  log1pNonNegative<T>(work + REST, work + REST, LINE_BYTES);
+  const safeMargin = splat<T>(real(task, Real.SafeMargin));
+  let loss = zeros();
+  let errors = zeros();
+  let unseparated = zeros();
+  for (let lane: usize = 0; lane < LINE_BYTES; lane += 16) {
+    const at = work + lane;
+    const weight = v128.load(weights + lane);
+    const counts = v128.and(ones<T>(), v128.gt<T>(weight, zeros()));
+    loss = mulAdd<T>(v128.add<T>(v128.load(at, SHORTFALL), v128.load(at, REST)), weight, loss);
+    errors = v128.add<T>(
+      errors,
+      v128.and(counts, v128.ne<T>(v128.load(at, PREDICTED), v128.load(labels + lane))),
+    );
+    unseparated = v128.add<T>(
+      unseparated,
+      v128.andnot(counts, v128.gt<T>(v128.load(at, MARGIN), safeMargin)),
+    );
+  }
+  addTotal(totals, Total.Loss, sumLanes<T>(loss));
+  addTotal(totals, Total.Errors, sumLanes<T>(errors));
+  addTotal(totals, Total.Unseparated, sumLanes<T>(unseparated));
+}
+
+function addTotal(totals: usize, total: Total, value: f64): void {
+  store<f64>(totals + total * 8, load<f64>(totals + total * 8) + value);
+}

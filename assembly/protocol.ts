@@ -1,0 +1,172 @@
+// The memory layouts that the kernel and the facade share. Both compilers read this file.
+//
+// A panel holds 32 float32 or 16 float64 rows, column by column, so each column is one 128-byte line.
+// Before its lines comes the list of those that are not all zero: a 32-bit count, then their columns.
+// A chunk is its rows' labels, then their weights, then its panels.
+// A sparse chunk has instead where each row's entries start, as 32-bit numbers; its indices and values follow.
+// A model has one run of `columns + 1` numbers for each output: the weights, then the bias.
+// Two classes have one output; more have one each.
+
+export const LINE_BYTES: usize = 128;
+
+/** The list has room for three spare entries, and ends on a cache line. */
+export function listBytes(columns: usize): usize {
+  return (columns * 4 + 16 + 63) & ~63;
+}
+
+/** Rows that are gathered before they are multiplied out into a Gram matrix. */
+export const GRAM_DEPTH: usize = 128;
+/** One strip holds two vectors of each gathered row. The padding keeps strips off the same cache sets. */
+export const STRIP_BYTES: usize = GRAM_DEPTH * 32 + 64;
+/** Gram and Hessian matrices are padded to a multiple of this many columns. */
+export const TILE_COLUMNS: usize = 8;
+/** Rows that one step of the Cholesky factorisation eliminates. */
+export const CHOLESKY_BLOCK: usize = 32;
+
+// The task queue. Each counter has its own cache line.
+export const PUBLISHED: usize = 8192;
+export const CLAIMED: usize = 8256;
+export const SLEEPERS: usize = 8320;
+export const WORKERS_ALLOWED: usize = 8384;
+export const MEMORY_PAGES: usize = 8388;
+export const RING: usize = 16384;
+
+/** One vector for the calling thread's own use. */
+export const CELL: usize = 8448;
+
+/** The kernel's constants and the task queue lie below this address. */
+export const HEAP_START = 32768;
+
+export enum Op {
+  /** Only takes the checksums. */
+  None,
+  Sum,
+  Gram,
+  TestStep,
+  Descend,
+  Predict,
+  Eliminate,
+  Solve,
+}
+
+/** A task is a record of 32-bit words, followed by the float64 fields of `Real`. */
+export enum Word {
+  Done,
+  Op,
+  /** What to compute: a `SumLevel`, `GramKind` or `Prediction`. */
+  Mode,
+  /** Bytes in a number: of the chunk, of the staged rows, and of a Gram matrix. */
+  NumberBytes,
+  StagedBytes,
+  GramBytes,
+  Rows,
+  Columns,
+  Classes,
+  Chunk,
+  /** A sparse chunk's entries; 0 for a dense one. */
+  Indices,
+  Values,
+  /** Whether the chunk must first be packed from what was staged: dense rows in row-major order, codes and weights. */
+  IsStaged,
+  StagedRows,
+  StagedCodes,
+  /** 0 where every weight is 1. */
+  StagedWeights,
+  Centre,
+  Model,
+  /** The operation's second input: column scales, a step, or an order of panels. */
+  Operand,
+  Scratch,
+  Out,
+  /** Where to write each class's checksum of the staged rows, or 0. */
+  Checksums,
+  Seed,
+  /** The columns of a Gram matrix. With a subset, dense chunks take a list of them and sparse ones each column's place. */
+  GramColumns,
+  Subset,
+  /** The rows to work on, within a matrix. */
+  First,
+  Last,
+  Pivot,
+}
+
+export enum Real {
+  /** Probabilities below this count as zero. */
+  Negligible = 16,
+  /** The score, or for a prediction the probability, from which the second of two classes is predicted. */
+  Cut,
+  /** A row whose margin is at most this is not separated. */
+  SafeMargin,
+  /** Rows with less curvature than this are kept with proportional probability. */
+  Thinning,
+  /** The least curvature that a kept row is given. */
+  KeptCurvature,
+}
+
+export const TASK_BYTES = 192;
+
+export enum SumLevel {
+  Loss,
+  Gradient,
+  Diagonal,
+}
+
+/** A sum task writes these, then each output's curvature, the gradient, and Σh·x and Σh·x² by column. */
+export enum Total {
+  Loss,
+  Errors,
+  Unseparated,
+  Count = 4,
+}
+
+export enum GramKind {
+  /** One matrix for each pair of classes k < l, with row weights pₖ·pₗ. */
+  Pairs,
+  /** One matrix, with the sum of those weights. */
+  Pooled,
+}
+
+export enum Prediction {
+  Scores,
+  Probabilities,
+  LogProbabilities,
+  ClassIndex,
+}
+
+export enum Optimizer {
+  Plain,
+  Momentum,
+  Adam,
+}
+
+/** The state of gradient descent is a record of 32-bit words, followed by the float64 fields of `DescentReal`. */
+export enum DescentWord {
+  Optimizer,
+  Length,
+  BatchSize,
+  RowsInBatch,
+  RowsLeft,
+  Weights,
+  Gradient,
+  Rates,
+  Penalties,
+  /** The L1 penalty on each weight, or 0 for none. */
+  Thresholds,
+  /** A model in the chunk's precision whose batch gradient is subtracted, or 0; and that gradient's mean. */
+  Anchor,
+  AnchorGradient,
+  Mean,
+  Square,
+  /** For sparse rows: the steps so far this epoch, each pair's stamp, and the pairs in the open batch. */
+  Steps,
+  Stamps,
+  Touched,
+  TouchedCount,
+}
+
+export enum DescentReal {
+  /** 0.9ᵗ and 0.999ᵗ after t steps, for Adam. */
+  MeanDecay = 10,
+  SquareDecay,
+  Count,
+}

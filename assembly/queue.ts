@@ -1,0 +1,67 @@
+// A queue of tasks with one producer, the calling thread, and any number of consumers.
+// It lies outside the data segments, which each new worker's instance writes again.
+
+import { runTask } from "./dispatch";
+import { CLAIMED, MEMORY_PAGES, PUBLISHED, RING, SLEEPERS, WORKERS_ALLOWED, Word } from "./protocol";
+
+const RING_SIZE: u32 = 4096;
+
+/** About 0.1 ms: long enough to bridge the solver's work between two passes. */
+const SPINS_BEFORE_SLEEP = 200000;
+
+export function allowWorkers(count: i32): void {
+  atomic.store<i32>(MEMORY_PAGES, memory.size());
+  if (atomic.xchg<i32>(WORKERS_ALLOWED, count) !== count) atomic.notify(WORKERS_ALLOWED, -1);
+}
+
+export function publish(task: usize): void {
+  const published = atomic.load<u32>(PUBLISHED);
+  if (published - atomic.load<u32>(CLAIMED) === RING_SIZE) runNextTask();
+  atomic.store<i32>(task + Word.Done * 4, 0);
+  atomic.store<u32>(RING + (published % RING_SIZE) * 4, task);
+  atomic.store<u32>(PUBLISHED, published + 1);
+  if (atomic.load<i32>(SLEEPERS) > 0) atomic.notify(PUBLISHED, 1);
+}
+
+/** Claims and runs the oldest waiting task. Returns false if there is none. */
+export function runNextTask(): bool {
+  while (true) {
+    const claimed = atomic.load<u32>(CLAIMED);
+    if (claimed === atomic.load<u32>(PUBLISHED)) return false;
+    const task = <usize>atomic.load<u32>(RING + (claimed % RING_SIZE) * 4);
+    if (atomic.cmpxchg<u32>(CLAIMED, claimed, claimed + 1) !== claimed) continue;
+    // A thread can lag behind another's growth of the memory. Growing by nothing catches it up.
+    if (memory.size() < atomic.load<i32>(MEMORY_PAGES)) memory.grow(0);
+    runTask(task);
+    atomic.store<i32>(task + Word.Done * 4, 1);
+    atomic.notify(task + Word.Done * 4, 1);
+    return true;
+  }
+}
+
+/** Whether the task is done, after a short busy wait. */
+export function spinUntilDone(task: usize): bool {
+  for (let spin = 0; spin < SPINS_BEFORE_SLEEP; spin++) {
+    if (atomic.load<i32>(task + Word.Done * 4)) return true;
+  }
+  return false;
+}
+
+/** A worker's turn: runs tasks until there are none for a while, then sleeps until there may be more. */
+export function serve(workerIndex: i32): void {
+  const allowed = atomic.load<i32>(WORKERS_ALLOWED);
+  if (workerIndex >= allowed) {
+    // Pass on a wake-up that was meant for a worker that may run.
+    atomic.notify(PUBLISHED, 1);
+    atomic.wait<i32>(WORKERS_ALLOWED, allowed, -1);
+    return;
+  }
+  const published = atomic.load<u32>(PUBLISHED);
+  if (runNextTask()) return;
+  for (let spin = 0; spin < SPINS_BEFORE_SLEEP; spin++) {
+    if (atomic.load<u32>(PUBLISHED) !== published) return;
+  }
+  atomic.add<i32>(SLEEPERS, 1);
+  atomic.wait<i32>(PUBLISHED, published, -1);
+  atomic.sub<i32>(SLEEPERS, 1);
+}

@@ -1,0 +1,115 @@
+// Products of a panel of compressed sparse rows with a model or with a line of row values.
+// WebAssembly has no gather or scatter, so these work entry by entry, and sum straight into float64.
+// Entries may come in any order, and repeated ones add up.
+
+import { laneCount, mulAdd, sumLanes, zeros } from "./lanes";
+import { LINE_BYTES, Word } from "./protocol";
+import { outputCount, rowBytes, word } from "./task";
+
+/** Where the row at `offset` begins among the chunk's entries. Rows that pad the last panel are empty. */
+export function firstEntry<T>(task: usize, offset: usize): usize {
+  return load<u32>(word(task, Word.Chunk) + 2 * rowBytes<T>(task) + (offset / sizeof<T>()) * 4);
+}
+
+function gather<T>(model: usize, indices: usize): v128 {
+  const first = model + <usize>load<u32>(indices) * sizeof<T>();
+  const second = model + <usize>load<u32>(indices, 4) * sizeof<T>();
+  if (sizeof<T>() === 8) return v128.load64_lane(second, v128.load64_zero(first), 1);
+  const pair = v128.load32_lane(second, v128.load32_zero(first), 1);
+  const three = v128.load32_lane(model + <usize>load<u32>(indices, 8) * 4, pair, 2);
+  return v128.load32_lane(model + <usize>load<u32>(indices, 12) * 4, three, 3);
+}
+
+export function scoreSparse<T>(task: usize, offset: usize, model: usize, out: usize): void {
+  const indices = word(task, Word.Indices);
+  const values = word(task, Word.Values);
+  const columns = word(task, Word.Columns);
+  const starts = word(task, Word.Chunk) + 2 * rowBytes<T>(task) + (offset / sizeof<T>()) * 4;
+  for (const last = out + outputCount(task) * LINE_BYTES; out < last; out += LINE_BYTES) {
+    let entry = <usize>load<u32>(starts);
+    for (let row: usize = 0; row < LINE_BYTES / sizeof<T>(); row++) {
+      const end = <usize>load<u32>(starts + row * 4, 4);
+      let sums = zeros();
+      for (; entry + laneCount<T>() <= end; entry += laneCount<T>()) {
+        sums = mulAdd<T>(
+          inline.always(gather<T>(model, indices + entry * 4)),
+          v128.load(values + entry * sizeof<T>()),
+          sums,
+        );
+      }
+      let sum = <f64>load<T>(model + columns * sizeof<T>());
+      for (; entry < end; entry++) {
+        const weight = load<T>(model + <usize>load<u32>(indices + entry * 4) * sizeof<T>());
+        sum += <f64>weight * <f64>load<T>(values + entry * sizeof<T>());
+      }
+      store<T>(out + row * sizeof<T>(), <T>(sum + sumLanes<T>(sums)));
+    }
+    model += (columns + 1) * sizeof<T>();
+  }
+}
+
+export function addAt(at: usize, value: f64): void {
+  store<f64>(at, load<f64>(at) + value);
+}
+
+/** sums += Σ r·x by column of [X 1], or with `squares` Σ r·x², for one line of r. */
+export function accumulateSparse<T>(
+  task: usize,
+  offset: usize,
+  line: usize,
+  sums: usize,
+  squares: bool,
+): void {
+  const indices = word(task, Word.Indices);
+  const values = word(task, Word.Values);
+  let entry = firstEntry<T>(task, offset);
+  let total: f64 = 0;
+  for (let at: usize = 0; at < LINE_BYTES; at += sizeof<T>()) {
+    const end = firstEntry<T>(task, offset + at + sizeof<T>());
+    const factor = <f64>load<T>(line + at);
+    total += factor;
+    if (squares) {
+      for (; entry < end; entry++) {
+        const value = <f64>load<T>(values + entry * sizeof<T>());
+        addAt(sums + <usize>load<u32>(indices + entry * 4) * 8, factor * value * value);
+      }
+    }
+    for (; entry + 2 <= end; entry += 2) {
+      const pair =
+        sizeof<T>() === 4
+          ? f64x2.promote_low_f32x4(v128.load64_zero(values + entry * 4))
+          : v128.load(values + entry * 8);
+      const products = f64x2.mul(pair, f64x2.splat(factor));
+      const first = sums + <usize>load<u32>(indices + entry * 4) * 8;
+      const second = sums + <usize>load<u32>(indices + entry * 4, 4) * 8;
+      addAt(first, f64x2.extract_lane(products, 0));
+      addAt(second, f64x2.extract_lane(products, 1));
+    }
+    if (entry < end) {
+      addAt(
+        sums + <usize>load<u32>(indices + entry * 4) * 8,
+        factor * <f64>load<T>(values + entry * sizeof<T>()),
+      );
+    }
+    entry = end;
+  }
+  addAt(sums + word(task, Word.Columns) * 8, total);
+}
+
+/** Readies staged entries: keeps every index within the columns, whatever became of the user's array, and centres. */
+export function packEntries<T>(task: usize): void {
+  const indices = word(task, Word.Indices);
+  const count = firstEntry<T>(task, rowBytes<T>(task));
+  const lastColumn = i32x4.splat(<i32>word(task, Word.Columns) - 1);
+  for (let at = indices; at < indices + count * 4; at += 16)
+    v128.store(at, i32x4.min_u(v128.load(at), lastColumn));
+  const centre = word(task, Word.Centre);
+  if (!centre) return;
+  for (let entry: usize = 0; entry < count; entry++) {
+    const at = word(task, Word.Values) + entry * sizeof<T>();
+    store<T>(
+      at,
+      <T>(<f64>load<T>(at) - <f64>load<T>(centre + <usize>load<u32>(indices + entry * 4) * sizeof<T>())),
+    );
+  }
+}

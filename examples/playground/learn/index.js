@@ -1,0 +1,76 @@
+// Plays a lesson step by step, and starts again when a control moves.
+
+import { element, onResize, write } from "../page.js";
+import { readChoices, setUpControls } from "./controls.js";
+import { LAST_STEP, Lesson } from "./lesson.js";
+import { show } from "./view.js";
+
+const EPOCH_MILLISECONDS = 30;
+const ITERATION_MILLISECONDS = 300;
+/** Descent slows down, so the frames take ever more epochs. */
+const EPOCH_GROWTH = 1.06;
+
+const ENDINGS = {
+  converged: "Converged: this is the optimum.",
+  separable: "The classes separate, so without a penalty there is no optimum.",
+  stopped: `Finished ${LAST_STEP} steps.`,
+};
+
+let lesson;
+let step = 1;
+let isOver = false;
+let timer;
+
+function render() {
+  try {
+    const state = lesson.after(step);
+    const { status } = state.report;
+    show(lesson, state);
+    isOver = status !== "stopped" || step === LAST_STEP;
+    write({ "learn-status": isOver ? (ENDINGS[status] ?? status) : "" });
+  } catch (error) {
+    isOver = true;
+    write({ "learn-status": error.message });
+  }
+}
+
+function pause() {
+  clearTimeout(timer);
+  timer = undefined;
+  write({ play: isOver ? "Replay" : "Play" });
+}
+
+function play() {
+  clearTimeout(timer);
+  render();
+  if (isOver) return pause();
+  write({ play: "Pause" });
+  timer = setTimeout(advance, lesson.isDescent ? EPOCH_MILLISECONDS : ITERATION_MILLISECONDS);
+}
+
+function advance() {
+  step = Math.min(LAST_STEP, Math.ceil(step * EPOCH_GROWTH));
+  play();
+}
+
+function restart() {
+  lesson = new Lesson(readChoices());
+  step = 1;
+  play();
+}
+
+function onChange(control) {
+  if (control !== "threshold") return restart();
+  // The threshold moves the boundary, but not the weights.
+  lesson = new Lesson(readChoices());
+  render();
+}
+
+export function startLearning() {
+  setUpControls(onChange);
+  element("play").addEventListener("click", () => (timer ? pause() : isOver ? restart() : play()));
+  onResize(render);
+  restart();
+  if (matchMedia("(prefers-reduced-motion: reduce)").matches) pause();
+  return { pause };
+}

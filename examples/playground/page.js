@@ -1,0 +1,25 @@
+/** @param {string} id */
+export const element = (id) => document.getElementById(id);
+
+/** @param {Record<string, string | number>} texts by the id of their element */
+export function write(texts) {
+  for (const [id, text] of Object.entries(texts)) element(id).textContent = text;
+}
+
+/**
+ * Fills an element with a plot as wide as it is.
+ * @param {string} id
+ * @param {(width: number) => Element} plot
+ */
+export function draw(id, plot) {
+  element(id).replaceChildren(plot(element(id).clientWidth));
+}
+
+/** Calls `redraw` when the page's width changes. @param {() => void} redraw */
+export function onResize(redraw) {
+  let width = innerWidth;
+  addEventListener("resize", () => {
+    if (innerWidth !== width) redraw();
+    width = innerWidth;
+  });
+}

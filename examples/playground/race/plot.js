@@ -1,0 +1,32 @@
+import * as Plot from "@observablehq/plot";
+
+/** @param {number} count */
+export const millions = (count) => `${(count / 1e6).toFixed(count < 1e7 ? 1 : 0)} M`;
+
+/** @param {{ name: string, speed: number, colour: string }[]} results @param {number} width */
+export function speedPlot(results, width) {
+  return Plot.plot({
+    width,
+    height: 20 + 54 * results.length,
+    margin: 0,
+    marginTop: 20,
+    marginRight: 50,
+    style: { fontSize: "13px" },
+    x: { axis: null },
+    y: { axis: null, padding: 0, domain: results.map(({ name }) => name) },
+    color: { type: "identity" },
+    marks: [
+      Plot.barX(results, { x: "speed", y: "name", fill: "colour", insetTop: 24, insetBottom: 8, r: 4 }),
+      Plot.text(results, { y: "name", text: "name", frameAnchor: "left", dy: -14, fill: "var(--faint)" }),
+      Plot.text(results, {
+        x: "speed",
+        y: "name",
+        text: ({ speed }) => millions(speed),
+        textAnchor: "start",
+        fontWeight: 600,
+        dx: 6,
+        dy: 8,
+      }),
+    ],
+  });
+}

@@ -1,0 +1,104 @@
+// Argument checks. Errors read "<argument>: expected <what>, got <what came>":
+// TypeError for the wrong kind of value, RangeError for the wrong size.
+
+export type NumberArray =
+  | Float64Array
+  | Float32Array
+  | Int32Array
+  | Uint32Array
+  | Int16Array
+  | Uint16Array
+  | Int8Array
+  | Uint8Array
+  | Uint8ClampedArray;
+
+export type TypedArray = NumberArray | BigInt64Array | BigUint64Array;
+
+/** The built-in type name. Unlike `instanceof`, it also holds for values from another realm. */
+export function typeName(value: unknown): string {
+  return ArrayBuffer.isView(value)
+    ? (value as TypedArray)[Symbol.toStringTag]
+    : Object.prototype.toString.call(value).slice(8, -1);
+}
+
+export function isTypedArray(value: unknown): value is TypedArray {
+  return ArrayBuffer.isView(value) && "length" in value;
+}
+
+export function isList(value: unknown): value is ArrayLike<unknown> {
+  return Array.isArray(value) || isTypedArray(value);
+}
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !isList(value);
+}
+
+/** A short description of any value, for an error message. */
+export function describe(value: unknown): string {
+  if (typeof value === "string") return JSON.stringify(value.length > 40 ? `${value.slice(0, 40)}…` : value);
+  if (typeof value === "bigint") return `${value}n`;
+  if (typeof value === "function") return "a function";
+  if (isList(value)) return `${typeName(value)}(${value.length})`;
+  if (isRecord(value)) return typeName(value) === "Object" ? "an object" : `a ${typeName(value)}`;
+  return String(value);
+}
+
+export function wrongKind(argument: string, expected: string, value: unknown): TypeError {
+  return new TypeError(`${argument}: expected ${expected}, got ${describe(value)}`);
+}
+
+export function outOfRange(argument: string, expected: string, value: unknown): RangeError {
+  return new RangeError(`${argument}: expected ${expected}, got ${describe(value)}`);
+}
+
+/** The error for a value that should have been a number of some range. */
+export function badNumber(argument: string, expected: string, value: unknown): Error {
+  return (typeof value === "number" ? outOfRange : wrongKind)(argument, expected, value);
+}
+
+export function checkNumber(
+  argument: string,
+  value: unknown,
+  expected: string,
+  isValid: (value: number) => boolean,
+): number {
+  if (typeof value !== "number" || !isValid(value)) throw badNumber(argument, expected, value);
+  return value;
+}
+
+export function checkInteger(argument: string, value: unknown, least: number): number {
+  const isValid = (number: number): boolean => Number.isSafeInteger(number) && number >= least;
+  return checkNumber(argument, value, `a whole number of at least ${least}`, isValid);
+}
+
+export function checkBoolean(argument: string, value: unknown): boolean {
+  if (typeof value !== "boolean") throw wrongKind(argument, "true or false", value);
+  return value;
+}
+
+export function checkChoice<T extends string>(argument: string, value: unknown, choices: readonly T[]): T {
+  if (choices.includes(value as T)) return value as T;
+  const expected = `one of ${choices.map(describe).join(", ")}`;
+  throw (typeof value === "string" ? outOfRange : wrongKind)(argument, expected, value);
+}
+
+/** Checks that `value` is an array or typed array, with one entry a row where `rowCount` is given. */
+export function checkList(argument: string, value: unknown, rowCount?: number): ArrayLike<unknown> {
+  if (!isList(value)) throw wrongKind(argument, "an array or typed array", value);
+  if (rowCount !== undefined && value.length !== rowCount) {
+    throw outOfRange(argument, `${rowCount} entries, one per row`, value.length);
+  }
+  return value;
+}
+
+/** Checks that `options` is an object with only known keys, so that a misspelling cannot pass unseen. */
+export function checkKeys(argument: string, options: unknown, known: readonly string[]): void {
+  if (!isRecord(options)) throw wrongKind(argument, "an object", options);
+  for (const key of Object.keys(options)) {
+    if (known.includes(key)) continue;
+    const fold = (name: string): string => name.toLowerCase().replaceAll("_", "").slice(0, 5);
+    const near = known.find((name) => fold(name) === fold(key));
+    const hint = near ? `did you mean "${near}"?` : `expected one of ${known.join(", ")}`;
+    throw new TypeError(`${argument}: unknown option ${describe(key)}; ${hint}`);
+  }
+}

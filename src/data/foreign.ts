@@ -1,0 +1,133 @@
+// The containers of other libraries, known by their shape, so that none of those libraries is imported.
+
+import { isRecord, type TypedArray } from "./checks.ts";
+
+/** An ml-matrix `Matrix`, or a view of one. */
+export interface MlMatrix {
+  readonly rows: number;
+  readonly columns: number;
+  get(row: number, column: number): number;
+}
+
+/** A TensorFlow.js tensor. */
+export interface Tensor {
+  readonly shape: readonly number[];
+  readonly dtype: string;
+  dataSync(): ArrayLike<unknown>;
+}
+
+/** A danfo.js `DataFrame` or `Series`. */
+export interface DanfoFrame {
+  readonly $isSeries: boolean;
+  readonly columns: readonly string[];
+  readonly values: readonly unknown[];
+}
+
+/** An Apache Arrow `Vector`. */
+export interface ArrowVector {
+  readonly length: number;
+  readonly data: readonly ArrowData[];
+  get(index: number): unknown;
+}
+
+/** One batch of a vector. */
+export interface ArrowData {
+  readonly length: number;
+  readonly nullCount: number;
+  readonly type: { readonly typeId: number };
+  readonly values?: unknown;
+}
+
+/** An Apache Arrow `Table` or `RecordBatch`. */
+export interface ArrowTable {
+  readonly numRows: number;
+  readonly schema: { readonly fields: readonly { readonly name: string }[] };
+  getChildAt(index: number): unknown;
+}
+
+export type Foreign = MlMatrix | Tensor | DanfoFrame | ArrowVector | ArrowTable;
+
+/** Cells that may hold anything. Whoever reads them checks them. */
+export interface Column {
+  at(row: number): unknown;
+  /** The library's own buffers, in order, where they hold every cell as a plain number. */
+  buffers?: TypedArray[];
+}
+
+export interface Table {
+  rowCount: number;
+  columnCount: number;
+  names?: string[];
+  column(index: number): Column;
+  /** The library's own rows, where it stores rows. */
+  rows?: readonly unknown[];
+}
+
+const ARROW_INT = 2;
+const ARROW_FLOAT = 3;
+
+export function isTensor(value: unknown): value is Tensor {
+  return isRecord(value) && typeof value.dataSync === "function";
+}
+
+/** A view of anything foreign but a tensor. A vector or series is one unnamed column. */
+export function asTable(value: unknown): Table | undefined {
+  if (!isRecord(value)) return undefined;
+  if ("$isSeries" in value) return danfoTable(value as unknown as DanfoFrame);
+  if (value.schema && value.getChildAt) return arrowTable(value as unknown as ArrowTable);
+  if (typeof value.get !== "function") return undefined;
+  if (typeof value.columns === "number") return mlTable(value as unknown as MlMatrix);
+  if (!Array.isArray(value.data)) return undefined;
+  const vector = value as unknown as ArrowVector;
+  return { rowCount: vector.length, columnCount: 1, column: () => arrowColumn(vector) };
+}
+
+function mlTable(matrix: MlMatrix & { data?: unknown }): Table {
+  const { rows, columns, data } = matrix;
+  // Views have no rows of their own.
+  const hasRows = Array.isArray(data) && data.length === rows && data[0]?.length === columns;
+  return {
+    rowCount: rows,
+    columnCount: columns,
+    column: (index) => ({ at: (row) => matrix.get(row, index) }),
+    rows: hasRows ? data : undefined,
+  };
+}
+
+function danfoTable({ $isSeries, columns, values }: DanfoFrame): Table {
+  const rowCount = values.length;
+  if ($isSeries) return { rowCount, columnCount: 1, column: () => ({ at: (row) => values[row] }) };
+  const names = columns.map(String);
+  return {
+    rowCount,
+    columnCount: names.length,
+    // danfo.js numbers the columns that were given no names.
+    names: names.every((name, index) => name === `${index}`) ? undefined : names,
+    column: (index) => ({ at: (row) => (values[row] as unknown[])[index] }),
+    rows: values,
+  };
+}
+
+function arrowTable(table: ArrowTable): Table {
+  const names = table.schema.fields.map(({ name }) => name);
+  return {
+    rowCount: table.numRows,
+    columnCount: names.length,
+    names,
+    column: (index) => arrowColumn(table.getChildAt(index) as ArrowVector),
+  };
+}
+
+// A buffer holds anything under a null, and raw bits for half floats, so Arrow itself reads those.
+function arrowColumn(vector: ArrowVector): Column {
+  const isPlain = ({ type, nullCount }: ArrowData): boolean =>
+    nullCount === 0 &&
+    (type.typeId === ARROW_INT || (type.typeId === ARROW_FLOAT && "precision" in type && !!type.precision));
+  return {
+    at: (row) => vector.get(row),
+    // The buffer of a slice starts at its first row, but may be padded.
+    buffers: vector.data.every(isPlain)
+      ? vector.data.map(({ values, length }) => (values as TypedArray).subarray(0, length))
+      : undefined,
+  };
+}

@@ -1,0 +1,116 @@
+// Labels of any kind, as sorted classes and one small integer code a row.
+
+import { checkList, describe, outOfRange, type TypedArray, wrongKind } from "./checks.ts";
+import type { Foreign } from "./foreign.ts";
+
+export type Label = number | string | boolean;
+export type Labels<L extends Label = Label> = ArrayLike<L> | (L extends number ? TypedArray : never);
+/** What a model takes as `y`: labels, or one column of them from another library. */
+export type LabelSource<L extends Label = Label> = Labels<L> | Foreign;
+
+export interface EncodedLabels<L extends Label = Label> {
+  /** Sorted: numbers by value, strings by code unit, false before true. */
+  classes: L[];
+  /** Each row's index into `classes`. */
+  codes: Uint16Array;
+}
+
+export const MAX_CLASSES = 4096;
+const SMALL_INTEGERS = 256;
+
+export function compareLabels(left: Label, right: Label): number {
+  return left < right ? -1 : left > right ? 1 : 0;
+}
+
+/** Checks one label. 64-bit integers, as in a BigInt64Array, become numbers. */
+export function checkLabel(argument: string, value: unknown): Label {
+  if (typeof value === "string" || typeof value === "boolean") return value;
+  if (typeof value === "bigint" && Number.isSafeInteger(Number(value))) return Number(value);
+  if (typeof value !== "number") throw wrongKind(argument, "a number, string or boolean label", value);
+  if (!Number.isFinite(value)) throw outOfRange(argument, "a finite label", value);
+  return value + 0; // −0 becomes 0
+}
+
+/** Checks that every label is present and of one kind, and encodes them. */
+export function encodeLabels<L extends Label>(
+  argument: string,
+  y: Labels<L>,
+  rowCount?: number,
+): EncodedLabels<L> {
+  const labels = checkList(argument, y, rowCount);
+  const found: Label[] = [];
+  const codeOf = new Map<unknown, number>();
+
+  const lookUp = (value: unknown, row: number): number => {
+    const known = codeOf.get(value);
+    if (known !== undefined) return known;
+    const label = checkLabel(`${argument}, row ${row}`, value);
+    if (found.length > 0 && typeof label !== typeof found[0]) {
+      throw wrongKind(`${argument}, row ${row}`, `a ${typeof found[0]}, like the labels before it`, value);
+    }
+    if (found.length === MAX_CLASSES && !codeOf.has(label)) throw tooManyClasses(argument, label);
+    const code = codeOf.get(label) ?? found.push(label) - 1;
+    codeOf.set(label, code).set(value, code);
+    return code;
+  };
+
+  const codes = codeByFirstSight(labels, lookUp);
+  const classes = found.toSorted(compareLabels);
+  if (classes.some((label, index) => label !== found[index])) {
+    const sortedCode = new Uint16Array(classes.length);
+    for (const [index, label] of classes.entries()) sortedCode[codeOf.get(label) as number] = index;
+    recode(codes, sortedCode);
+  }
+  return { classes: classes as L[], codes };
+}
+
+/** Encodes labels against classes that are already known, and refuses any other. */
+export function encodeAgainst(
+  argument: string,
+  y: Labels,
+  classes: readonly Label[],
+  rowCount?: number,
+): Uint16Array {
+  const own = encodeLabels(argument, y, rowCount);
+  const indexOf = new Map(classes.map((label, index) => [label, index]));
+  const knownCode = Uint16Array.from(own.classes, (label, code) => {
+    const index = indexOf.get(label);
+    if (index !== undefined) return index;
+    throw outOfRange(`${argument}, row ${own.codes.indexOf(code)}`, `one of ${listLabels(classes)}`, label);
+  });
+  recode(own.codes, knownCode);
+  return own.codes;
+}
+
+export function tooManyClasses(argument: string, example: Label): RangeError {
+  const cause = typeof example === "number" ? ": it looks continuous, and this is a classifier" : "";
+  return new RangeError(`${argument}: expected at most ${MAX_CLASSES} classes, got more${cause}`);
+}
+
+export function listLabels(classes: readonly Label[]): string {
+  return classes.slice(0, 10).map(describe).join(", ") + (classes.length > 10 ? ", …" : "");
+}
+
+// Most labels are small integers, for which a table is several times faster than a Map.
+function codeByFirstSight(
+  labels: ArrayLike<unknown>,
+  lookUp: (value: unknown, row: number) => number,
+): Uint16Array {
+  const codes = new Uint16Array(labels.length);
+  const table = new Array<number>(SMALL_INTEGERS).fill(-1);
+  for (let row = 0; row < codes.length; row++) {
+    const value = labels[row];
+    const slot = typeof value === "number" ? (value + 1) & (SMALL_INTEGERS - 1) : Number.NaN;
+    if (slot - 1 === value) {
+      if (table[slot] < 0) table[slot] = lookUp(value, row);
+      codes[row] = table[slot];
+    } else {
+      codes[row] = lookUp(value, row);
+    }
+  }
+  return codes;
+}
+
+function recode(codes: Uint16Array, newCode: Uint16Array): void {
+  for (let row = 0; row < codes.length; row++) codes[row] = newCode[codes[row]];
+}

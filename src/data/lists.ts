@@ -1,0 +1,30 @@
+// The one entrance for labels: one entry a row, from a list or from another library's container.
+
+import { checkList } from "./checks.ts";
+import { asTable, isTensor } from "./foreign.ts";
+
+export function readList(argument: string, value: unknown): ArrayLike<unknown> {
+  return checkList(argument, unwrap(argument, value));
+}
+
+function unwrap(argument: string, value: unknown): unknown {
+  const notOneColumn = (shape: readonly number[]): Error =>
+    new RangeError(`${argument}: expected one column, got the shape [${shape.join(", ")}]`);
+  if (isTensor(value)) {
+    const { shape, dtype } = value;
+    if (shape.slice(1).some((size) => size !== 1)) throw notOneColumn(shape);
+    return dtype === "complex64" ? value : value.dataSync();
+  }
+  const table = asTable(value);
+  if (!table) return value;
+  const { rowCount, columnCount } = table;
+  if (columnCount !== 1) throw notOneColumn([rowCount, columnCount]);
+  const { at, buffers } = table.column(0);
+  if (buffers?.length === 1) return buffers[0];
+  const list = new Array<unknown>(rowCount);
+  let row = 0;
+  for (const buffer of buffers ?? [])
+    for (let index = 0; index < buffer.length; ) list[row++] = buffer[index++];
+  for (; row < rowCount; row++) list[row] = at(row);
+  return list;
+}

@@ -1,0 +1,167 @@
+// The dense matrices that users pass in and get back. Reading one never copies or changes it.
+
+import {
+  badNumber,
+  checkInteger,
+  isList,
+  isRecord,
+  isTypedArray,
+  type NumberArray,
+  outOfRange,
+  type TypedArray,
+  typeName,
+  wrongKind,
+} from "./checks.ts";
+
+/** Row-major: the entry in row i and column j is `data[i * cols + j]`. */
+export interface FlatMatrix<Data extends TypedArray = TypedArray> {
+  data: Data;
+  rows: number;
+  cols: number;
+}
+
+export type RowMatrix = readonly (readonly number[] | NumberArray)[];
+
+export type FloatArray = Float32Array | Float64Array;
+
+export const MAX_COLUMNS = 2 ** 20;
+/** Sums of squares of larger numbers could overflow. */
+const MAX_MAGNITUDE = 1e140;
+
+/** A checked view of the user's matrix, from which rows can be copied out. */
+export class DenseRows {
+  readonly isSparse = false;
+  readonly rowCount: number;
+  readonly columnCount: number;
+  readonly isFloat32: boolean;
+  /** The entries, where the matrix is flat. */
+  readonly flat: TypedArray | undefined;
+  /** Where the matrix is a table that names them. */
+  declare readonly columnNames: readonly string[] | undefined;
+  readonly #rows: RowMatrix = [];
+  readonly #argument: string;
+
+  /** Checks the shape. An array of no rows is taken to have `columnsIfEmpty` columns. */
+  constructor(argument: string, matrix: unknown, columnsIfEmpty = 0) {
+    this.#argument = argument;
+    if (Array.isArray(matrix)) {
+      if (matrix.length > 0 && !isList(matrix[0])) {
+        throw wrongKind(
+          `${argument}, row 0`,
+          "an array of numbers (write one row as [[1, 2, 3]])",
+          matrix[0],
+        );
+      }
+      this.#rows = matrix;
+      this.rowCount = matrix.length;
+      this.columnCount = matrix.length > 0 ? matrix[0].length : columnsIfEmpty;
+      this.isFloat32 = matrix.every(isFloat32Array);
+    } else if (isRecord(matrix) && "data" in matrix) {
+      if (!isTypedArray(matrix.data)) throw wrongKind(`${argument}.data`, "a typed array", matrix.data);
+      this.flat = matrix.data;
+      this.rowCount = checkInteger(`${argument}.rows`, matrix.rows, 0);
+      this.columnCount = checkInteger(`${argument}.cols`, matrix.cols, 0);
+      this.isFloat32 = isFloat32Array(matrix.data);
+      const size = this.rowCount * this.columnCount;
+      if (matrix.data.length !== size) {
+        throw outOfRange(`${argument}.data`, `rows × cols = ${size} entries`, matrix.data.length);
+      }
+    } else {
+      throw wrongKind(
+        argument,
+        "an array of rows, { data, rows, cols } or { values, indices, indptr, rows, cols }",
+        matrix,
+      );
+    }
+    if (this.columnCount > MAX_COLUMNS) {
+      throw outOfRange(argument, `at most ${MAX_COLUMNS} columns`, this.columnCount);
+    }
+  }
+
+  get entriesPerRow(): number {
+    return this.columnCount;
+  }
+
+  /** The size of the user's numbers. */
+  get byteCount(): number {
+    return this.flat?.byteLength ?? this.rowCount * this.columnCount * (this.isFloat32 ? 4 : 8);
+  }
+
+  /** Copies `count` rows into `out` from index `at`. Refuses non-numbers, but lets NaN and infinity through. */
+  copyRows(firstRow: number, count: number, out: FloatArray, at: number): void {
+    const { flat, columnCount } = this;
+    if (flat) {
+      const part =
+        count === this.rowCount
+          ? flat
+          : flat.subarray(firstRow * columnCount, (firstRow + count) * columnCount);
+      out.set(
+        typeof part[0] === "bigint"
+          ? Float64Array.from(part as BigInt64Array, Number)
+          : (part as NumberArray),
+        at,
+      );
+      return;
+    }
+    for (let index = 0; index < count; index++) {
+      const row = this.#row(firstRow + index);
+      const start = at + index * columnCount;
+      if (!Array.isArray(row) && typeof row[0] === "number") out.set(row, start);
+      else if (!copyNumbers(row, out, start)) this.checkCells(firstRow + index, 1);
+    }
+  }
+
+  /** Explains a sum or score that was not finite. */
+  refuse(firstRow = 0, count = this.rowCount): never {
+    this.checkCells(firstRow, count);
+    throw overflowError(this.#argument);
+  }
+
+  /** Throws at the first cell that is not a usable number. Slow: the kernel finds out first whether there is one. */
+  checkCells(firstRow = 0, count = this.rowCount): void {
+    const { flat, columnCount } = this;
+    for (let row = firstRow; row < firstRow + count; row++) {
+      const cells = flat ?? this.#row(row);
+      const start = flat ? row * columnCount : 0;
+      for (let column = 0; column < columnCount; column++) {
+        checkCell(this.#argument, row, column, flat ? Number(cells[start + column]) : cells[column]);
+      }
+    }
+  }
+
+  #row(index: number): RowMatrix[number] {
+    const row = this.#rows[index];
+    if (!isList(row)) throw wrongKind(`${this.#argument}, row ${index}`, "an array of numbers", row);
+    if (row.length !== this.columnCount) {
+      throw outOfRange(
+        `${this.#argument}, row ${index}`,
+        `${this.columnCount} columns, as in row 0`,
+        row.length,
+      );
+    }
+    return row;
+  }
+}
+
+export function checkCell(argument: string, row: number, column: number | string, cell: unknown): void {
+  if (typeof cell === "number" && Math.abs(cell) <= MAX_MAGNITUDE) return;
+  const expected = Number.isFinite(cell) ? `a number within ±${MAX_MAGNITUDE}` : "a finite number";
+  throw badNumber(`${argument}, row ${row}, column ${column}`, expected, cell);
+}
+
+export function overflowError(argument: string): RangeError {
+  return new RangeError(`${argument}: its products with the coefficients overflow`);
+}
+
+function isFloat32Array(value: unknown): boolean {
+  return ArrayBuffer.isView(value) && typeName(value) === "Float32Array";
+}
+
+function copyNumbers(row: ArrayLike<unknown>, out: FloatArray, start: number): boolean {
+  for (let column = 0; column < row.length; column++) {
+    const cell = row[column];
+    if (typeof cell !== "number") return false;
+    out[start + column] = cell;
+  }
+  return true;
+}

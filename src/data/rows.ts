@@ -1,0 +1,45 @@
+// The one entrance for a matrix of any kind.
+
+import { isRecord, wrongKind } from "./checks.ts";
+import { asTable, type Foreign, isTensor, type Tensor } from "./foreign.ts";
+import { DenseRows, type FlatMatrix, type RowMatrix } from "./matrix.ts";
+import { type SparseMatrix, SparseRows } from "./sparse.ts";
+import { TableRows } from "./table-rows.ts";
+
+export type Matrix = RowMatrix | FlatMatrix | SparseMatrix | Foreign;
+
+/** A result has rows where the input had rows, and is flat otherwise. */
+export type MatrixLike<X extends Matrix> = X extends RowMatrix ? number[][] : FlatMatrix<Float64Array>;
+
+export type Rows = DenseRows | SparseRows;
+
+/**
+ * An array of no rows is taken to have `columnsIfEmpty` columns.
+ * Of a table that names its columns, those in `columnNames` are taken, in that order.
+ */
+export function readMatrix(
+  argument: string,
+  matrix: unknown,
+  columnsIfEmpty = 0,
+  columnNames?: readonly string[],
+): Rows {
+  if (!isRecord(matrix)) return new DenseRows(argument, matrix, columnsIfEmpty);
+  // Tables come first: a data frame has a property for each column, and one may be named "indices".
+  const table = asTable(matrix);
+  if (table) return new TableRows(argument, table, columnNames);
+  if ("indptr" in matrix || "indices" in matrix) return new SparseRows(argument, matrix);
+  return new DenseRows(argument, isTensor(matrix) ? flattenTensor(argument, matrix) : matrix);
+}
+
+export function namesOf(rows: Rows): readonly string[] | undefined {
+  return rows.isSparse ? undefined : rows.columnNames;
+}
+
+function flattenTensor(argument: string, tensor: Tensor): unknown {
+  const { shape, dtype } = tensor;
+  if (shape.length !== 2)
+    throw new RangeError(`${argument}: expected a tensor of rank 2, got the shape [${shape.join(", ")}]`);
+  if (dtype === "string" || dtype === "complex64")
+    throw wrongKind(argument, "a tensor of real numbers", dtype);
+  return { data: tensor.dataSync(), rows: shape[0], cols: shape[1] };
+}

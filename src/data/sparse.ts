@@ -1,0 +1,193 @@
+// Compressed sparse rows. Their structure is checked in full before anything reads through it.
+
+import {
+  badNumber,
+  checkInteger,
+  checkList,
+  isTypedArray,
+  type NumberArray,
+  outOfRange,
+  type TypedArray,
+  typeName,
+} from "./checks.ts";
+import { checkCell, overflowError } from "./matrix.ts";
+
+/** Row i has the entries from `indptr[i]` up to `indptr[i + 1]`, in any order. Repeated columns add up. */
+export interface SparseMatrix {
+  values: TypedArray | readonly number[];
+  indices: TypedArray | readonly number[];
+  indptr: TypedArray | readonly number[];
+  rows: number;
+  cols: number;
+}
+
+export const MAX_SPARSE_COLUMNS = 2 ** 24;
+
+/** A checked view of the user's matrix, or of some of its columns. */
+export class SparseRows {
+  readonly isSparse = true;
+  readonly rowCount: number;
+  readonly isFloat32: boolean;
+  readonly starts: Uint32Array;
+  readonly values: NumberArray;
+  readonly indices: Int32Array | Uint32Array;
+  columnCount: number;
+  /** Each original column's place, once the unused ones are dropped. */
+  places: Uint32Array | undefined;
+  readonly #argument: string;
+
+  constructor(argument: string, matrix: Record<string, unknown>) {
+    this.#argument = argument;
+    this.rowCount = checkInteger(`${argument}.rows`, matrix.rows, 0);
+    this.columnCount = checkInteger(`${argument}.cols`, matrix.cols, 0);
+    if (this.columnCount > MAX_SPARSE_COLUMNS)
+      throw outOfRange(argument, `at most ${MAX_SPARSE_COLUMNS} columns`, this.columnCount);
+    const values = checkList(`${argument}.values`, matrix.values);
+    const indices = checkList(`${argument}.indices`, matrix.indices);
+    if (indices.length !== values.length)
+      throw outOfRange(`${argument}.indices`, `${values.length} entries, one per value`, indices.length);
+    this.starts = this.#readStarts(checkList(`${argument}.indptr`, matrix.indptr), values.length);
+    this.indices = this.#readIndices(indices);
+    this.isFloat32 = typeName(values) === "Float32Array";
+    this.values =
+      isTypedArray(values) && typeof values[0] !== "bigint"
+        ? (values as NumberArray)
+        : Float64Array.from(values, (value, entry) => this.#readValue(value, entry));
+  }
+
+  get byteCount(): number {
+    return this.values.byteLength + this.indices.byteLength + this.starts.byteLength;
+  }
+
+  get entriesPerRow(): number {
+    return this.values.length / Math.max(1, this.rowCount);
+  }
+
+  /** Where each row would start if these were laid out in this order. */
+  startsInOrder(order: ArrayLike<number>): Uint32Array {
+    const { starts } = this;
+    const ordered = new Uint32Array(order.length + 1);
+    for (let at = 0; at < order.length; at++)
+      ordered[at + 1] = ordered[at] + starts[order[at] + 1] - starts[order[at]];
+    return ordered;
+  }
+
+  /** Copies the entries of `count` rows to the two arrays, from the given places. */
+  copyEntries(
+    firstRow: number,
+    count: number,
+    indicesOut: Int32Array,
+    indexAt: number,
+    valuesOut: Float32Array | Float64Array,
+    valueAt: number,
+  ): void {
+    const { indices, values, places } = this;
+    const [first, end] = [this.starts[firstRow], this.starts[firstRow + count]];
+    const isLong = end - first > 256;
+    if (isLong) valuesOut.set(values.subarray(first, end), valueAt);
+    else for (let entry = first; entry < end; entry++) valuesOut[valueAt + entry - first] = values[entry];
+    if (places)
+      for (let entry = first; entry < end; entry++)
+        indicesOut[indexAt + entry - first] = places[indices[entry]];
+    else if (isLong)
+      indicesOut.set(new Int32Array(indices.buffer, indices.byteOffset + first * 4, end - first), indexAt);
+    else for (let entry = first; entry < end; entry++) indicesOut[indexAt + entry - first] = indices[entry];
+  }
+
+  /**
+   * Where most columns have no entry, drops them, so that work follows the entries and not the column count.
+   * Returns the columns that remain, which include `kept` and are never none.
+   */
+  dropUnusedColumns(kept: readonly number[] = [0]): Uint32Array | undefined {
+    const { indices } = this;
+    const places = new Uint32Array(this.columnCount);
+    const used: number[] = [];
+    const most = this.columnCount / 2;
+    for (const list of [kept, indices]) {
+      for (let entry = 0; entry < list.length && used.length <= most; entry++) {
+        if (places[list[entry]] === 0) places[list[entry]] = used.push(list[entry]);
+      }
+    }
+    if (used.length > most || used.length === 0) return undefined;
+    const columns = Uint32Array.from(used).sort();
+    for (let place = 0; place < columns.length; place++) places[columns[place]] = place;
+    this.places = places;
+    this.columnCount = columns.length;
+    return columns;
+  }
+
+  /** Explains a sum or score that was not finite. */
+  refuse(firstRow = 0, count = this.rowCount): never {
+    this.checkCells(firstRow, count);
+    throw overflowError(this.#argument);
+  }
+
+  checkCells(firstRow = 0, count = this.rowCount): void {
+    for (let row = firstRow; row < firstRow + count; row++) {
+      for (let entry = this.starts[row]; entry < this.starts[row + 1]; entry++) {
+        checkCell(this.#argument, row, this.indices[entry], this.values[entry]);
+      }
+    }
+  }
+
+  #readStarts(indptr: ArrayLike<unknown>, entryCount: number): Uint32Array {
+    const argument = `${this.#argument}.indptr`;
+    if (indptr.length !== this.rowCount + 1)
+      throw outOfRange(argument, `rows + 1 = ${this.rowCount + 1} entries`, indptr.length);
+    const starts = new Uint32Array(indptr.length);
+    for (let row = 0, previous = 0; row < starts.length; row++) {
+      const start = fromBigInt(indptr[row]);
+      const most = row === 0 ? 0 : entryCount;
+      if (!isWithin(start, previous, most))
+        throw badNumber(
+          `${argument}, entry ${row}`,
+          row ? `a whole number from ${previous} to ${most}` : "0",
+          start,
+        );
+      starts[row] = previous = start;
+    }
+    if (starts[this.rowCount] !== entryCount)
+      throw outOfRange(
+        `${argument}, entry ${this.rowCount}`,
+        `${entryCount}, the number of values`,
+        starts[this.rowCount],
+      );
+    return starts;
+  }
+
+  #readIndices(indices: ArrayLike<unknown>): Int32Array | Uint32Array {
+    const last = this.columnCount - 1;
+    const check = (given: unknown, entry: number): number => {
+      const index = fromBigInt(given);
+      if (isWithin(index, 0, last)) return index;
+      throw badNumber(
+        `${this.#argument}.indices, row ${this.#rowOf(entry)}`,
+        `a column from 0 to ${last}`,
+        index,
+      );
+    };
+    if (!/^(Ui|I)nt32Array$/.test(typeName(indices))) return Int32Array.from(indices, check);
+    const words = indices as Int32Array;
+    for (let entry = 0; entry < words.length; entry++)
+      if (words[entry] >>> 0 > last) check(words[entry], entry);
+    return words;
+  }
+
+  #readValue(given: unknown, entry: number): number {
+    const value = fromBigInt(given);
+    if (typeof value !== "number") checkCell(this.#argument, this.#rowOf(entry), this.indices[entry], value);
+    return value as number;
+  }
+
+  #rowOf(entry: number): number {
+    return this.starts.findIndex((start) => start > entry) - 1;
+  }
+}
+
+function fromBigInt(value: unknown): unknown {
+  return typeof value === "bigint" ? Number(value) : value;
+}
+
+function isWithin(value: unknown, least: number, most: number): value is number {
+  return Number.isInteger(value) && (value as number) >= least && (value as number) <= most;
+}

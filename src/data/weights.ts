@@ -1,0 +1,28 @@
+// Sample weights: one number a row, where weight k counts as k copies of the row.
+
+import { badNumber, checkList, outOfRange } from "./checks.ts";
+
+/** Checks the weights and returns a copy of them. `undefined`, which means all ones, passes through. */
+export function checkSampleWeight(value: unknown, rowCount: number): Float64Array | undefined {
+  if (value === undefined) return undefined;
+  const weights = readWeights("sampleWeight", value, rowCount);
+  let total = 0;
+  for (let row = 0; row < rowCount; row++) total += weights[row];
+  if (!(total > 0 && total < Infinity)) throw outOfRange("sampleWeight", "a finite total above 0", total);
+  return weights;
+}
+
+/** The same for a part of the rows, whose weights may all be 0. */
+export function readWeights(argument: string, value: unknown, rowCount: number): Float64Array {
+  const given = checkList(argument, value, rowCount);
+  const weights = new Float64Array(rowCount);
+  for (let row = 0; row < rowCount; row++) {
+    const entry = given[row];
+    const weight = typeof entry === "bigint" ? Number(entry) : entry;
+    if (typeof weight !== "number" || !(weight >= 0 && weight < Infinity)) {
+      throw badNumber(`${argument}, row ${row}`, "a finite number of at least 0", weight);
+    }
+    weights[row] = weight;
+  }
+  return weights;
+}

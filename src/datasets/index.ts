@@ -1,0 +1,2 @@
+export { type Moons, type MoonsOptions, makeMoons } from "./moons.ts";
+export { type Split, type SplitOptions, type Subset, trainTestSplit } from "./split.ts";

@@ -1,0 +1,97 @@
+// The kernel's shared memory, and a first-fit allocator over it.
+
+import { HEAP_START } from "../../assembly/protocol.ts";
+
+const PAGE_BYTES = 65536;
+const MOST_PAGES = 65536;
+const FEWEST_PAGES = 256;
+/** Blocks start on their own cache line, and end in enough slack for a loop to finish its last whole vector. */
+const LINE_BYTES = 64;
+
+export class OutOfMemory extends RangeError {}
+
+export function roundUp(value: number, step: number): number {
+  return Math.ceil(value / step) * step;
+}
+
+export class Heap {
+  readonly memory: WebAssembly.Memory;
+  readonly maxBytes: number;
+  // Views of the whole memory. Shared memory never moves, so growth leaves older views valid.
+  buffer!: ArrayBuffer;
+  words!: Int32Array;
+  singles!: Float32Array;
+  reals!: Float64Array;
+  /** Sorted by address. The last one reaches the maximum. */
+  readonly #gaps: { start: number; end: number }[];
+  readonly #sizes = new Map<number, number>();
+
+  constructor() {
+    const { memory, pages } = reserveMemory(MOST_PAGES);
+    this.memory = memory;
+    // The last page stays unused, so that no end address wraps round to 0.
+    this.maxBytes = (pages - 1) * PAGE_BYTES;
+    this.#gaps = [{ start: HEAP_START, end: this.maxBytes }];
+    this.#refreshViews();
+  }
+
+  get largestGapBytes(): number {
+    return Math.max(...this.#gaps.map((gap) => gap.end - gap.start));
+  }
+
+  /** The block's contents are arbitrary. */
+  allocate(bytes: number): number {
+    const size = roundUp(bytes, LINE_BYTES) + LINE_BYTES;
+    const gap = this.#gaps.find(({ start, end }) => end - start > size);
+    if (!gap || !this.#reach(gap.start + size)) {
+      throw new OutOfMemory(
+        `out of memory: the runtime would not grant another ${Math.ceil(size / 2 ** 20)} MB`,
+      );
+    }
+    const ptr = gap.start;
+    gap.start += size;
+    this.#sizes.set(ptr, size);
+    return ptr;
+  }
+
+  free(ptr: number): void {
+    const end = ptr + (this.#sizes.get(ptr) as number);
+    this.#sizes.delete(ptr);
+    const index = this.#gaps.findIndex((gap) => gap.start >= end);
+    const before = this.#gaps[index - 1];
+    if (this.#gaps[index].start === end) this.#gaps[index].start = ptr;
+    else this.#gaps.splice(index, 0, { start: ptr, end });
+    if (before?.end === ptr) before.end = this.#gaps.splice(index, 1)[0].end;
+  }
+
+  #reach(end: number): boolean {
+    const size = this.buffer.byteLength;
+    if (end <= size) return true;
+    // Growing is slow and untouched pages are free, so take a few more than needed.
+    const target = Math.min(this.maxBytes, roundUp(end, 16 * PAGE_BYTES));
+    try {
+      this.memory.grow((target - size) / PAGE_BYTES);
+    } catch {
+      return false;
+    }
+    this.#refreshViews();
+    return true;
+  }
+
+  #refreshViews(): void {
+    this.buffer = this.memory.buffer;
+    this.words = new Int32Array(this.buffer);
+    this.singles = new Float32Array(this.buffer);
+    this.reals = new Float64Array(this.buffer);
+  }
+}
+
+// A shared memory reserves its maximum at once, and phones refuse 4 GB.
+function reserveMemory(pages: number): { memory: WebAssembly.Memory; pages: number } {
+  try {
+    return { memory: new WebAssembly.Memory({ initial: 16, maximum: pages, shared: true }), pages };
+  } catch (error) {
+    if (pages <= FEWEST_PAGES) throw error;
+    return reserveMemory(pages / 2);
+  }
+}

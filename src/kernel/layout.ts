@@ -1,0 +1,113 @@
+// How dense and sparse rows are cut into chunks, and copied into them. The cuts depend on the data alone.
+
+import { LINE_BYTES, listBytes, Word } from "../../assembly/protocol.ts";
+import type { DenseRows } from "../data/matrix.ts";
+import type { SparseRows } from "../data/sparse.ts";
+import { outputCount } from "./data.ts";
+import { type Heap, roundUp } from "./heap.ts";
+import { stagedBytes, stageRows } from "./stage.ts";
+
+/** Positions count along `order`, where there is one. */
+export interface Layout {
+  /** Where the chunk that begins at `first` ends, at `limit` at the latest. */
+  cut(first: number, limit: number): number;
+  chunkBytes(first: number, end: number, numberBytes: number): number;
+  stagingBytes(rowCount: number): number;
+  /** Tells a task where the parts of its chunk are. With `stagingPtr`, also copies the rows in. */
+  place(
+    task: number,
+    chunkPtr: number,
+    first: number,
+    end: number,
+    numberBytes: number,
+    stagingPtr?: number,
+  ): void;
+}
+
+/** Small enough to stay in the second-level cache between being copied and being used. */
+const CHUNK_BYTES = 2 ** 18;
+const MOST_PANEL_ROWS = LINE_BYTES / 4;
+/** Room for the columns that packing spills past a chunk's end. */
+const SPILL_BYTES = 3 * LINE_BYTES;
+
+export function denseLayout(heap: Heap, rows: DenseRows, classCount: number, order?: Uint32Array): Layout {
+  const { rowCount, columnCount } = rows;
+  // A chunk of wide rows still takes 256 of them, so that its work dwarfs its result, unless that would leave
+  // too few chunks to share between threads or make them too large to stage.
+  const rowBytes = (columnCount + 2 * classCount) * (rows.isFloat32 ? 4 : 8);
+  const forWideRows = Math.min(256, rowCount / 8, (8 * CHUNK_BYTES) / rowBytes);
+  const chunkRows = roundUp(
+    Math.min(2048, Math.max(CHUNK_BYTES / rowBytes, forWideRows)),
+    rows.isFloat32 ? MOST_PANEL_ROWS : MOST_PANEL_ROWS / 2,
+  );
+  const panelBytes = listBytes(columnCount) + (columnCount + 2) * LINE_BYTES;
+  return {
+    cut: (first, limit) => Math.min(first + chunkRows, limit),
+    chunkBytes: (first, end, numberBytes) =>
+      Math.ceil(((end - first) * numberBytes) / LINE_BYTES) * panelBytes + SPILL_BYTES,
+    stagingBytes: (count) => stagedBytes(rows, roundUp(count, MOST_PANEL_ROWS)),
+    place(task, _chunkPtr, first, end, _numberBytes, stagingPtr) {
+      if (stagingPtr) stageRows(heap, task, stagingPtr, rows, first, end - first, order);
+    },
+  };
+}
+
+export function sparseLayout(heap: Heap, rows: SparseRows, classCount: number, order?: Uint32Array): Layout {
+  const starts = order ? rows.startsInOrder(order) : rows.starts;
+  // Each chunk yields a whole gradient, so it needs several entries for each coefficient.
+  const coefficients = outputCount(classCount) * rows.columnCount;
+  const entries = Math.min(
+    2 ** 22,
+    Math.max(CHUNK_BYTES / 8, coefficients, Math.min(8 * coefficients, rows.values.length / 8)),
+  );
+  const mostRows = Math.max(2048, entries / 8 / classCount);
+
+  const parts = (
+    first: number,
+    end: number,
+    numberBytes: number,
+  ): { startsAt: number; indicesAt: number; valuesAt: number; bytes: number } => {
+    const padded = roundUp(end - first, LINE_BYTES / numberBytes);
+    const count = starts[end] - starts[first];
+    const startsAt = 2 * padded * numberBytes;
+    // Aligned like the user's arrays, for a fast copy: see stage.ts.
+    const indicesAt = startsAt + padded * 4 + 64 + ((rows.indices.byteOffset + starts[first] * 4) % 8);
+    const skew = numberBytes === 4 ? (rows.values.byteOffset + starts[first] * 4) % 8 : 0;
+    const valuesAt = roundUp(indicesAt + count * 4 + 16, 64) + skew;
+    return { startsAt, indicesAt, valuesAt, bytes: roundUp(valuesAt + count * numberBytes, 64) };
+  };
+
+  return {
+    cut(first, limit) {
+      let end = first + MOST_PANEL_ROWS;
+      while (end < limit && end - first < mostRows && starts[end] - starts[first] < entries)
+        end += MOST_PANEL_ROWS;
+      return Math.min(end, limit);
+    },
+    chunkBytes: (first, end, numberBytes) => parts(first, end, numberBytes).bytes,
+    stagingBytes: () => 0,
+    place(task, chunkPtr, first, end, numberBytes, stagingPtr) {
+      const { words } = heap;
+      const { startsAt, indicesAt, valuesAt } = parts(first, end, numberBytes);
+      words[task + Word.Indices] = chunkPtr + indicesAt;
+      words[task + Word.Values] = chunkPtr + valuesAt;
+      if (!stagingPtr) return;
+      const base = starts[first];
+      const padded = roundUp(end - first, LINE_BYTES / numberBytes);
+      for (let row = 0, at = (chunkPtr + startsAt) / 4; row <= padded; row++)
+        words[at + row] = starts[Math.min(first + row, end)] - base;
+      const cells = numberBytes === 4 ? heap.singles : heap.reals;
+      const [indexAt, valueAt] = [(chunkPtr + indicesAt) / 4, (chunkPtr + valuesAt) / numberBytes];
+      if (!order) return rows.copyEntries(first, end - first, words, indexAt, cells, valueAt);
+      for (let at = first; at < end; at++)
+        rows.copyEntries(
+          order[at],
+          1,
+          words,
+          indexAt + starts[at] - base,
+          cells,
+          valueAt + starts[at] - base,
+        );
+    },
+  };
+}

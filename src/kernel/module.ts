@@ -1,0 +1,66 @@
+// Types and instantiates the kernel. Arguments that end in `Ptr` are byte addresses in its memory.
+
+import { instantiateSync } from "@assemblyscript/loader";
+import { compileKernel } from "./compile.ts";
+
+export interface KernelExports {
+  runTask(taskPtr: number): void;
+  publish(taskPtr: number): void;
+  runNextTask(): number;
+  spinUntilDone(taskPtr: number): number;
+  allowWorkers(count: number): void;
+  /** Clears whole vectors of 16 bytes. */
+  clear(ptr: number, bytes: number): void;
+  dot(aPtr: number, bPtr: number, length: number): number;
+  multiply(outPtr: number, factor: number, aPtr: number, bPtr: number, length: number): void;
+  addScaledNumbers(
+    outPtr: number,
+    basePtr: number,
+    factor: number,
+    xPtr: number,
+    length: number,
+    xBytes: number,
+  ): void;
+  convertNumbers(outPtr: number, xPtr: number, length: number, outBytes: number): void;
+  exp(xPtr: number, length: number, numberBytes: number): void;
+  log1p(xPtr: number, length: number, numberBytes: number): void;
+  remedian(rowsPtr: number, strideBytes: number, rowCount: number): void;
+  addTriangle(
+    trianglePtr: number,
+    columns: number,
+    factor: number,
+    mirror: boolean,
+    outPtr: number,
+    strideBytes: number,
+  ): void;
+  factorBlock(matrixPtr: number, size: number, strideBytes: number, first: number, least: number): void;
+  step(statePtr: number, rows: number, listPtr: 0, count: 0): void;
+  addPull(
+    outPtr: number,
+    gradientPtr: number,
+    modelPtr: number,
+    thresholdsPtr: number,
+    length: number,
+  ): number;
+  keepFree(
+    vectorPtr: number,
+    modelPtr: number,
+    slopesPtr: number,
+    thresholdsPtr: number,
+    length: number,
+    isStep: boolean,
+  ): void;
+  stopAtZero(modelPtr: number, fromPtr: number, thresholdsPtr: number, length: number): void;
+}
+
+let compiled: WebAssembly.Module | undefined;
+
+export function kernelModule(): WebAssembly.Module {
+  compiled ??= compileKernel();
+  return compiled;
+}
+
+export function instantiateKernel(memory: WebAssembly.Memory): KernelExports {
+  // The instance's own exports, because the loader wraps each of its copies in a shim.
+  return instantiateSync(kernelModule(), { env: { memory } }).instance.exports as unknown as KernelExports;
+}

@@ -1,0 +1,108 @@
+// Runs a list of kernel tasks on as many threads as pay, and collects their results in order, so that the
+// number of threads cannot change a bit. Tasks pass through a small ring of slots, which bounds the memory.
+
+import { TASK_BYTES, Word } from "../../assembly/protocol.ts";
+import { roundUp } from "./heap.ts";
+import { WorkerLost } from "./runtime.ts";
+import type { Steps } from "./steps.ts";
+import { waitWhileZero } from "./wait.ts";
+import { coreCount } from "./workers.ts";
+import type { Workspace } from "./workspace.ts";
+
+export interface Sweep {
+  taskCount: number;
+  /** Working memory for each task. */
+  slotBytes: number;
+  /** A rough count of processor cycles for the whole sweep. */
+  cycles: number;
+  /** Whether each task needs the one before it. They then share one slot, on the calling thread. */
+  inSequence?: boolean;
+  /** Fills in the task's record, which starts as zeros. */
+  prepare(index: number, taskPtr: number, slotPtr: number): void;
+  collect?(index: number, slotPtr: number): void;
+}
+
+/** The least work for which a thread is worth starting, and worth using once started. */
+const CYCLES_TO_START = 3e6;
+const CYCLES_TO_USE = 6e4;
+/** Middling sweeps earn a thread too, once this many times its price has been spent on them. */
+const REPEATS_TO_START = 10;
+const CYCLES_TO_COUNT = 5e5;
+const SLOTS_PER_THREAD = 3;
+const RING_BYTES = 16 * 2 ** 20;
+const WAIT_MILLISECONDS = 100;
+const LEAST_WAITS = 20;
+
+let cores: number | undefined;
+
+export function* runSweep(workspace: Workspace, sweep: Sweep): Steps<void> {
+  const { heap, kernel } = workspace;
+  const { pace } = workspace.limits;
+  const stride = roundUp(TASK_BYTES + sweep.slotBytes, 64);
+  const threads = threadsFor(workspace, sweep);
+  const affordable = Math.max(
+    2,
+    Math.floor(Math.min(RING_BYTES * Math.sqrt(threads / 2), heap.largestGapBytes / 4) / stride),
+  );
+  const slotCount = threads === 1 ? 1 : Math.min(sweep.taskCount, threads * SLOTS_PER_THREAD, affordable);
+  const ringPtr = workspace.allocate(slotCount * stride);
+  const taskPtr = (index: number): number => ringPtr + (index % slotCount) * stride;
+  const isDone = (index: number): boolean => Atomics.load(heap.words, taskPtr(index) / 4 + Word.Done) === 1;
+  let started = 0;
+  let collected = 0;
+
+  if (threads > 1) kernel.allowWorkers(threads - 1);
+  try {
+    while (collected < sweep.taskCount) {
+      if (pace?.isDue) yield* pace.giveWay();
+      workspace.runtime.checkSound();
+      if (started < sweep.taskCount && started - collected < slotCount) {
+        const ptr = taskPtr(started);
+        heap.words.fill(0, ptr / 4, (ptr + TASK_BYTES) / 4);
+        sweep.prepare(started, ptr, ptr + TASK_BYTES);
+        if (threads > 1) kernel.publish(ptr);
+        else kernel.runTask(ptr);
+        started++;
+      } else if (threads === 1 || isDone(collected)) {
+        sweep.collect?.(collected, taskPtr(collected) + TASK_BYTES);
+        collected++;
+      } else if (!kernel.runNextTask()) {
+        waitFor(workspace, sweep, taskPtr(collected));
+      }
+    }
+  } catch (error) {
+    // Tasks still under way would write to the slots after they are freed.
+    for (; threads > 1 && collected < started && !(error instanceof WorkerLost); collected++) {
+      while (!isDone(collected)) if (!kernel.runNextTask()) waitFor(workspace, sweep, taskPtr(collected));
+    }
+    throw error;
+  } finally {
+    workspace.free(ringPtr);
+  }
+}
+
+function threadsFor(workspace: Workspace, { taskCount, cycles, inSequence }: Sweep): number {
+  if (inSequence || taskCount < 2 || cycles < 2 * CYCLES_TO_USE || workspace.limits.threads === 1) return 1;
+  cores ??= coreCount();
+  const most = Math.min(workspace.limits.threads ?? cores, taskCount);
+  const { workers } = workspace.runtime;
+  if (cycles >= CYCLES_TO_COUNT) workers.cyclesOffered += cycles;
+  const deserved = Math.max(cycles, cycles >= CYCLES_TO_COUNT ? workers.cyclesOffered / REPEATS_TO_START : 0);
+  workers.growTo(
+    Math.min(most - 1, Math.floor(Math.sqrt(deserved / CYCLES_TO_START)), Math.floor(cycles / CYCLES_TO_USE)),
+  );
+  return Math.min(most, workers.size + 1, Math.floor(cycles / CYCLES_TO_USE));
+}
+
+// The calling thread cannot hear of a worker's death, so it gives up on a task that takes far too long.
+// It counts waits, not time, so that a suspended machine does not look like one.
+function waitFor({ heap, kernel, runtime }: Workspace, sweep: Sweep, taskPtr: number): void {
+  if (kernel.spinUntilDone(taskPtr)) return;
+  const waits = LEAST_WAITS + sweep.cycles / sweep.taskCount / 1e7;
+  for (let count = 0; count < waits; count++) {
+    waitWhileZero(heap.words, taskPtr / 4 + Word.Done, WAIT_MILLISECONDS);
+    if (kernel.spinUntilDone(taskPtr)) return;
+  }
+  runtime.abandon();
+  runtime.checkSound();
+}

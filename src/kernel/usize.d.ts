@@ -1,0 +1,2 @@
+// AssemblyScript's address type, which assembly/protocol.ts names.
+type usize = number;

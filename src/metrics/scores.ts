@@ -1,0 +1,79 @@
+// Reads scores or probabilities, and works out which class each column belongs to.
+
+import { badNumber, checkList, isList, type NumberArray, outOfRange } from "../data/checks.ts";
+import { type Label, listLabels } from "../data/labels.ts";
+import { DenseRows, type FlatMatrix, type RowMatrix } from "../data/matrix.ts";
+import { type ClassOptions, checkSameKind, type Truth } from "./inputs.ts";
+
+/** One column for each class, or one number a row for the positive class. */
+export type Scores = RowMatrix | FlatMatrix | readonly number[] | NumberArray;
+
+export interface ScoreOptions extends ClassOptions {
+  /** The class to measure against all the others. By default, the second of two. */
+  positive?: Label;
+}
+
+/** Row-major. A vector is one column. */
+export interface ScoreTable {
+  values: ArrayLike<number>;
+  columnCount: number;
+}
+
+/** Checks the shape against the classes, and that scores are finite and probabilities within [0, 1]. */
+export function readScores(argument: "scores" | "probabilities", scores: Scores, truth: Truth): ScoreTable {
+  const rowCount = truth.codes.length;
+  const isVector = isList(scores) && !isList(scores[0]);
+  const table = isVector
+    ? { values: checkList(argument, scores, rowCount) as ArrayLike<number>, columnCount: 1 }
+    : readMatrix(argument, scores, rowCount);
+  const { values, columnCount } = table;
+  if (columnCount !== 1 && columnCount !== truth.classes.length) {
+    throw classMismatch(argument, columnCount, truth);
+  }
+  const [least, most, expected] =
+    argument === "scores"
+      ? [-Number.MAX_VALUE, Number.MAX_VALUE, "a finite number"]
+      : [0, 1, "a number from 0 to 1"];
+  for (let index = 0; index < values.length; index++) {
+    const value = values[index];
+    if (typeof value === "number" && value >= least && value <= most) continue;
+    const column = isVector ? "" : `, column ${index % columnCount}`;
+    throw badNumber(`${argument}, row ${Math.floor(index / columnCount)}${column}`, expected, value);
+  }
+  return table;
+}
+
+/** The positive class's code. It is −1 where a vector scores a class that the rows happen to lack. */
+export function positiveCode(truth: Truth, { columnCount }: ScoreTable, options: ScoreOptions): number {
+  const { classes } = truth;
+  if (options.positive === undefined) {
+    if (classes.length === 2) return 1;
+    throw new TypeError(
+      `positive: expected a label, needed unless there are two classes (found ${listLabels(classes)}), got undefined`,
+    );
+  }
+  const code = classes.indexOf(checkSameKind("positive", options.positive, classes));
+  if (code >= 0 || (classes.length === 1 && columnCount === 1 && !options.classes)) return code;
+  throw outOfRange("positive", `one of ${listLabels(classes)}`, options.positive);
+}
+
+export function classMismatch(argument: string, columnCount: number, { classes }: Truth): RangeError {
+  const got = columnCount === 1 ? "a vector, which is for two classes" : `${columnCount} columns`;
+  const hint =
+    Math.max(columnCount, 2) > classes.length
+      ? "; if yTrue lacks a class, pass { classes: model.classes }"
+      : "";
+  return new RangeError(
+    `${argument}: expected one column for each class (${listLabels(classes)}), got ${got}${hint}`,
+  );
+}
+
+function readMatrix(argument: string, matrix: unknown, rowCount: number): ScoreTable {
+  const rows = new DenseRows(argument, matrix);
+  const { flat, columnCount } = rows;
+  if (rows.rowCount !== rowCount) throw outOfRange(argument, `${rowCount} rows, as in yTrue`, rows.rowCount);
+  if (flat) return { values: flat as NumberArray, columnCount };
+  const values = new Float64Array(rowCount * columnCount);
+  rows.copyRows(0, rowCount, values, 0);
+  return { values, columnCount };
+}

@@ -1,0 +1,170 @@
+import { checkKeys, outOfRange, wrongKind } from "../data/checks.ts";
+import { encodeLabels, type Label, type LabelSource, type Labels, listLabels } from "../data/labels.ts";
+import { readList } from "../data/lists.ts";
+import type { Matrix, MatrixLike } from "../data/rows.ts";
+import { runToEnd } from "../kernel/steps.ts";
+import { inWorkspace } from "../kernel/workspace.ts";
+import { accuracy } from "../metrics/confusion.ts";
+import { lossAndGradient } from "../solver/gradient.ts";
+import { Objective } from "../solver/objective.ts";
+import {
+  type CoefficientArrays,
+  type Coefficients,
+  checkCoefficients,
+  flatten,
+  unflatten,
+} from "./coefficients.ts";
+import type { Fitted, Report } from "./fitted.ts";
+import { type SavedModel, save } from "./format.ts";
+import { type Options, type Settings, withDefaults } from "./options.ts";
+import { Prediction, predictLabels, predictMatrix } from "./predict.ts";
+import { TrainingSet } from "./training-set.ts";
+
+export interface FitOptions {
+  /** One weight a row. Weight k counts as k copies of the row. */
+  sampleWeight?: ArrayLike<number>;
+}
+
+export interface AsyncOptions {
+  /** Aborting rejects the promise, and leaves the model as it was. */
+  signal?: AbortSignal;
+}
+
+export interface LossAndGradient {
+  loss: number;
+  gradient: CoefficientArrays;
+}
+
+/** The kind that a label belongs to: `0 | 1` is `number`. */
+export type Kind<L> = L extends number ? number : L extends boolean ? boolean : L;
+
+/** What every model does once it is fitted. `L` is the type of its labels. */
+export abstract class Classifier<L extends Label> {
+  #options: Options;
+  #settings: Settings;
+  #fitted: Fitted<L> | undefined;
+
+  /** `options` have been checked. */
+  protected constructor(options: Options) {
+    this.#options = options;
+    this.#settings = withDefaults(options);
+  }
+
+  /** The labels, sorted. With two, the second is the positive class. */
+  get classes(): L[] {
+    return this.require("classes").classes;
+  }
+
+  /** One row for two classes, else one for each class. */
+  get coef(): number[][] {
+    return this.require("coef").arrays.coef;
+  }
+
+  get intercept(): number[] {
+    return this.require("intercept").arrays.intercept;
+  }
+
+  /** The columns of the table that it was trained on, if they had names. Later tables are read by these. */
+  get columnNames(): readonly string[] | undefined {
+    return this.require("columnNames").columnNames;
+  }
+
+  get report(): Report {
+    return this.require("report").report;
+  }
+
+  /** The label of each row. */
+  predict(X: Matrix): L[] {
+    return predictLabels(this.require("predict"), this.#settings, X);
+  }
+
+  /** One column for each of `classes`. */
+  predictProba<X extends Matrix>(X: X): MatrixLike<X> {
+    return this.#predictMatrix("predictProba", X, Prediction.Probabilities);
+  }
+
+  /** The logarithms of `predictProba`, accurate also where a probability rounds to 0 or 1. */
+  predictLogProba<X extends Matrix>(X: X): MatrixLike<X> {
+    return this.#predictMatrix("predictLogProba", X, Prediction.LogProbabilities);
+  }
+
+  /** X·coefᵀ + intercept: one column for each row of `coef`. */
+  decisionFunction<X extends Matrix>(X: X): MatrixLike<X> {
+    return this.#predictMatrix("decisionFunction", X, Prediction.Scores);
+  }
+
+  /** The share of rows whose label is predicted. */
+  score(X: Matrix, y: LabelSource<L>, options: FitOptions = {}): number {
+    const predicted = predictLabels(this.require("score"), this.#settings, X);
+    checkKeys("score options", options, ["sampleWeight"]);
+    const labels = readList("y", y) as Labels;
+    const { classes } = encodeLabels("y", labels, predicted.length);
+    if (classes.length === 0) throw outOfRange("X", "at least one row", 0);
+    if (typeof classes[0] !== typeof predicted[0])
+      throw wrongKind("y", `labels such as ${listLabels(this.classes)}`, classes[0]);
+    return accuracy(labels, predicted, options);
+  }
+
+  /**
+   * The objective and its gradient, at the model's coefficients or at those given, which need no fit.
+   * `classes` is for rows that may lack some.
+   */
+  lossAndGradient(
+    X: Matrix,
+    y: LabelSource<L>,
+    options: FitOptions & Partial<Coefficients> & { classes?: Labels<L> } = {},
+  ): LossAndGradient {
+    checkKeys("lossAndGradient options", options, ["sampleWeight", "coef", "intercept", "classes"]);
+    const { coef, intercept, sampleWeight } = options;
+    const own = coef ? undefined : this.require("lossAndGradient without coef").arrays;
+    const shape = options.classes
+      ? { classes: encodeLabels("classes", options.classes).classes }
+      : this.#fitted;
+    const set = new TrainingSet(X, y, sampleWeight, this.#settings, shape);
+    const at = checkCoefficients("options", {
+      coef: coef ?? own?.coef,
+      intercept: intercept ?? own?.intercept,
+    });
+    const weights = flatten("coef", at, set.classes.length, set.columnCount);
+    const { loss, gradient } = runToEnd(
+      inWorkspace(this.#settings, (workspace) =>
+        lossAndGradient(
+          new Objective(set.load(workspace, {}, { residentBytes: 0 }), set.weighting.problem()),
+          weights,
+        ),
+      ),
+    );
+    return { loss, gradient: unflatten(gradient, set.columnCount) };
+  }
+
+  toJSON(): SavedModel<L> {
+    return save(this.#options, this.require("toJSON"));
+  }
+
+  protected get settings(): Settings {
+    return this.#settings;
+  }
+
+  protected get fitted(): Fitted<L> | undefined {
+    return this.#fitted;
+  }
+
+  /** The one place where a model changes. `changes` are options that the fit settled. */
+  protected adopt(fitted: Fitted, changes?: Options): this {
+    this.#fitted = fitted as Fitted<L>;
+    if (changes) {
+      this.#options = { ...this.#options, ...changes };
+      this.#settings = withDefaults(this.#options);
+    }
+    return this;
+  }
+
+  protected require(use: string): Fitted<L> {
+    if (!this.#fitted) throw new TypeError(`${use}: the model is not fitted; call fit(X, y) first`);
+    return this.#fitted;
+  }
+
+  #predictMatrix<X extends Matrix>(use: string, X: X, kind: Prediction): MatrixLike<X> {
+    return predictMatrix(this.require(use), this.#settings, X, kind) as MatrixLike<X>;
+  }
+}

@@ -1,0 +1,201 @@
+// The saved form of a model. docs/model-format.md describes it. Every version must stay readable.
+
+import {
+  checkChoice,
+  checkInteger,
+  checkList,
+  checkNumber,
+  describe,
+  isList,
+  isRecord,
+  outOfRange,
+  wrongKind,
+} from "../data/checks.ts";
+import { checkLabel, compareLabels, type Label } from "../data/labels.ts";
+import { checkCoefficients, checkNumbers, flatten, unflatten } from "./coefficients.ts";
+import { type Experience, Fitted, type Report, SCORINGS, type Selection } from "./fitted.ts";
+import { checkC, checkOptions, type Options, type Progress } from "./options.ts";
+
+const FORMAT = "logit-wasm";
+const VERSION = 1;
+const STATUSES = ["converged", "iteration-limit", "separable", "stopped"] as const;
+
+type Saved<Value> = Value extends Float64Array
+  ? number[]
+  : Value extends object
+    ? { [Key in keyof Value]: Saved<Value[Key]> }
+    : Value;
+
+export interface SavedModel<L extends Label = Label> {
+  format: typeof FORMAT;
+  version: number;
+  options: Record<string, unknown>;
+  classes: L[];
+  columnNames?: string[];
+  coef: number[][];
+  intercept: number[];
+  report: Report;
+  experience?: Saved<Experience>;
+  selection?: Omit<Selection, "Cs"> & { Cs: (number | "Infinity")[] };
+}
+
+export function save<L extends Label>(options: Options, fitted: Fitted<L>): SavedModel<L> {
+  // These two belong to the program and the machine, not to the model.
+  const { onProgress, threads, ...kept } = options;
+  const { classes, report, experience, selection, columnNames } = fitted;
+  const rest = toPlain({ options: kept, columnNames, report, experience, selection }) as SavedModel<L>;
+  const head = { format: FORMAT, version: VERSION, options: rest.options, classes: [...classes] } as const;
+  return Object.assign(head, unflatten(fitted.weights, fitted.columnCount), rest);
+}
+
+/** A deep copy that JSON can hold. It has no infinity, so that becomes text. */
+function toPlain(value: unknown): unknown {
+  if (isList(value)) return Array.from(value, toPlain);
+  if (!isRecord(value)) return value === Infinity ? "Infinity" : value === 0 ? 0 : value;
+  return Object.fromEntries(
+    Object.entries(value).flatMap(([key, part]) => (part === undefined ? [] : [[key, toPlain(part)]])),
+  );
+}
+
+function fromPlain(value: unknown): unknown {
+  return value === "Infinity" ? Infinity : value;
+}
+
+export function load(json: unknown): { options: Options; fitted: Fitted } {
+  const saved = typeof json === "string" ? parse(json) : json;
+  if (!isRecord(saved)) throw wrongKind("saved model", "JSON text or a parsed object", saved);
+  if (saved.format !== FORMAT) throw wrongKind("saved model, format", `"${FORMAT}"`, saved.format);
+  const version = checkInteger("saved model, version", saved.version, 1);
+  if (version > VERSION) {
+    throw new RangeError(
+      `saved model: format version ${version} is newer than this release reads (${VERSION}); upgrade logit-wasm`,
+    );
+  }
+  try {
+    const given = Object.entries(record("options", saved.options));
+    const options = checkOptions(Object.fromEntries(given.map(([name, value]) => [name, fromPlain(value)])));
+    const classes = readClasses(saved.classes);
+    const coefficients = checkCoefficients("model", { coef: saved.coef, intercept: saved.intercept ?? null });
+    const columnCount = checkInteger("coef, its columns", coefficients.coef[0].length, 1);
+    const weights = flatten("coef", coefficients, classes.length, columnCount);
+    const experience =
+      saved.experience === undefined
+        ? undefined
+        : readExperience(saved.experience, columnCount, weights.length);
+    const columnNames = checkColumnNames("columnNames", saved.columnNames, columnCount);
+    const fitted = new Fitted(classes, weights, readReport(saved.report), experience, columnNames);
+    if (saved.selection !== undefined) fitted.selection = readSelection(saved.selection);
+    return { options, fitted };
+  } catch (cause) {
+    const Kind = cause instanceof RangeError ? RangeError : TypeError;
+    throw new Kind(`saved model is damaged: ${(cause as Error).message}`, { cause });
+  }
+}
+
+export function checkColumnNames(
+  argument: string,
+  value: unknown,
+  columnCount: number,
+): string[] | undefined {
+  if (value === undefined) return undefined;
+  const names = Array.from(checkList(argument, value));
+  if (
+    names.length !== columnCount ||
+    new Set(names).size < columnCount ||
+    names.some((name) => typeof name !== "string")
+  )
+    throw outOfRange(argument, `${columnCount} distinct strings, one per column`, value);
+  return names as string[];
+}
+
+function parse(text: string): unknown {
+  try {
+    // trim also takes off a byte-order mark.
+    return JSON.parse(text.trim());
+  } catch (cause) {
+    throw new TypeError(`saved model: expected JSON, got ${describe(text)} (${(cause as Error).message})`, {
+      cause,
+    });
+  }
+}
+
+function record(name: string, value: unknown): Record<string, unknown> {
+  if (!isRecord(value)) throw wrongKind(name, "an object", value);
+  return value;
+}
+
+function amount(name: string, value: unknown): number {
+  return checkNumber(
+    name,
+    value,
+    "a finite number of at least 0",
+    (number) => number >= 0 && number < Infinity,
+  );
+}
+
+function readClasses(value: unknown): Label[] {
+  const classes = Array.from(checkList("classes", value), (label, index) =>
+    checkLabel(`classes, entry ${index}`, label),
+  );
+  if (classes.length < 2) throw outOfRange("classes", "at least two", classes.length);
+  const follows = (label: Label, index: number): boolean =>
+    typeof label === typeof classes[0] && compareLabels(classes[index], label) < 0;
+  if (!classes.slice(1).every(follows))
+    throw new RangeError("classes: expected distinct, sorted labels of one kind");
+  return classes;
+}
+
+function readReport(value: unknown): Report {
+  const report = record("report", value);
+  const readProgress = (entry: unknown, index: number): Progress => {
+    const name = `report.history, entry ${index}`;
+    const { iteration, loss, errorRate } = record(name, entry);
+    return {
+      iteration: amount(name, iteration),
+      loss: amount(name, loss),
+      errorRate: amount(name, errorRate),
+    };
+  };
+  return {
+    status: checkChoice("report.status", report.status, STATUSES),
+    iterations: checkInteger("report.iterations", report.iterations, 0),
+    passes: checkInteger("report.passes", report.passes, 0),
+    objective: amount("report.objective", report.objective),
+    history: Array.from(checkList("report.history", report.history), readProgress),
+  };
+}
+
+function readExperience(value: unknown, columnCount: number, length: number): Experience {
+  const { weight, moments, descent } = record("experience", value);
+  const numbers = (name: string, list: unknown, count: number): Float64Array =>
+    Float64Array.from(checkNumbers(`experience, ${name}`, list, count));
+  const amounts = (name: string, list: unknown, count: number): Float64Array =>
+    numbers(name, list, count).map((entry) => amount(`experience, ${name}`, entry));
+  const experience: Experience = { weight: amount("experience.weight", weight) };
+  if (moments !== undefined) {
+    const { total, means, spreads } = record("experience.moments", moments);
+    experience.moments = {
+      total: amount("experience, total", total),
+      means: numbers("means", means, columnCount),
+      spreads: amounts("spreads", spreads, columnCount),
+    };
+  }
+  if (descent !== undefined) {
+    const { mean, square, decays } = record("experience.descent", descent);
+    experience.descent = {
+      mean: numbers("mean", mean, length),
+      square: amounts("square", square, length),
+      decays: [...amounts("decays", decays, 2)],
+    };
+  }
+  return experience;
+}
+
+function readSelection(value: unknown): Selection {
+  const selection = record("selection", value);
+  const Cs = Array.from(checkList("selection.Cs", selection.Cs), (C) => checkC("selection.Cs", fromPlain(C)));
+  const scores = Array.from(checkList("selection.scores", selection.scores), (row) =>
+    checkNumbers("selection.scores", row, Cs.length),
+  );
+  return { scoring: checkChoice("selection.scoring", selection.scoring, SCORINGS), Cs, scores };
+}

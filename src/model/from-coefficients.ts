@@ -1,0 +1,39 @@
+// A model that was trained elsewhere, brought into this library's form without changing its probabilities.
+
+import { checkKeys, outOfRange } from "../data/checks.ts";
+import { encodeLabels, type Label, type Labels } from "../data/labels.ts";
+import { type Coefficients, checkCoefficients } from "./coefficients.ts";
+import { Fitted } from "./fitted.ts";
+import { checkColumnNames } from "./format.ts";
+
+export interface TrainedCoefficients<L extends Label = Label> extends Coefficients {
+  /** In the order of the rows of `coef`. Where there is one row fewer, the first class is the baseline. */
+  classes: Labels<L>;
+  /** With them, the columns of tables are matched by name. */
+  columnNames?: readonly string[];
+}
+
+export function fittedFrom(given: TrainedCoefficients): Fitted {
+  checkKeys("model", given, ["coef", "intercept", "classes", "columnNames"]);
+  const { coef, intercept } = checkCoefficients("model", { coef: given.coef, intercept: given.intercept });
+  const { classes, codes } = encodeLabels("model.classes", given.classes);
+  const [classCount, columnCount] = [codes.length, coef[0].length];
+  if (classes.length < Math.max(2, classCount))
+    throw outOfRange("model.classes", "two or more labels, all distinct", given.classes);
+  if (columnCount === 0) throw outOfRange("model.coef", "at least one column", 0);
+  if (coef.length !== classCount && coef.length !== classCount - 1)
+    throw outOfRange(
+      "model.coef",
+      `${classCount - 1} or ${classCount} rows for ${classCount} classes`,
+      coef.length,
+    );
+
+  // Each class's weights and then its intercept, in the order of the sorted classes.
+  const rows = coef.map((row, index) => [...row, intercept[index]]);
+  if (coef.length < classCount) rows.unshift(rows[0].map(() => 0));
+  const sorted = classes.map((_, code) => rows[codes.indexOf(code)]);
+  const outputs = classCount === 2 ? [sorted[1].map((weight, column) => weight - sorted[0][column])] : sorted;
+  const report = { status: "stopped" as const, iterations: 0, passes: 0, objective: 0, history: [] };
+  const names = checkColumnNames("model.columnNames", given.columnNames, columnCount);
+  return new Fitted(classes, Float64Array.from(outputs.flat()), report, undefined, names);
+}

@@ -1,0 +1,124 @@
+import { checkKeys, describe, outOfRange, type TypedArray } from "../data/checks.ts";
+import { type Label, type LabelSource, listLabels } from "../data/labels.ts";
+import type { Matrix } from "../data/rows.ts";
+import type { Pace } from "../kernel/pace.ts";
+import { runAsync, runToEnd, type Steps } from "../kernel/steps.ts";
+import { type AsyncOptions, Classifier, type FitOptions, type Kind } from "./classifier.ts";
+import { trainOnStream } from "./fit-stream.ts";
+import type { Fitted } from "./fitted.ts";
+import { load } from "./format.ts";
+import { fittedFrom, type TrainedCoefficients } from "./from-coefficients.ts";
+import { checkOptions, type Options, startPace } from "./options.ts";
+import { fitBatch, hasClasses, type PartialFitOptions } from "./partial-fit.ts";
+import type { ChunkFactory } from "./stream-reader.ts";
+import { train, warnAtLimit } from "./train.ts";
+import { TrainingSet } from "./training-set.ts";
+
+/** Logistic regression for two classes or many. After an error in any method, the model is as it was. */
+export class LogisticRegression<L extends Label = Label> extends Classifier<L> {
+  constructor(options: Options = {}) {
+    super(checkOptions(options));
+  }
+
+  /** Restores a model from `JSON.stringify(model)`, or from that text parsed. */
+  static fromJSON<L extends Label = Label>(json: string | object): LogisticRegression<L> {
+    const { options, fitted } = load(json);
+    return new LogisticRegression<L>(options).adopt(fitted);
+  }
+
+  /** Serves a model that was trained elsewhere, such as in scikit-learn or R. */
+  static fromCoefficients<L extends Label>(
+    model: TrainedCoefficients<L>,
+    options: Options = {},
+  ): LogisticRegression<Kind<L>> {
+    return new LogisticRegression<Kind<L>>(options).adopt(fittedFrom(model as TrainedCoefficients));
+  }
+
+  /** @internal A model for a fit that was made elsewhere. */
+  static fromFitted<L extends Label>(options: Options, fitted: Fitted<L>): LogisticRegression<L> {
+    return new LogisticRegression<L>(options).adopt(fitted);
+  }
+
+  /** Trains on the rows of `X` and the labels `y`, and returns this model. */
+  fit(X: Matrix, y: TypedArray, options?: FitOptions): LogisticRegression<number>;
+  fit<Y extends L>(X: Matrix, y: LabelSource<Y>, options?: FitOptions): LogisticRegression<Kind<Y>>;
+  fit(X: Matrix, y: LabelSource, options: FitOptions = {}): unknown {
+    checkKeys("fit options", options, ["sampleWeight"]);
+    return this.#finish(runToEnd(this.#train(X, y, options)));
+  }
+
+  /** `fit`, with the same result, without blocking the event loop. `X` must not change until it ends. */
+  fitAsync(
+    X: Matrix,
+    y: TypedArray,
+    options?: FitOptions & AsyncOptions,
+  ): Promise<LogisticRegression<number>>;
+  fitAsync<Y extends L>(
+    X: Matrix,
+    y: LabelSource<Y>,
+    options?: FitOptions & AsyncOptions,
+  ): Promise<LogisticRegression<Kind<Y>>>;
+  async fitAsync(X: Matrix, y: LabelSource, options: FitOptions & AsyncOptions = {}): Promise<unknown> {
+    const pace = startPace("fitAsync options", options, ["sampleWeight"]);
+    return this.#finish(await runAsync(this.#train(X, y, options, pace), pace));
+  }
+
+  /** Reaches the same optimum as `fit` on rows that need not fit in memory. `chunks` is called once for each pass. */
+  async fitStream<Y extends L>(
+    chunks: ChunkFactory<Y>,
+    options: AsyncOptions = {},
+  ): Promise<LogisticRegression<Kind<Y>>> {
+    const pace = startPace("fitStream options", options, []);
+    const steps = trainOnStream(chunks, this.settings, pace, this.#warmStart.bind(this));
+    return this.#finish(await runAsync(steps, pace)) as unknown as LogisticRegression<Kind<Y>>;
+  }
+
+  /** Learns from one more batch of rows. */
+  partialFit<Y extends L>(
+    X: Matrix,
+    y: LabelSource<Y>,
+    options: PartialFitOptions<Y> = {},
+  ): LogisticRegression<Kind<Y>> {
+    checkKeys("partialFit options", options, ["classes", "sampleWeight"]);
+    return this.adopt(
+      runToEnd(fitBatch<L>(X, y, options as PartialFitOptions<L>, this.settings, this.fitted)),
+    ) as unknown as LogisticRegression<Kind<Y>>;
+  }
+
+  #train(X: unknown, y: unknown, { sampleWeight }: FitOptions, pace?: Pace): Steps<Fitted> {
+    const { settings } = this;
+    const set = new TrainingSet(X, y, sampleWeight, settings);
+    return train(
+      set,
+      settings,
+      { threads: settings.threads, pace },
+      this.#warmStart(set.classes, set.columnCount, set.columnNames),
+    );
+  }
+
+  #finish(fitted: Fitted): this {
+    warnAtLimit([fitted.report], this.settings);
+    return this.adopt(fitted);
+  }
+
+  #warmStart(
+    classes: Label[],
+    columnCount: number,
+    columnNames?: readonly string[],
+  ): Float64Array | undefined {
+    const fitted = this.settings.warmStart ? this.fitted : undefined;
+    if (!fitted) return undefined;
+    if (columnCount !== fitted.columnCount)
+      throw outOfRange("X", `${fitted.columnCount} columns, for a warm start`, columnCount);
+    for (const [column, name] of fitted.columnNames?.entries() ?? []) {
+      if (columnNames && columnNames[column] !== name)
+        throw outOfRange(`X, column ${column}`, `${describe(name)}, for a warm start`, columnNames[column]);
+    }
+    if (!hasClasses(fitted, classes)) {
+      throw new RangeError(
+        `y: expected the classes ${listLabels(fitted.classes)}, for a warm start, got ${listLabels(classes)}`,
+      );
+    }
+    return fitted.weights;
+  }
+}

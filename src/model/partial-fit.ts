@@ -1,0 +1,169 @@
+// One batch of online learning.
+
+import { checkList, outOfRange } from "../data/checks.ts";
+import { encodeLabels, type Label, type Labels, listLabels } from "../data/labels.ts";
+import { readList } from "../data/lists.ts";
+import { Random } from "../data/random.ts";
+import { findCentre } from "../kernel/centre.ts";
+import { Chunks } from "../kernel/chunks.ts";
+import { outputCount } from "../kernel/data.ts";
+import type { Steps } from "../kernel/steps.ts";
+import { SumLevel } from "../kernel/sums.ts";
+import { inWorkspace, type Vector } from "../kernel/workspace.ts";
+import { Objective, type Problem } from "../solver/objective.ts";
+import { isOffCentre, learnBatch, type Moments } from "../solver/online.ts";
+import { Point } from "../solver/point.ts";
+import { divergenceError, startDescent } from "../solver/sgd.ts";
+import { type Experience, Fitted } from "./fitted.ts";
+import type { Settings } from "./options.ts";
+import { initialWeights, Monitor, mixedOrder } from "./train.ts";
+import { isCentred, TrainingSet } from "./training-set.ts";
+import type { Targets } from "./weighting.ts";
+
+export interface PartialFitOptions<L extends Label = Label> {
+  /** Every label that will ever occur. Needed on the first call, unless its batch has them all. */
+  classes?: Labels<L>;
+  sampleWeight?: ArrayLike<number>;
+}
+
+export function* fitBatch<L extends Label>(
+  X: unknown,
+  y: unknown,
+  options: PartialFitOptions<L>,
+  settings: Settings,
+  before: Fitted<L> | undefined,
+): Steps<Fitted<L>> {
+  if (settings.classWeight === "balanced") {
+    throw outOfRange("classWeight", "weights by label, since partialFit cannot know the balance", "balanced");
+  }
+  const classes = settleClasses(options.classes, before);
+  if (!classes && encodeLabels("y", readList("y", y) as Labels).classes.length === 1)
+    throw new RangeError("classes: expected every label that will occur, since the first batch has only one");
+  const set = new TrainingSet<L>(
+    X,
+    y,
+    options.sampleWeight,
+    settings,
+    classes && { classes, columnCount: before?.columnCount, columnNames: before?.columnNames },
+  );
+  const { weighting, columnCount } = set;
+  // Batches are counted from the last ordinary fit, which leaves no moments.
+  const isFirst = !before || (settings.learningRate === undefined && !before.experience?.moments);
+  const iteration = isFirst ? 1 : before.report.iterations + 1;
+  const weight = (before ? (before.experience?.weight ?? weighting.totalWeight) : 0) + weighting.totalWeight;
+  const share = weighting.totalWeight / weight;
+  const scaled = weighting.problem(settings.C / share);
+  const problem = settings.learningRate === undefined ? scaled : unscale(scaled, set.targets);
+  const seed = settings.seed + iteration;
+  const known = before?.experience?.moments ?? {
+    total: 0,
+    means: new Float64Array(columnCount),
+    spreads: new Float64Array(columnCount),
+  };
+  if (settings.learningRate === undefined) set.dropUnusedColumns([0, ...offCentreColumns(known)]);
+
+  return yield* inWorkspace(settings, function* (workspace): Steps<Fitted<L>> {
+    const order = mixedOrder(set.rows.rowCount, { ...settings, seed });
+    const source = { rows: set.rows, classCount: set.classes.length, ...set.targets, order };
+    const centre = isCentred(settings) ? findCentre(workspace, source) : undefined;
+    if (centre && known.total > 0) centreOnPast(centre, known, set);
+    const objective = new Objective(new Chunks(workspace, source, { centre }), problem);
+    const experience: Experience = { weight };
+    let weights: Float64Array;
+    let point: Point;
+    if (settings.learningRate === undefined) {
+      weights =
+        before?.weights.slice() ?? new Float64Array(outputCount(set.classes.length) * (columnCount + 1));
+      experience.moments = { total: known.total, means: known.means.slice(), spreads: known.spreads.slice() };
+      point = yield* learnBatch(objective, weights, experience.moments, {
+        columns: set.columns,
+        share,
+        count: iteration,
+      });
+    } else {
+      const descent = startDescent(objective, settings, 1 / objective.rowCount);
+      point = new Point(objective);
+      objective.setUncentred(descent.weights, before?.weights ?? initialWeights(objective, settings));
+      if (before?.experience?.descent) descent.memory = before.experience.descent;
+      yield* descent.runEpoch(
+        objective.data,
+        objective.rows,
+        settings.batchSize,
+        settings.shuffle ? new Random(seed) : undefined,
+      );
+      point.model.set(descent.weights);
+      yield* objective.evaluate(point, SumLevel.Loss);
+      if (!Number.isFinite(point.value)) {
+        set.rows.checkCells();
+        throw divergenceError(settings.learningRate, `the loss diverged to ${point.value}`);
+      }
+      weights = objective.toUncentred(point.model);
+      if (settings.optimizer !== "plain") experience.descent = descent.memory;
+    }
+    const monitor = new Monitor(weighting.countedRows, settings.onProgress);
+    monitor.note(iteration, objective, point);
+    const { history } = monitor;
+    const report = {
+      status: "stopped" as const,
+      iterations: iteration,
+      passes: Math.ceil(objective.data.passes),
+      objective: history[0].loss,
+      history,
+    };
+    return new Fitted(set.classes, weights, report, experience, set.columnNames);
+  });
+}
+
+/** The prior is diagonal around the earlier rows' centre. Around a small batch's own, its fit would crawl. */
+function centreOnPast(centre: Vector, moments: Moments, { rows, columns }: TrainingSet): void {
+  for (let place = 0; place < centre.length; place++) {
+    // A sparse column with gaps cannot be centred.
+    if (rows.isSparse && centre[place] === 0) continue;
+    const column = columns?.[place] ?? place;
+    const mean = isOffCentre(moments, column) ? moments.means[column] : 0;
+    centre[place] = rows.isFloat32 ? Math.fround(mean) : mean;
+  }
+}
+
+/** Restores the user's own weights, in place. At a mean of 1 in each batch, a lone row's weight would do nothing. */
+function unscale(problem: Problem, { weights }: Targets): Problem {
+  if (!weights) return problem;
+  const { weightScale, ridge, lasso, classTotals } = problem;
+  for (let row = 0; row < weights.length; row++) weights[row] *= weightScale;
+  return {
+    ...problem,
+    classTotals: classTotals.map((total) => total * weightScale),
+    weightScale: 1,
+    ridge: ridge * weightScale,
+    lasso: lasso * weightScale,
+  };
+}
+
+function settleClasses<L extends Label>(
+  given: Labels<L> | undefined,
+  before: Fitted<L> | undefined,
+): L[] | undefined {
+  if (given === undefined) return before?.classes;
+  const { classes } = encodeLabels("classes", checkList("classes", given) as Labels<L>);
+  if (classes.length < 2) throw outOfRange("classes", "at least two labels", classes.length);
+  if (before && !hasClasses(before, classes)) {
+    throw new RangeError(
+      `classes: expected ${listLabels(before.classes)}, as before, got ${listLabels(classes)}`,
+    );
+  }
+  return classes;
+}
+
+export function hasClasses(fitted: Fitted, classes: Label[]): boolean {
+  return (
+    classes.length === fitted.classes.length &&
+    classes.every((label, index) => label === fitted.classes[index])
+  );
+}
+
+function offCentreColumns(moments: Moments): number[] {
+  const columns: number[] = [];
+  for (let column = 0; column < moments.means.length; column++)
+    if (isOffCentre(moments, column)) columns.push(column);
+  return columns;
+}

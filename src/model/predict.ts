@@ -1,0 +1,71 @@
+// Shapes the kernel's predictions as the contract promises: rows for rows, flat for flat, and always a copy.
+
+import type { Label } from "../data/labels.ts";
+import type { FlatMatrix } from "../data/matrix.ts";
+import type { Rows } from "../data/rows.ts";
+import { Prediction, predictionWidth, predictRows, type Receiver } from "../kernel/predict.ts";
+import { runToEnd } from "../kernel/steps.ts";
+import { inWorkspace } from "../kernel/workspace.ts";
+import { selectColumns } from "./coefficients.ts";
+import type { Fitted } from "./fitted.ts";
+import type { Settings } from "./options.ts";
+import { readRows } from "./training-set.ts";
+
+export { Prediction };
+
+export function predictLabels<L extends Label>(fitted: Fitted<L>, settings: Settings, X: unknown): L[] {
+  const rows = readRows("X", X, fitted);
+  const labels = new Array<L>(rows.rowCount);
+  run(fitted, settings, rows, Prediction.ClassIndex, (values, start, firstRow, rowCount) => {
+    for (let row = 0; row < rowCount; row++) labels[firstRow + row] = fitted.classes[values[start + row]];
+  });
+  return labels;
+}
+
+export function predictMatrix(
+  fitted: Fitted<Label>,
+  settings: Settings,
+  X: unknown,
+  kind: Prediction,
+): number[][] | FlatMatrix<Float64Array> {
+  const rows = readRows("X", X, fitted);
+  const cols = predictionWidth(kind, fitted.classes.length);
+  if (!Array.isArray(X)) {
+    const data = new Float64Array(rows.rowCount * cols);
+    run(fitted, settings, rows, kind, (values, start, firstRow, rowCount) => {
+      // A view of a few numbers costs more than copying them.
+      if (rowCount > 4) data.set(values.subarray(start, start + rowCount * cols), firstRow * cols);
+      else
+        for (let index = 0; index < rowCount * cols; index++)
+          data[firstRow * cols + index] = values[start + index];
+    });
+    return { data, rows: rows.rowCount, cols };
+  }
+  const result = new Array<number[]>(rows.rowCount);
+  run(fitted, settings, rows, kind, (values, start, firstRow, rowCount) => {
+    for (let index = 0; index < rowCount; index++) {
+      const row = new Array<number>(cols);
+      for (let column = 0; column < cols; column++) row[column] = values[start + index * cols + column];
+      result[firstRow + index] = row;
+    }
+  });
+  return result;
+}
+
+function run(
+  { weights, classes, columnCount }: Fitted,
+  settings: Settings,
+  rows: Rows,
+  kind: Prediction,
+  receive: Receiver,
+): void {
+  // A few sparse rows need only a few of the weights.
+  const columns =
+    rows.isSparse && rows.values.length < columnCount / 8 ? rows.dropUnusedColumns() : undefined;
+  const predictor = {
+    weights: columns ? selectColumns(weights, columnCount, columns) : weights,
+    classCount: classes.length,
+    threshold: settings.threshold,
+  };
+  runToEnd(inWorkspace(settings, (workspace) => predictRows(workspace, predictor, rows, kind, receive)));
+}

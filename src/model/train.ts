@@ -1,0 +1,132 @@
+// Runs the chosen solver on an objective, and reports on it.
+
+import type { Label } from "../data/labels.ts";
+import { Random, range } from "../data/random.ts";
+import type { Steps } from "../kernel/steps.ts";
+import { type Conditions, inWorkspace } from "../kernel/workspace.ts";
+import { minimise } from "../solver/newton.ts";
+import { Objective } from "../solver/objective.ts";
+import type { Observer } from "../solver/outcome.ts";
+import type { Point } from "../solver/point.ts";
+import { descend } from "../solver/sgd.ts";
+import { findStart } from "../solver/start.ts";
+import { type CoefficientArrays, flatten } from "./coefficients.ts";
+import type { Fitted, Report } from "./fitted.ts";
+import type { Progress, Settings } from "./options.ts";
+import type { TrainingSet } from "./training-set.ts";
+
+export interface Trained {
+  /** For each output, its weights and then its intercept. */
+  weights: Float64Array;
+  report: Report;
+}
+
+/** One fit's progress. It outlasts a workspace, so that a fit that has to be run again reports nothing twice. */
+export class Monitor {
+  readonly history: Progress[] = [];
+  readonly #countedRows: number;
+  readonly #onProgress: Settings["onProgress"];
+
+  constructor(countedRows: number, onProgress?: Settings["onProgress"]) {
+    this.#countedRows = countedRows;
+    this.#onProgress = onProgress;
+  }
+
+  /** Returns false to stop. */
+  note(iteration: number, { problem }: Objective, { value, sums }: Point): boolean {
+    const progress = {
+      iteration,
+      loss: value * problem.weightScale,
+      errorRate: sums.errors / this.#countedRows,
+    };
+    this.history.push(progress);
+    return this.#onProgress?.({ ...progress }) !== false;
+  }
+
+  observer(objective: Objective): Observer {
+    let iteration = 0;
+    return (point) => ++iteration <= this.history.length || this.note(iteration, objective, point);
+  }
+}
+
+/** `previous` holds the weights of a warm start. */
+export function* solve(
+  objective: Objective,
+  settings: Settings,
+  previous: Float64Array | undefined,
+  monitor: Monitor,
+): Steps<Trained> {
+  const { data, problem } = objective;
+  const passesBefore = data.passes;
+  const observe = monitor.observer(objective);
+  const { status, point } =
+    settings.solver === "sgd"
+      ? yield* descend(objective, previous ?? initialWeights(objective, settings), settings, observe)
+      : yield* minimise(objective, yield* findStart(objective, previous), settings, observe);
+  const { history } = monitor;
+  const passes = Math.ceil(data.passes - passesBefore - 1e-9);
+  return {
+    weights: objective.toUncentred(point.model),
+    report: {
+      status,
+      iterations: history.length,
+      passes,
+      objective: point.value * problem.weightScale,
+      history,
+    },
+  };
+}
+
+export function* train<L extends Label>(
+  set: TrainingSet<L>,
+  settings: Settings,
+  conditions: Conditions,
+  previous?: Float64Array,
+): Steps<Fitted<L>> {
+  // Checking the labels has used up the first turn.
+  if (conditions.pace) yield* conditions.pace.giveWay();
+  if (startsAtZero(settings, previous)) set.dropUnusedColumns();
+  const order = mixedOrder(set.rows.rowCount, settings);
+  const monitor = new Monitor(set.weighting.countedRows, settings.onProgress);
+  const { weights, report } = yield* inWorkspace(conditions, (workspace) => {
+    const objective = new Objective(set.load(workspace, { order }), set.weighting.problem());
+    return solve(objective, settings, previous && set.narrow(previous), monitor);
+  });
+  return set.toFitted(weights, report);
+}
+
+/** Whether a column with no entries keeps the weight 0, or is given it. */
+export function startsAtZero({ solver, init }: Settings, previous?: Float64Array): boolean {
+  return solver === "auto" || (!previous && init === "zeros");
+}
+
+/** Panels hold neighbouring rows together, so for shuffled descent the rows are mixed as they are copied in. */
+export function mixedOrder(
+  rowCount: number,
+  { solver, shuffle, batchSize, seed }: Settings,
+): Uint32Array | undefined {
+  return solver === "sgd" && shuffle && batchSize < rowCount
+    ? new Random(seed).shuffle(range(rowCount))
+    : undefined;
+}
+
+export function initialWeights({ data, length }: Objective, { init, seed }: Settings): Float64Array {
+  if (typeof init !== "string")
+    return flatten("init", init as CoefficientArrays, data.classCount, data.columnCount);
+  const random = new Random(seed + 2);
+  return new Float64Array(length).map(() => (init === "uniform" ? random.uniform() : 0));
+}
+
+/** Warns once, however many of the fits ended at the limit. */
+export function warnAtLimit(reports: Report[], { solver, tol, epochs, maxIterations }: Settings): void {
+  const iterations = reports.find(({ status }) => status === "iteration-limit")?.iterations;
+  // With tol 0, descent was asked to run every epoch.
+  if (iterations === undefined || (solver === "sgd" && tol === 0)) return;
+  const cause =
+    solver === "sgd"
+      ? `ended at its limit, after ${epochs} epochs. Raise epochs, or use solver "auto"`
+      : iterations >= maxIterations
+        ? `ended at its limit, after ${iterations} iterations. Raise maxIterations or tol`
+        : `reached the limit of float64 after ${iterations} iterations. Raise tol, or replace columns that are nearly equal by their difference`;
+  console.warn(`logit-wasm: the fit has not reached tol ${tol}: it ${cause}.`);
+}

@@ -1,0 +1,107 @@
+// The user's X, y and sample weights: checked, encoded, and ready to go into the kernel.
+
+import { outOfRange } from "../data/checks.ts";
+import { encodeAgainst, encodeLabels, type Label, type Labels } from "../data/labels.ts";
+import { readList } from "../data/lists.ts";
+import { namesOf, type Rows, readMatrix } from "../data/rows.ts";
+import { checkSampleWeight } from "../data/weights.ts";
+import { findCentre } from "../kernel/centre.ts";
+import { type ChunkFormat, type ChunkSource, Chunks } from "../kernel/chunks.ts";
+import { outputCount } from "../kernel/data.ts";
+import type { Workspace } from "../kernel/workspace.ts";
+import { selectColumns, spreadColumns } from "./coefficients.ts";
+import { Fitted, type Report } from "./fitted.ts";
+import type { Settings } from "./options.ts";
+import { refuseContinuous, type Targets, tally, Weighting } from "./weighting.ts";
+
+/** What a model has already fixed. */
+export interface Shape<L extends Label> {
+  classes: L[];
+  columnCount?: number;
+  columnNames?: readonly string[];
+}
+
+const MAX_COEFFICIENTS = 2 ** 25;
+
+export function readRows(argument: string, X: unknown, shape?: Omit<Shape<Label>, "classes">): Rows {
+  const columnCount = shape?.columnCount;
+  const rows = readMatrix(argument, X, columnCount, shape?.columnNames);
+  if (columnCount !== undefined && rows.columnCount !== columnCount) {
+    throw outOfRange(argument, `${columnCount} columns, as in training`, rows.columnCount);
+  }
+  return rows;
+}
+
+export function checkSize(rowCount: number, columnCount: number, classCount: number): void {
+  if (rowCount === 0) throw outOfRange("X", "at least one row", 0);
+  if (columnCount === 0) throw outOfRange("X", "at least one column", 0);
+  const coefficients = outputCount(classCount) * columnCount;
+  if (coefficients > MAX_COEFFICIENTS)
+    throw outOfRange("X", `at most ${MAX_COEFFICIENTS} columns × classes`, coefficients);
+}
+
+/** A given learning rate applies to the columns as they are. */
+export function isCentred({ fitIntercept, learningRate }: Settings): boolean {
+  return fitIntercept && learningRate === undefined;
+}
+
+export class TrainingSet<L extends Label = Label> {
+  readonly rows: Rows;
+  /** The user's, even if some are dropped. */
+  readonly columnCount: number;
+  readonly columnNames: readonly string[] | undefined;
+  readonly weighting: Weighting<L>;
+  readonly targets: Targets;
+  /** The columns that remain, where unused ones were dropped. */
+  columns: Uint32Array | undefined;
+  readonly #settings: Settings;
+
+  constructor(X: unknown, y: unknown, sampleWeight: unknown, settings: Settings, shape?: Shape<L>) {
+    const rows = readRows("X", X, shape);
+    checkSize(rows.rowCount, rows.columnCount, 2);
+    const list = readList("y", y) as Labels<L>;
+    const labels = shape
+      ? { classes: shape.classes, codes: encodeAgainst("y", list, shape.classes, rows.rowCount) }
+      : encodeLabels("y", list, rows.rowCount);
+    const weights = checkSampleWeight(sampleWeight, rows.rowCount);
+    const counted = tally(labels, weights);
+    if (!shape) refuseContinuous(counted);
+    checkSize(rows.rowCount, rows.columnCount, labels.classes.length);
+    this.rows = rows;
+    this.columnCount = rows.columnCount;
+    this.columnNames = shape?.columnNames ?? namesOf(rows);
+    this.weighting = new Weighting(counted, settings, shape !== undefined);
+    this.targets = this.weighting.apply(labels.codes, weights);
+    this.#settings = settings;
+  }
+
+  get classes(): L[] {
+    return this.weighting.classes;
+  }
+
+  /** Only for a fit in which the weights of empty columns end at 0. */
+  dropUnusedColumns(kept?: readonly number[]): void {
+    if (this.rows.isSparse) this.columns = this.rows.dropUnusedColumns(kept);
+  }
+
+  /** Weights for the user's columns, as weights for those that remain. */
+  narrow(weights: Float64Array): Float64Array {
+    return this.columns ? selectColumns(weights, this.columnCount, this.columns) : weights;
+  }
+
+  /** The model for weights that were fitted to the columns that remain. */
+  toFitted(weights: Float64Array, report: Report): Fitted<L> {
+    const spread = this.columns ? spreadColumns(weights, this.columnCount, this.columns) : weights;
+    return new Fitted(this.classes, spread, report, { weight: this.weighting.totalWeight }, this.columnNames);
+  }
+
+  load(
+    workspace: Workspace,
+    arrangement: Pick<ChunkSource, "order" | "groupEnds"> = {},
+    format: ChunkFormat = {},
+  ): Chunks {
+    const source = { rows: this.rows, classCount: this.classes.length, ...this.targets, ...arrangement };
+    const centre = isCentred(this.#settings) ? findCentre(workspace, source) : undefined;
+    return new Chunks(workspace, source, { ...format, centre });
+  }
+}

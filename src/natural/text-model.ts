@@ -1,0 +1,82 @@
+// What training on documents yields. Each document is a sparse row, with a 1 for each distinct token in it.
+
+import type { SparseMatrix } from "../data/sparse.ts";
+import { LogisticRegression } from "../model/logistic-regression.ts";
+
+export interface Document<L> {
+  label: L;
+  text: string[];
+}
+
+export interface Classification<L> {
+  label: L;
+  value: number;
+}
+
+/** The original has no penalty. A weak one keeps the optimum finite, yet lets one rare word outweigh a common class. */
+const C = 100;
+
+export class TextModel<L> {
+  readonly tokens: string[];
+  readonly labels: L[];
+  /** One model over all labels; or, from natural, one for each label against the rest; or none, for a lone label. */
+  readonly models: LogisticRegression[];
+  readonly #columns: Map<string, number>;
+
+  constructor(tokens: string[], labels: L[], models: LogisticRegression[]) {
+    this.tokens = tokens;
+    this.labels = labels;
+    this.models = models;
+    this.#columns = numberTokens(tokens);
+  }
+
+  static train<L>(docs: readonly Document<L>[]): TextModel<L> {
+    const texts = docs.map(({ text }) => text);
+    const tokens = [...new Set(texts.flat())];
+    const keys = docs.map(({ label }) => labelKey(label));
+    const labelOf = new Map(keys.map((key, row) => [key, docs[row].label]));
+    if (labelOf.size === 1) return new TextModel(tokens, [...labelOf.values()], []);
+    const model = new LogisticRegression({ C }).fit(toRows(texts, numberTokens(tokens)), keys);
+    return new TextModel(
+      tokens,
+      model.classes.map((key) => labelOf.get(key) as L),
+      [model],
+    );
+  }
+
+  /** Likeliest first. */
+  classify(text: string[]): Classification<L>[] {
+    const row = toRows([text], this.#columns);
+    const results = this.models.map((model) => model.predictProba(row).data);
+    const isAgainstRest = results.length === this.labels.length;
+    return this.labels
+      .map((label, index) => ({
+        label,
+        value: isAgainstRest ? results[index][1] : (results[0]?.[index] ?? 1),
+      }))
+      .sort((left, right) => right.value - left.value);
+  }
+}
+
+/** Labels may be anything that JSON can hold. Equal ones have equal keys, also after saving. */
+export function labelKey(label: unknown): string {
+  return JSON.stringify(label);
+}
+
+function numberTokens(tokens: string[]): Map<string, number> {
+  return new Map(tokens.map((token, column) => [token, column]));
+}
+
+function toRows(texts: string[][], columns: Map<string, number>): SparseMatrix {
+  const indices: number[] = [];
+  const indptr = new Uint32Array(texts.length + 1);
+  for (const [row, text] of texts.entries()) {
+    for (const token of new Set(text)) {
+      const column = columns.get(token);
+      if (column !== undefined) indices.push(column);
+    }
+    indptr[row + 1] = indices.length;
+  }
+  const values = new Float64Array(indices.length).fill(1);
+  return { values, indices: Int32Array.from(indices), indptr, rows: texts.length, cols: columns.size };
+}

@@ -1,0 +1,65 @@
+// The values of C to try, and a walk along them with warm starts.
+
+import { checkInteger, checkKeys, checkList, outOfRange } from "../data/checks.ts";
+import type { Data, RowSet } from "../kernel/data.ts";
+import type { Steps } from "../kernel/steps.ts";
+import { checkC, checkOptions, OPTION_NAMES, type Options, type Settings } from "../model/options.ts";
+import { type Monitor, solve, type Trained } from "../model/train.ts";
+import type { Weighting } from "../model/weighting.ts";
+import { defaultCs } from "../solver/grid.ts";
+import { Objective } from "../solver/objective.ts";
+
+export interface GridOptions extends Omit<Options, "C" | "warmStart"> {
+  /** The values of C, or how many to spread over the data's own scale. Default 10. */
+  Cs?: number | ArrayLike<number>;
+}
+
+const MAX_VALUES = 1000;
+
+/** Splits off and checks the grid. The keys in `others` are left to the caller. */
+export function checkGridOptions(
+  given: GridOptions,
+  others: string[],
+): { grid: number | number[]; options: Options } {
+  const own = OPTION_NAMES.filter((name) => name !== "C" && name !== "warmStart");
+  checkKeys("options", given, ["Cs", ...others, ...own]);
+  const options = checkOptions(
+    Object.fromEntries(Object.entries(given).filter(([name]) => own.includes(name))),
+  );
+  const { Cs = 10 } = given;
+  const count = typeof Cs === "number" ? checkInteger("Cs", Cs, 1) : checkList("Cs", Cs).length;
+  if (count < 1 || count > MAX_VALUES) throw outOfRange("Cs", `from 1 to ${MAX_VALUES} values`, count);
+  return {
+    grid: typeof Cs === "number" ? Cs : Array.from(Cs, (C, index) => checkC(`Cs, entry ${index}`, C)),
+    options,
+  };
+}
+
+export function* settleGrid(grid: number | number[], data: Data, weighting: Weighting): Steps<number[]> {
+  if (typeof grid !== "number") return grid;
+  return yield* data.workspace.temporarily(() => defaultCs(new Objective(data, weighting.problem(1)), grid));
+}
+
+export interface Walk {
+  data: Data;
+  rows: RowSet;
+  weighting: Weighting;
+  settings: Settings;
+  monitorFor(index: number): Monitor;
+}
+
+/** Fits each C from the smallest up, each from the one before. The results are in the order of `Cs`. */
+export function* walkPath(
+  Cs: number[],
+  { data, rows, weighting, settings, monitorFor }: Walk,
+): Steps<Trained[]> {
+  const path: Trained[] = [];
+  let previous: Float64Array | undefined;
+  for (const index of [...Cs.keys()].sort((left, right) => Cs[left] - Cs[right] || 0)) {
+    path[index] = yield* data.workspace.temporarily(() =>
+      solve(new Objective(data, weighting.problem(Cs[index]), rows), settings, previous, monitorFor(index)),
+    );
+    previous = path[index].weights;
+  }
+  return path;
+}

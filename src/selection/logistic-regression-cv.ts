@@ -1,0 +1,105 @@
+import { checkChoice, checkInteger, checkKeys, type TypedArray } from "../data/checks.ts";
+import type { Label, LabelSource } from "../data/labels.ts";
+import type { Matrix } from "../data/rows.ts";
+import type { Pace } from "../kernel/pace.ts";
+import { runAsync, runToEnd, type Steps } from "../kernel/steps.ts";
+import { type AsyncOptions, Classifier, type FitOptions, type Kind } from "../model/classifier.ts";
+import { type Fitted, SCORINGS, type Scoring, type Selection } from "../model/fitted.ts";
+import { load } from "../model/format.ts";
+import { startPace } from "../model/options.ts";
+import { TrainingSet } from "../model/training-set.ts";
+import { crossValidate, type Search } from "./cross-validate.ts";
+import { checkGridOptions, type GridOptions } from "./grid.ts";
+
+export interface CrossValidationOptions extends GridOptions {
+  /** Default 5. */
+  folds?: number;
+  /** Default `"logLoss"`. */
+  scoring?: Scoring;
+}
+
+/** Logistic regression that chooses C by stratified cross-validation, and then fits all rows. */
+export class LogisticRegressionCV<L extends Label = Label> extends Classifier<L> {
+  readonly #search: Search;
+
+  constructor(given: CrossValidationOptions = {}) {
+    const { grid, options } = checkGridOptions(given, ["folds", "scoring"]);
+    super(options);
+    const { folds = 5, scoring = "logLoss" } = given;
+    this.#search = {
+      grid,
+      folds: checkInteger("folds", folds, 2),
+      scoring: checkChoice("scoring", scoring, SCORINGS),
+    };
+  }
+
+  /** Restores a saved cross-validated model. `LogisticRegression.fromJSON` also opens it. */
+  static fromJSON<L extends Label = Label>(json: string | object): LogisticRegressionCV<L> {
+    const { options, fitted } = load(json);
+    if (!fitted.selection)
+      throw new TypeError(
+        "saved model: it was not cross-validated; open it with LogisticRegression.fromJSON",
+      );
+    const { Cs, scores, scoring } = fitted.selection;
+    const { C, warmStart, ...rest } = options;
+    return new LogisticRegressionCV<L>({ ...rest, Cs, folds: scores.length, scoring }).adopt(fitted, { C });
+  }
+
+  /** The value that scored best. */
+  get C(): number {
+    this.require("C");
+    return this.settings.C;
+  }
+
+  /** The values that were tried. */
+  get Cs(): number[] {
+    return [...this.#selection("Cs").Cs];
+  }
+
+  /** One row for each fold, one column for each of `Cs`. Log loss is better when lower; the others when higher. */
+  get scores(): number[][] {
+    return this.#selection("scores").scores.map((row) => [...row]);
+  }
+
+  fit(X: Matrix, y: TypedArray, options?: FitOptions): LogisticRegressionCV<number>;
+  fit<Y extends L>(X: Matrix, y: LabelSource<Y>, options?: FitOptions): LogisticRegressionCV<Kind<Y>>;
+  fit(X: Matrix, y: LabelSource, options: FitOptions = {}): unknown {
+    checkKeys("fit options", options, ["sampleWeight"]);
+    const { C, fitted } = runToEnd(this.#choose(X, y, options));
+    return this.adopt(fitted, { C });
+  }
+
+  /** `fit`, with the same result, without blocking the event loop. `X` must not change until it ends. */
+  fitAsync(
+    X: Matrix,
+    y: TypedArray,
+    options?: FitOptions & AsyncOptions,
+  ): Promise<LogisticRegressionCV<number>>;
+  fitAsync<Y extends L>(
+    X: Matrix,
+    y: LabelSource<Y>,
+    options?: FitOptions & AsyncOptions,
+  ): Promise<LogisticRegressionCV<Kind<Y>>>;
+  async fitAsync(X: Matrix, y: LabelSource, options: FitOptions & AsyncOptions = {}): Promise<unknown> {
+    const pace = startPace("fitAsync options", options, ["sampleWeight"]);
+    const { C, fitted } = await runAsync(this.#choose(X, y, options, pace), pace);
+    return this.adopt(fitted, { C });
+  }
+
+  #choose(
+    X: unknown,
+    y: unknown,
+    { sampleWeight }: FitOptions,
+    pace?: Pace,
+  ): Steps<{ C: number; fitted: Fitted }> {
+    const { settings } = this;
+    return crossValidate(new TrainingSet(X, y, sampleWeight, settings), this.#search, settings, {
+      threads: settings.threads,
+      pace,
+    });
+  }
+
+  #selection(use: string): Selection {
+    return this.require(use).selection as Selection;
+  }
+}

@@ -1,0 +1,55 @@
+import type { Label, LabelSource } from "../data/labels.ts";
+import type { Matrix } from "../data/rows.ts";
+import { runToEnd } from "../kernel/steps.ts";
+import { inWorkspace } from "../kernel/workspace.ts";
+import type { FitOptions, Kind } from "../model/classifier.ts";
+
+import { LogisticRegression } from "../model/logistic-regression.ts";
+import { withDefaults } from "../model/options.ts";
+import { Monitor, mixedOrder, startsAtZero, warnAtLimit } from "../model/train.ts";
+import { TrainingSet } from "../model/training-set.ts";
+import { checkGridOptions, type GridOptions, settleGrid, walkPath } from "./grid.ts";
+
+export interface PathPoint<L extends Label = Label> {
+  C: number;
+  coef: number[][];
+  intercept: number[];
+  model: LogisticRegression<L>;
+}
+
+/** One fit for each value of C, each starting from the last. */
+export function regularizationPath<L extends Label>(
+  X: Matrix,
+  y: LabelSource<L>,
+  given: GridOptions & FitOptions = {},
+): PathPoint<Kind<L>>[] {
+  const { grid, options } = checkGridOptions(given, ["sampleWeight"]);
+  const settings = withDefaults(options);
+  const set = new TrainingSet<Kind<L>>(X, y, given.sampleWeight, settings);
+  const { weighting } = set;
+  if (startsAtZero(settings)) set.dropUnusedColumns();
+  const monitors: Monitor[] = [];
+  const monitorFor = (index: number): Monitor => {
+    monitors[index] ??= new Monitor(weighting.countedRows, settings.onProgress);
+    return monitors[index];
+  };
+  const { Cs, path } = runToEnd(
+    inWorkspace(settings, function* (workspace) {
+      const data = set.load(workspace, { order: mixedOrder(set.rows.rowCount, settings) });
+      const Cs = yield* settleGrid(grid, data, weighting);
+      return { Cs, path: yield* walkPath(Cs, { data, rows: data.all, weighting, settings, monitorFor }) };
+    }),
+  );
+  warnAtLimit(
+    path.map(({ report }) => report),
+    settings,
+  );
+  return path.map(({ weights, report }, index) => {
+    const fitted = set.toFitted(weights, report);
+    return {
+      C: Cs[index],
+      ...fitted.arrays,
+      model: LogisticRegression.fromFitted({ ...options, C: Cs[index] }, fitted),
+    };
+  });
+}

@@ -1,0 +1,141 @@
+// The solver's one choice of method: go on with plain passes, or pay for a better preconditioner.
+// One is bought when it costs less than the passes it should save, and not far more than has been spent.
+
+import { GramKind } from "../kernel/sums.ts";
+import { type HessianPlan, type HessianShape, hessianShapes, planHessian } from "./hessian-plan.ts";
+import type { Objective } from "./objective.ts";
+import type { Point } from "./point.ts";
+
+/** A better kind of preconditioner may cost this many passes at the start, and this many more each iteration. */
+const FIRST_CREDIT = 4;
+const CREDIT = 6;
+/** Renewing the same kind may cost this many passes for each iteration that it has served. */
+const RENEWAL_CREDIT = 1.5;
+/** A pass shrinks the decrement by about the Hessian's terms for each unknown; a whole fit, by about 2 to this power. */
+const HALVINGS_IN_A_FIT = 18;
+/** Work this small is not worth saving. */
+const FREE_CYCLES = 3e5;
+
+const LONG_PASSES = 20;
+
+/** No plan stands for the diagonal. */
+type Choice = HessianPlan | undefined;
+
+export class CostRule {
+  readonly #objective: Objective;
+  #current: Choice;
+  /** The decrement at each iteration since the current preconditioner was made. */
+  #decrements: number[] = [];
+  #valueWhenMade = Infinity;
+  #iterations = 0;
+  /** The iteration at which the current kind was taken up. */
+  #kindSince = 0;
+  /** Samples grow by this factor once they have proved too small. */
+  #growth = 1;
+
+  constructor(objective: Objective) {
+    this.#objective = objective;
+  }
+
+  /** Whether no better preconditioner is to be had at this point. */
+  isFreshAndExact(point: Point): boolean {
+    const current = this.#current;
+    const isBest = current?.kind === hessianShapes(this.#objective, point).at(-1)?.kind;
+    return (
+      this.#growth === Infinity && this.#decrements.length === 1 && isBest && (current?.shortfall ?? 1) === 1
+    );
+  }
+
+  noteIteration(decrement: number): void {
+    this.#decrements.push(decrement);
+    this.#iterations++;
+  }
+
+  notePreconditioner(plan: Choice, point: Point, decrement: number): void {
+    if (plan?.kind !== this.#current?.kind) this.#kindSince = this.#iterations;
+    this.#current = plan;
+    this.#decrements = [decrement];
+    this.#valueWhenMade = point.value;
+  }
+
+  growSamples(factor: number): void {
+    this.#growth *= factor;
+  }
+
+  /** The passes that would shrink the decrement by `factor` at the recent rate. */
+  passesToShrink(factor: number): number {
+    const { workspace } = this.#objective;
+    const recent = this.#decrements.slice(-1 - Math.max(2, this.#decrements.length >> 1));
+    const gain = recent[0] / recent[recent.length - 1];
+    const most = 10 * (this.#iterations + 1);
+    if (factor <= 1) return 0;
+    return gain > 1
+      ? Math.min(most, ((recent.length - 1) * workspace.log(factor)) / workspace.log(gain))
+      : most;
+  }
+
+  /** Whether so many large passes lie ahead that a float32 copy, read twice as fast, repays two more copies in. */
+  isLong(factor: number): boolean {
+    const isSettled = this.#decrements.length > 2 && this.#current?.kind !== GramKind.Pairs;
+    return (
+      isSettled && this.#objective.passCycles > 10 * FREE_CYCLES && this.passesToShrink(factor) > LONG_PASSES
+    );
+  }
+
+  /** The preconditioner to make now, if any, when the decrement has still to shrink by `factor`. */
+  chooseRenewal(point: Point, factor: number): { plan: Choice } | undefined {
+    const { passCycles, workspace } = this.#objective;
+    const age = this.#decrements.length - 1;
+    const passesLeft = this.passesToShrink(factor);
+    const pays = (plan: HessianPlan, credit: number): boolean => {
+      const termsPerUnknown = Math.min(plan.terms / plan.size, 1000);
+      const saving = passesLeft - Math.max(2, workspace.log(factor) / workspace.log(termsPerUnknown));
+      return plan.cycles / passCycles <= Math.min(saving, credit);
+    };
+
+    // Climb one kind at a time, unless the best is cheap.
+    const current = this.#current;
+    const shapes = hessianShapes(this.#objective, point);
+    const currentRung = shapes.findIndex(({ kind }) => kind === current?.kind);
+    const better = shapes.slice(currentRung + 1).map((shape) => this.#usualPlan(point, shape));
+    const upgrade = better.findLast((plan, rung) =>
+      pays(plan, FIRST_CREDIT + (rung === 0 ? CREDIT * (this.#iterations - this.#kindSince) : 0)),
+    );
+    if (upgrade) return { plan: upgrade };
+
+    // A rough kind is slow however fresh it is, so it is renewed only when the model has changed much.
+    const fall = this.#valueWhenMade / point.value;
+    if (current?.kind !== GramKind.Pairs && !(fall > 1.3 && age >= 3 && 2 * age >= this.#iterations))
+      return undefined;
+    // A lasso's working set can outgrow the memory.
+    if (!current || currentRung < 0) return { plan: undefined };
+    // An exact Hessian that is slow nearby has met its damping, which only the memory of earlier steps undoes.
+    if (current.shortfall === 1 && fall < 1.01 && age < 8) return undefined;
+    const plan = this.#usualPlan(point, shapes[currentRung]);
+    if (!pays(plan, RENEWAL_CREDIT * age)) return undefined;
+    if (fall < 1.01) this.growSamples(2);
+    return { plan };
+  }
+
+  /** The best kind of Hessian, from the smallest sample that may overstate the decrement by at most `room`. */
+  bestPlan(point: Point, room = 1): Choice {
+    const shape = hessianShapes(this.#objective, point).at(-1);
+    if (!shape) return undefined;
+    const usual = this.#usualPlan(point, shape);
+    const terms = Math.max((2 * usual.terms * usual.shortfall) / room, usual.terms / 8, 4 * shape.size);
+    return this.#growth === 1 && terms < usual.terms
+      ? planHessian(this.#objective, point, shape, terms)
+      : usual;
+  }
+
+  /** Doubles the sample for as long as that should save more passes than it costs. */
+  #usualPlan(point: Point, shape: HessianShape): HessianPlan {
+    const objective = this.#objective;
+    const { size, termCycles } = shape;
+    let doublings = 2;
+    const cycles = (): number => (size << doublings) * termCycles;
+    const saving = (): number => (HALVINGS_IN_A_FIT / doublings / (doublings + 1)) * objective.passCycles;
+    while (doublings < 9 && cycles() < Math.max(saving(), FREE_CYCLES)) doublings++;
+    return planHessian(objective, point, shape, (size << doublings) * this.#growth);
+  }
+}

@@ -1,0 +1,135 @@
+// Online learning without a learning rate. Each batch is fitted exactly, against a quadratic prior that stands for
+// the rows before it: an implicit step, which is stable at any scale (Toulis and Airoldi, 2017).
+
+import type { Steps } from "../kernel/steps.ts";
+import { SumLevel } from "../kernel/sums.ts";
+import { pooledShare } from "./assemble.ts";
+import { minimise } from "./newton.ts";
+import type { Objective } from "./objective.ts";
+import { Point } from "./point.ts";
+import { priorAround } from "./prior.ts";
+
+/** The curvature h of the rows so far, in the user's units: Σ h, and each column's h-weighted mean and Σ h·(x − mean)². */
+export interface Moments {
+  total: number;
+  means: Float64Array;
+  spreads: Float64Array;
+}
+
+export interface Batch {
+  /** The user's column for each of the objective's; undefined if they are the same. */
+  columns: Uint32Array | undefined;
+  /** This batch's share of all the weight so far. */
+  share: number;
+  /** The batches that the moments have seen, with this one. */
+  count: number;
+}
+
+/** Before any rows, the prior is worth this many, so that a batch of one class has a finite fit. */
+const PRIOR_ROWS = 2;
+/** On rows learned online: a diagonal overrates correlated columns, and early weights overrate the curvature. */
+const DISCOUNT = 0.6;
+
+/** Only these columns are tied to the bias in the prior. They are mostly not 0, so sparse rows stay cheap. */
+export function isOffCentre({ total, means, spreads }: Moments, column: number): boolean {
+  // Not a bar of 1, which every half-filled indicator would meet to within rounding.
+  return total * means[column] * means[column] > 1.1 * spreads[column];
+}
+
+/** Updates `weights` and `moments` in place, and returns the point reached. `moments.total` is 0 if none are known. */
+export function* learnBatch(
+  objective: Objective,
+  weights: Float64Array,
+  moments: Moments,
+  { columns, share, count }: Batch,
+): Steps<Point> {
+  const { workspace, problem, width, outputCount } = objective;
+  const fullWidth = moments.means.length + 1;
+  const columnAt = (place: number): number =>
+    place === width - 1 ? fullWidth - 1 : (columns?.[place] ?? place);
+  const entryAt = (index: number): number => Math.floor(index / width) * fullWidth + columnAt(index % width);
+  const point = new Point(objective);
+  objective.setUncentred(
+    point.model,
+    Float64Array.from(point.model, (_, index) => weights[entryAt(index)]),
+  );
+  yield* objective.evaluateFirst(point);
+  // After an ordinary fit the earlier rows are gone, so the batches since then stand in for them, in equal parts.
+  const part = Math.max(share, 1 / count);
+  if (part > share) scaleMoments(moments, (1 - part) / (1 - share));
+  addMoments(objective, point, moments, columnAt, part / share);
+
+  const onlineShare = share / part;
+  const trust = (1 - share) * (1 - DISCOUNT * onlineShare);
+  const dataShare =
+    ((trust + (PRIOR_ROWS * share) / objective.rowCount) * pooledShare(outputCount)) / problem.weightScale;
+  const isTied = (column: number): boolean => problem.fitIntercept && isOffCentre(moments, column);
+  const curvatureOf = (column: number): number => {
+    const spread =
+      moments.spreads[column] +
+      (isTied(column) ? 0 : moments.total * moments.means[column] * moments.means[column]);
+    return dataShare * spread + (trust * problem.ridge) / share;
+  };
+  const curvatures = workspace.vector(width);
+  const tie = workspace.vector(width);
+  for (let place = 0; place < width - 1; place++) {
+    curvatures[place] = curvatureOf(columnAt(place));
+    tie[place] =
+      (isTied(columnAt(place)) ? moments.means[columnAt(place)] : 0) - (objective.data.centre?.[place] ?? 0);
+  }
+  curvatures[width - 1] = dataShare * moments.total;
+  tie[width - 1] = 1;
+  objective.prior = priorAround(objective, point.model, curvatures, tie);
+  const { point: end } = yield* minimise(
+    objective,
+    point,
+    { tol: 1e-9, maxIterations: 100, isRough: true },
+    () => true,
+  );
+  objective.prior = undefined;
+  yield* objective.evaluate(end, SumLevel.Loss);
+
+  // Columns that the batch lacks feel only its share of the penalty.
+  for (let entry = 0; columns && entry < weights.length; entry++) {
+    if (weights[entry] === 0 || entry % fullWidth === fullWidth - 1) continue;
+    const curvature = curvatureOf(entry % fullWidth);
+    const size =
+      Math.max(0, curvature * Math.abs(weights[entry]) - problem.lasso) / (curvature + problem.ridge);
+    if (size >= 0) weights[entry] = Math.sign(weights[entry]) * size;
+  }
+  for (const [index, weight] of objective.toUncentred(end.model).entries()) weights[entryAt(index)] = weight;
+  return end;
+}
+
+function scaleMoments(moments: Moments, factor: number): void {
+  moments.total *= factor;
+  for (let column = 0; column < moments.spreads.length; column++) moments.spreads[column] *= factor;
+}
+
+/** Merges in `copies` of the batch's moments (Chan, Golub and LeVeque, 1979). */
+function addMoments(
+  { width, data, problem }: Objective,
+  { sums }: Point,
+  moments: Moments,
+  columnAt: (place: number) => number,
+  copies: number,
+): void {
+  const { means, spreads } = moments;
+  const scale = problem.weightScale * copies;
+  const batchTotal = sums.firstMoments[width - 1];
+  if (!(batchTotal > 0)) return;
+  const added = batchTotal * scale;
+  const batchShare = added / (moments.total + added);
+  for (let column = 0, place = 0; column < means.length; column++) {
+    let shift = -means[column];
+    if (place < width - 1 && columnAt(place) === column) {
+      const mean = sums.firstMoments[place] / batchTotal;
+      shift += mean + (data.centre?.[place] ?? 0);
+      spreads[column] += scale * Math.max(0, sums.secondMoments[place] - mean * sums.firstMoments[place]);
+      place++;
+    }
+    spreads[column] += shift * shift * moments.total * batchShare;
+    means[column] += shift * batchShare;
+  }
+  moments.total += added;
+}

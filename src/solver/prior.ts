@@ -1,0 +1,25 @@
+import type { Vector } from "../kernel/workspace.ts";
+import type { Objective, Prior } from "./objective.ts";
+
+/** ½·Σ curvature·Δ² over the weights, and for the bias the same of Δ·tie: the change of the typical row's score. */
+export function priorAround(objective: Objective, model: Vector, curvatures: Vector, tie: Vector): Prior {
+  const { workspace, width } = objective;
+  const start = workspace.vector(model.length);
+  const change = workspace.vector(width);
+  const pull = workspace.vector(width);
+  start.set(model);
+  return {
+    curvatures,
+    addTo(point) {
+      const [starts, gradients] = [objective.split(start), objective.split(point.gradient)];
+      for (const [output, part] of objective.split(point.model).entries()) {
+        workspace.addScaled(change, part, -1, starts[output]);
+        workspace.multiply(pull, 1, change, curvatures);
+        pull[width - 1] = 0;
+        workspace.addScaled(pull, pull, curvatures[width - 1] * workspace.dot(tie, change), tie);
+        workspace.addScaled(gradients[output], gradients[output], 1, pull);
+        point.value += workspace.dot(pull, change) / 2;
+      }
+    },
+  };
+}

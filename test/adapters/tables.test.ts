@@ -1,0 +1,209 @@
+import { describe, expect, it, vi } from "vitest";
+import { LogisticRegression, LogisticRegressionCV, regularizationPath } from "../../src/index.ts";
+import { expectRefusal, train } from "../support/assertions.ts";
+import { makeData, toFlat } from "../support/generate.ts";
+import { isInstalled, original, throughJSON, titled, toRows } from "./support.ts";
+
+const ml = original("ml-matrix");
+const tf = original("@tensorflow/tfjs");
+const arrow = original("apache-arrow");
+// danfo.js brings a second TensorFlow.js, which warns once for each kernel that the first has registered.
+const warnings = vi.spyOn(console, "warn").mockImplementation(() => {});
+const danfo = original("danfojs");
+warnings.mockRestore();
+tf.enableProdMode?.();
+
+// More rows than a chunk, and columns past a multiple of four.
+const { X, y } = makeData({ rows: 4500, cols: 6 });
+const NAMES = ["a", "b", "c", "d", "e", "f"];
+const columnOf = (rows, index) => rows.map((row) => row[index]);
+const toArrow = (rows, make = (cells) => Float64Array.from(cells)) =>
+  new arrow.Table(
+    Object.fromEntries(
+      NAMES.map((name, index) => [name, arrow.makeVector(make(columnOf(rows, index), index))]),
+    ),
+  );
+const inBatches = (rows, make = undefined) =>
+  toArrow(rows.slice(0, 7), make).concat(toArrow(rows.slice(7, 2500), make), toArrow(rows.slice(2500), make));
+const toDanfo = (rows) => new danfo.DataFrame(rows, { columns: NAMES });
+
+function expectSameFit(input, plain, options = {}) {
+  const [model, expected] = [train(input, y, options), train(plain, y, options)];
+  expect(model.coef).toEqual(expected.coef);
+  expect(model.predictProba(input).data).toEqual(
+    expected.predictProba(Array.isArray(plain) ? toFlat(plain) : plain).data,
+  );
+}
+
+describe.skipIf(!isInstalled)(titled("other libraries' data"), () => {
+  it.each([
+    ["a Matrix", () => new ml.Matrix(X)],
+    ["a transposed view", () => new ml.MatrixTransposeView(new ml.Matrix(X).transpose())],
+    [
+      "a sub-view",
+      () => new ml.MatrixSubView(new ml.Matrix(X.map((row) => [9, ...row])), 0, X.length - 1, 1, 6),
+    ],
+    ["a wrapped flat array", () => ml.wrap(X.flat(), { rows: X.length })],
+    ["a DataFrame", () => toDanfo(X)],
+    [
+      "a DataFrame with a sparse matrix's names",
+      () => new danfo.DataFrame(X, { columns: ["indices", "indptr", ...NAMES.slice(2)] }),
+    ],
+    ["a Table", () => toArrow(X)],
+    ["a Table in batches", () => inBatches(X)],
+    ["a RecordBatch", () => toArrow(X).batches[0]],
+    ["a slice across batches", () => inBatches([...X.slice(0, 11), ...X, ...X.slice(0, 5)]).slice(11, -5)],
+    ["a Table read from bytes", () => arrow.tableFromIPC(arrow.tableToIPC(inBatches(X)))],
+  ])("reads %s as X", (_, make) => expectSameFit(make(), X));
+
+  it("reads shuffled rows across batches", () =>
+    expectSameFit(inBatches(X), X, { solver: "sgd", epochs: 2, tol: 0 }));
+
+  it("computes float32 tensors and tables in float32", () => {
+    expectSameFit(tf.tensor2d(X), toFlat(X, Float32Array));
+    expectSameFit(
+      inBatches(X, (cells) => Float32Array.from(cells)),
+      toFlat(X, Float32Array),
+    );
+  });
+
+  it("reads integers of every width, beside floats", () => {
+    const kinds = [BigInt64Array, BigUint64Array, Int8Array, Uint32Array, Float32Array, Int16Array];
+    const whole = X.map((row) => row.map((cell) => Math.round(cell * 9) + 0)).map(([a, b, c, d, e, f]) => [
+      a * 2 ** 33,
+      Math.abs(b),
+      c,
+      d + 2 ** 31,
+      e,
+      f,
+    ]);
+    expectSameFit(
+      inBatches(whole, (cells, index) => kinds[index].from(cells, index < 2 ? BigInt : Number)),
+      whole,
+    );
+  });
+
+  it("reads half floats, and a vector or series as one column", () => {
+    const cells = X.map(([cell]) => Math.round(cell * 64) / 64 + 0);
+    for (const input of [arrow.vectorFromArray(cells, new arrow.Float16()), new danfo.Series(cells)])
+      expectSameFit(
+        input,
+        cells.map((cell) => [cell]),
+      );
+  });
+
+  it.each([
+    ["a column Matrix", () => ml.Matrix.columnVector(y)],
+    ["a tensor", () => tf.tensor1d(y, "int32")],
+    ["a column tensor", () => tf.tensor2d(y, [y.length, 1])],
+    ["a Series", () => new danfo.Series(y)],
+    ["a one-column DataFrame", () => new danfo.DataFrame({ y })],
+    [
+      "64-bit integers in batches",
+      () => arrow.makeVector([y.slice(0, 9), y.slice(9)].map((part) => BigInt64Array.from(part, BigInt))),
+    ],
+    ["a slice of a Vector", () => arrow.makeVector(Int32Array.from([5, ...y, 5])).slice(1, -1)],
+    ["a one-column Table", () => arrow.tableFromArrays({ y })],
+  ])("reads %s as y", (_, make) => {
+    const [model, expected] = [train(X, make()), train(X, y)];
+    expect([model.classes, model.coef, model.score(X, make())]).toEqual([
+      [0, 1],
+      expected.coef,
+      expected.score(X, y),
+    ]);
+  });
+
+  it("keeps text and boolean labels", () => {
+    const words = y.map((code) => ["no", "yes"][code]);
+    for (const labels of [arrow.vectorFromArray(words), new danfo.Series(words), tf.tensor1d(words)])
+      expect(train(X, labels).predict(X)).toEqual(train(X, words).predict(X));
+    expect(train(X, arrow.vectorFromArray(y.map(Boolean))).classes).toEqual([false, true]);
+  });
+
+  it("refuses a null, but not a slice that leaves it out", () => {
+    const table = new arrow.Table({ age: arrow.vectorFromArray([1, null, 3, 4], new arrow.Float64()) });
+    const message = /^X, row 1, column "age": expected a finite number, got null/;
+    expectRefusal(() => train(table, [0, 1, 0, 1]), TypeError, message);
+    expectRefusal(() => train([[0], [1]], [0, 1]).predict(table), TypeError, message);
+    expectRefusal(() => train(new danfo.DataFrame({ age: [1, null] }), [0, 1]), TypeError, message);
+    expectRefusal(() => train(X.slice(0, 4), table), TypeError, /^y, row 1: .* got null/);
+    expect(train(table.slice(2), [0, 1]).coef).toEqual(train([[3], [4]], [0, 1]).coef);
+  });
+
+  it.each([
+    [
+      () => train(arrow.tableFromArrays({ port: ["S", "C"] }), [0, 1]),
+      TypeError,
+      /row \d, column "port": .* got "[SC]"/,
+    ],
+    [
+      () => train(arrow.tableFromArrays({ age: Float32Array.of(1, Number.NaN) }), [0, 1]),
+      RangeError,
+      /row 1, column "age": .* NaN/,
+    ],
+    [
+      () => train(tf.tensor1d([1, 2]), [0, 1]),
+      RangeError,
+      /^X: expected a tensor of rank 2, got the shape \[2\]/,
+    ],
+    [() => train(tf.tensor2d([["a"], ["b"]]), [0, 1]), TypeError, /^X: expected a tensor of real numbers/],
+    [() => train([[0], [1]], tf.eye(2)), RangeError, /^y: expected one column, got the shape \[2, 2\]/],
+    [
+      () => train(toArrow(X), y).predict(toArrow(X).select(["a", "b"])),
+      RangeError,
+      /^X: expected one column named "c", got 0/,
+    ],
+    [() => train(toArrow(X).selectAt([0, 0]), y), RangeError, /^X: expected one column named "a", got 2/],
+  ])("refuses misuse %#", expectRefusal);
+
+  describe("named columns", () => {
+    const backwards = NAMES.toReversed();
+    const reordered = () => toArrow(X).select(backwards);
+
+    it.each([
+      ["fit", () => train(toDanfo(X), y)],
+      ["a saved model", () => LogisticRegression.fromJSON(JSON.stringify(train(toArrow(X), y)))],
+      ["partialFit", () => new LogisticRegression().partialFit(toArrow(X), y).partialFit(reordered(), y)],
+      [
+        "fitStream",
+        () =>
+          new LogisticRegression().fitStream(() =>
+            [toArrow(X), reordered()].map((table) => ({ X: table, y: new danfo.Series(y) })),
+          ),
+      ],
+      ["cross-validation", () => new LogisticRegressionCV({ Cs: 2 }).fit(toArrow(X), y)],
+      ["a path", () => regularizationPath(toArrow(X), y, { Cs: [1] })[0].model],
+    ])("are matched after %s, ignoring others", async (_, make) => {
+      const model = await make();
+      const extra = reordered().assign(arrow.tableFromArrays({ note: y.map(String) }));
+      expect(model.columnNames).toEqual(NAMES);
+      for (const table of [extra, toDanfo(X).loc({ columns: backwards })])
+        expect(toRows(model.predictProba(table))).toEqual(model.predictProba(X));
+    });
+
+    it("are matched between batches of training", async () => {
+      const online = (second) =>
+        new LogisticRegression().partialFit(toArrow(X), y).partialFit(second, y).coef;
+      const streamed = async (second) =>
+        (
+          await new LogisticRegression().fitStream(() => [
+            { X: toArrow(X), y },
+            { X: second, y },
+          ])
+        ).coef;
+      expect(online(reordered())).toEqual(online(X));
+      expect(await streamed(reordered())).toEqual(await streamed(X));
+      expectRefusal(
+        () => train(toArrow(X), y, { warmStart: true }).fit(reordered(), y),
+        RangeError,
+        /^X, column 0: expected "a", for a warm start, got "f"/,
+      );
+    });
+
+    it("go by position where either side has no names", () => {
+      const unnamed = train(new danfo.DataFrame(X), y);
+      expect(throughJSON(unnamed)).not.toHaveProperty("columnNames");
+      expect(unnamed.predict(toArrow(X))).toEqual(train(toArrow(X), y).predict(new danfo.DataFrame(X)));
+    });
+  });
+});

@@ -1,0 +1,62 @@
+import { describe, expect, it } from "vitest";
+import { LogisticRegression } from "../src/index.ts";
+import { makeData, times } from "./support/generate.ts";
+import * as plain from "./support/plain.ts";
+
+/** The start and end times of requests over a year, in milliseconds. Only their difference tells the class. */
+function requests(rows, duration, classes = 2) {
+  const y = times(rows, (row) => row % classes);
+  const X = y.map((label, row) => {
+    const start = 1.7e12 + Math.round(3e10 * ((row * 0.6180339887) % 1));
+    return [start, start + Math.round(duration * (((row * 0.7548776662) % 1) + 0.6 * label))];
+  });
+  return { X, y };
+}
+
+/** Weights a on the start and b on the duration are a − b and b on the columns, so a ridge doubles on b. */
+function optimumByDuration({ X, y }, C) {
+  const apart = X.map(([start, end]) => [start - 1.7e12, (end - start) / Math.SQRT2]);
+  return new LogisticRegression({ C, tol: 1e-12 }).fit(apart, y).report.objective;
+}
+
+describe("columns that differ by a part in ten billion", () => {
+  const cases = [3, 30, 1000, 5e4].flatMap((duration) => [
+    [duration, 1, 2],
+    [duration, Infinity, 2],
+    [duration, 1, 3],
+  ]);
+
+  it.each(cases)("reach the optimum: %d ms, C = %d, %i classes", (duration, C, classes) => {
+    const data = requests(1000, duration, classes);
+    const { report } = new LogisticRegression({ C }).fit(data.X, data.y);
+    expect(report.status).toBe("converged");
+    expect(Math.abs(report.objective / optimumByDuration(data, C) - 1)).toBeLessThan(1e-6);
+  });
+
+  it("reach it from sampled Hessians", () => {
+    const data = requests(200_000, 100);
+    expect(
+      Math.abs(
+        new LogisticRegression().fit(data.X, data.y).report.objective / optimumByDuration(data, 1) - 1,
+      ),
+    ).toBeLessThan(1e-6);
+  });
+});
+
+it.each(["plain", "momentum"])("descent with %s reports a class that is partly separable", (optimizer) => {
+  const model = new LogisticRegression({ C: Infinity, solver: "sgd", optimizer });
+  expect(model.fit([[0], [0], [0], [0], [1], [1]], [0, 1, 0, 1, 1, 1]).report.status).toBe("separable");
+});
+
+it("follows a vanishing ridge on separable rows to its optimum", () => {
+  const [X, y, options] = [[[-2], [-1], [1], [2]], [0, 0, 1, 1], { C: 1e60 }];
+  expect(
+    plain.gap(plain.problemOf(X, y, options), plain.modelOf(new LogisticRegression(options).fit(X, y))),
+  ).toBeLessThan(1e-6);
+});
+
+it("refuses unpenalised columns whose squares vanish", () => {
+  const { X, y } = makeData({ rows: 50, cols: 2 });
+  const tiny = X.map((row) => row.map((value) => value * 1e-200));
+  expect(() => new LogisticRegression({ C: Infinity }).fit(tiny, y)).toThrow("too large or too small");
+});

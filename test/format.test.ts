@@ -1,0 +1,174 @@
+import { readFileSync } from "node:fs";
+import { describe, expect, it } from "vitest";
+import { LogisticRegression, LogisticRegressionCV } from "../src/index.ts";
+import { expectClose, expectRefusal, train } from "./support/assertions.ts";
+import { makeData } from "./support/generate.ts";
+import * as plain from "./support/plain.ts";
+
+const { X, y } = makeData({ rows: 120, cols: 3 });
+const three = makeData({ rows: 120, cols: 3, classes: 3 }).y;
+const readFixture = (file) => readFileSync(new URL(`fixtures/${file}`, import.meta.url), "utf8");
+const restore = (model) => LogisticRegression.fromJSON(JSON.stringify(model));
+const stateOf = (model) => [
+  model.classes,
+  model.coef,
+  model.intercept,
+  model.report,
+  model.predictProba(X),
+  model.predict(X),
+];
+
+describe.each([
+  ["default options", y, {}],
+  ["C: Infinity", y, { C: Infinity }],
+  ["a separable fit", X.map((row) => row[0] > 0), { C: Infinity }],
+  ["a threshold and no intercept", y, { threshold: 0.8, fitIntercept: false }],
+  ["three named classes", three.map((code) => `class ${code}`), { classWeight: "balanced" }],
+  [
+    "a weight for __proto__",
+    y.map((code) => ["__proto__", "b"][code]),
+    { classWeight: new Map([["__proto__", 3]]) },
+  ],
+  ["full-batch descent", y, { solver: "sgd", batchSize: Infinity, init: Float64Array.of(1, 2, 3) }],
+])("a saved model with %s", (_, labels, options) => {
+  it("restores the same bits from text", () => {
+    const model = train(X, labels, options);
+    expect(stateOf(restore(model))).toEqual(stateOf(model));
+  });
+
+  it("restores the same bits from the parsed object", () => {
+    const model = train(X, labels, options);
+    expect(stateOf(LogisticRegression.fromJSON(JSON.parse(JSON.stringify(model))))).toEqual(stateOf(model));
+  });
+
+  it("keeps its options for the next fit", () => {
+    const model = train(X, labels, options);
+    const refit = (which) => stateOf(which.fit(X.slice(30), labels.slice(30)));
+    expect(refit(restore(model))).toEqual(refit(model));
+  });
+});
+
+describe("saving", () => {
+  it("leaves out the options that belong to the program", () => {
+    expect(train(X, y, { C: 2, threads: 1, onProgress: () => {} }).toJSON().options).toEqual({ C: 2 });
+  });
+
+  it("shares nothing with either model", () => {
+    const model = train(X, y);
+    const saved = model.toJSON();
+    const restored = LogisticRegression.fromJSON(saved);
+    saved.coef[0].fill(0);
+    saved.classes.reverse();
+    saved.report.history.pop();
+    expect([stateOf(model), stateOf(restored)]).toEqual([stateOf(train(X, y)), stateOf(train(X, y))]);
+  });
+
+  it("refuses a model that is not fitted", () => {
+    expectRefusal(() => JSON.stringify(new LogisticRegression()), TypeError, /not fitted/);
+  });
+});
+
+// Users hold files like these. Never regenerate them: add more for a new version.
+describe.each([
+  "v1-two-classes.json",
+  "v1-three-classes.json",
+  "v1-lasso.json",
+  "v1-cross-validated.json",
+  "v1-online.json",
+  "v1-online-adam.json",
+])("%s", (file) => {
+  const text = readFixture(file);
+  const saved = JSON.parse(text);
+
+  it("loads with all that it holds", () => {
+    const { version, ...contents } = saved;
+    expect(LogisticRegression.fromJSON(text).toJSON()).toMatchObject(contents);
+  });
+
+  it("predicts by its coefficients", () => {
+    const logs = X.map((row) => plain.logProbabilities(plain.modelOf(saved), row));
+    expectClose(LogisticRegression.fromJSON(text).predictLogProba(X), logs, 1e-12);
+  });
+
+  it("loads after a byte-order mark", () => {
+    expect(LogisticRegression.fromJSON(`\uFEFF${text}`).coef).toEqual(saved.coef);
+  });
+});
+
+describe("loading", () => {
+  const saved = train(X, three).toJSON();
+  const changed = (change) => JSON.stringify({ ...saved, ...change });
+
+  it.each([
+    ["a newer version", changed({ version: saved.version + 1 }), RangeError, /newer.*upgrade/],
+    ["no version", changed({ version: undefined }), TypeError, /version/],
+    ["another format", '{ "name": "logit-wasm" }', TypeError, /format/],
+    ["truncated text", changed({}).slice(0, -20), TypeError, /expected JSON/],
+    ["empty text", "", TypeError, /expected JSON/],
+    ["null", null, TypeError, /^saved model: /],
+    [
+      "a null coefficient",
+      changed({ coef: saved.coef.with(1, [1, null, 3]) }),
+      TypeError,
+      /damaged.*coef, row 1/,
+    ],
+    ["ragged coefficients", changed({ coef: saved.coef.with(1, [1]) }), RangeError, /damaged.*coef, row 1/],
+    [
+      "no coefficients",
+      changed({ classes: [0, 1], coef: [[]], intercept: [0] }),
+      RangeError,
+      /damaged.*coef/,
+    ],
+    ["too few intercepts", changed({ intercept: [0] }), RangeError, /damaged.*intercept/],
+    ["too few classes for the coefficients", changed({ classes: [0, 1] }), RangeError, /damaged.*classes/],
+    ["unsorted classes", changed({ classes: [0, 2, 1] }), RangeError, /damaged.*classes/],
+    ["repeated classes", changed({ classes: [0, 1, 1] }), RangeError, /damaged.*classes/],
+    ["classes of two kinds", changed({ classes: [0, 1, "2"] }), RangeError, /damaged.*classes/],
+    ["C lost as null", changed({ options: { C: null } }), TypeError, /damaged.*C/],
+    [
+      "an unknown status",
+      changed({ report: { ...saved.report, status: "fine" } }),
+      RangeError,
+      /damaged.*status/,
+    ],
+  ])("refuses %s", (_, json, Kind, message) => {
+    expectRefusal(() => LogisticRegression.fromJSON(json), Kind, message);
+  });
+
+  it.each(["options", "classes", "coef", "intercept", "report"])("refuses a file without %s", (field) => {
+    const json = changed({ [field]: undefined });
+    expectRefusal(() => LogisticRegression.fromJSON(json), TypeError, new RegExp(`damaged.*${field}`));
+  });
+});
+
+describe("a saved search or online run", () => {
+  const [searched, online, adam] = ["cross-validated", "online", "online-adam"].map((kind) =>
+    JSON.parse(readFixture(`v1-${kind}.json`)),
+  );
+
+  it("opens with its C and its scores", () => {
+    const { C, Cs, scores } = LogisticRegressionCV.fromJSON(searched);
+    expect([C, Cs, scores]).toEqual([searched.options.C, [0.01, 1, Infinity], searched.selection.scores]);
+  });
+
+  it.each([online, adam])("goes on from its experience, with $options", (saved) => {
+    const goOn = (json) => LogisticRegression.fromJSON(json).partialFit(X, y).toJSON();
+    const { weight } = saved.experience;
+    expect(goOn(saved).experience.weight).toBe(weight + X.length);
+    expect(goOn(saved).coef).not.toEqual(goOn({ ...saved, experience: { weight } }).coef);
+  });
+
+  const { moments } = online.experience;
+  it.each([
+    ["too few means", online, { experience: { weight: 1, moments: { ...moments, means: [0] } } }],
+    [
+      "a negative spread",
+      online,
+      { experience: { weight: 1, moments: { ...moments, spreads: [1, -1, 1] } } },
+    ],
+    ["one decay", adam, { experience: { weight: 1, descent: { ...adam.experience.descent, decays: [1] } } }],
+    ["too few scores", searched, { selection: { ...searched.selection, scores: [[1], [1]] } }],
+  ])("is refused with %s", (_, saved, change) => {
+    expectRefusal(() => LogisticRegression.fromJSON({ ...saved, ...change }), RangeError, /damaged/);
+  });
+});

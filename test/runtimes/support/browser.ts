@@ -1,0 +1,14 @@
+import { afterAll, beforeAll } from "vitest";
+import { launch } from "./launch.js";
+
+const START_MILLISECONDS = 90_000;
+
+/** Returns a getter of a browser that lasts for the enclosing suite. */
+export function useBrowser(name) {
+  let browser;
+  beforeAll(async () => {
+    browser = await launch(name);
+  }, START_MILLISECONDS);
+  afterAll(() => browser?.close(), START_MILLISECONDS);
+  return () => browser;
+}

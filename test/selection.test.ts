@@ -1,0 +1,240 @@
+import { describe, expect, it } from "vitest";
+import { LogisticRegression, LogisticRegressionCV, regularizationPath, rocAuc } from "../src/index.ts";
+import { stratifiedFolds } from "../src/selection/folds.ts";
+import { expectClose, expectOptimal, expectRefusal, train } from "./support/assertions.ts";
+import { makeData, times, toFlat, toSparse } from "./support/generate.ts";
+import * as plain from "./support/plain.ts";
+import { makeThinData } from "./support/sparse.ts";
+
+const { X, y } = makeData({ rows: 203, cols: 8, correlation: 0.5 });
+const Cs = [1, 0.02, 30];
+const search = (options, rows = X, labels = y, sampleWeight = undefined) =>
+  new LogisticRegressionCV(options).fit(rows, labels, { sampleWeight });
+const sum = (values) => values.reduce((total, value) => total + value, 0);
+
+/** The rows that each fold holds out. */
+function heldOutRows(labels, folds, seed = 0, weights = undefined) {
+  const targets = { codes: Uint16Array.from(labels), weights };
+  const { order, groupEnds } = stratifiedFolds(targets, new Set(labels).size, folds, seed);
+  return times(folds, (fold) => [...order.subarray(groupEnds[fold - 1] ?? 0, groupEnds[fold])]);
+}
+
+const scorers = {
+  logLoss: (model, rows, labels, weights) =>
+    -sum(model.predictLogProba(rows).map((logs, i) => weights[i] * logs[labels[i]])) / sum(weights),
+  accuracy: (model, rows, labels, sampleWeight) => model.score(rows, labels, { sampleWeight }),
+  auc(model, rows, labels, sampleWeight) {
+    const chances = model.predictProba(rows);
+    return rocAuc(labels, model.classes.length === 2 ? chances.map(([, p]) => p) : chances, { sampleWeight });
+  },
+};
+
+describe.each([
+  ["two classes", 2, toFlat, {}],
+  ["three classes", 3, toFlat, {}],
+  ["sparse rows", 2, toSparse, {}],
+  ["a lasso", 2, toFlat, { l1Ratio: 1 }],
+  ["a sparse elastic net of three classes", 3, toSparse, { l1Ratio: 0.5 }],
+  ["no intercept", 2, toFlat, { fitIntercept: false }],
+  ["descent", 2, toFlat, { solver: "sgd" }],
+  ["sample weights", 3, toFlat, {}, times(203, (row) => (row + 1) % 5)],
+])("with %s", (_, classes, shape, options, sampleWeight = undefined) => {
+  const thin = makeThinData({ rows: 203, cols: 8, classes, density: 0.7, skew: 0.5 });
+  const [rows, labels] = [thin.X.map((row, i) => [...row, 100 + Math.sin(i)]), thin.y];
+  const problemAt = (C) => plain.problemOf(rows, labels, { ...options, C }, sampleWeight);
+
+  it("every point of a path is optimal", () => {
+    const path = regularizationPath(shape(rows), labels, { ...options, Cs, sampleWeight });
+    expect(path.map(({ C }) => C)).toEqual(Cs);
+    for (const { C, model } of path) expectOptimal(model, problemAt(C));
+  });
+
+  it.each(Object.keys(scorers))("%s on each fold is that of a separate fit", (scoring) => {
+    const exact = { ...options, tol: 1e-12 };
+    const weights = sampleWeight ?? labels.map(() => 1);
+    const expected = heldOutRows(labels, 3, 9, sampleWeight).map((heldOut) => {
+      const part = (isHeldOut) =>
+        [rows, labels, weights].map((list) => list.filter((_, row) => heldOut.includes(row) === isHeldOut));
+      const [trainX, trainY, trainWeights] = part(false);
+      const fitAt = (C) => train(trainX, trainY, { ...exact, solver: "auto", C }, trainWeights);
+      return Cs.map((C) => scorers[scoring](fitAt(C), ...part(true)));
+    });
+    const model = search({ ...exact, Cs, folds: 3, seed: 9, scoring }, shape(rows), labels, sampleWeight);
+    expectClose(model.scores, expected, 1e-5);
+  });
+
+  it("the refit is optimal on all rows at the chosen C", () => {
+    const model = search(options, shape(rows), labels, sampleWeight);
+    expectOptimal(model, problemAt(model.C));
+  });
+});
+
+describe("regularizationPath", () => {
+  it("gives each point the coefficients of its model", () => {
+    const path = regularizationPath(X, y, { Cs });
+    expect(path.map(plain.modelOf)).toEqual(path.map(({ model }) => plain.modelOf(model)));
+  });
+
+  it("gives models that save their own C", () => {
+    expect(regularizationPath(X, y, { Cs }).map(({ model }) => model.toJSON().options.C)).toEqual(Cs);
+  });
+
+  it("takes fewer passes than cold fits", () => {
+    const path = regularizationPath(X, y, { Cs: 30 });
+    const cold = sum(path.map(({ C }) => train(X, y, { C }).report.passes));
+    expect(sum(path.map(({ model }) => model.report.passes))).toBeLessThan(cold);
+  });
+
+  it("ends at maximum likelihood with Infinity", () => {
+    const [{ model }] = regularizationPath(X, y, { Cs: [Infinity, 1] });
+    expectOptimal(model, plain.problemOf(X, y, { C: Infinity }));
+  });
+});
+
+describe("the default grid", () => {
+  const gridOf = (rows, options) => regularizationPath(rows, y, options).map(({ C }) => C);
+
+  it.each([
+    [0, 1e3, 1e6],
+    [0, 1e-4, 1e-8],
+    [1, 1e3, 1e3],
+  ])("with l1Ratio %d follows columns scaled by %d", (l1Ratio, scale, factor) => {
+    const scaled = gridOf(
+      X.map((row) => row.map((x) => x * scale)),
+      { l1Ratio },
+    );
+    const ratios = gridOf(X, { l1Ratio }).map((C, index) => C / scaled[index] / factor);
+    expectClose(ratios, new Array(10).fill(1), 0.02);
+  });
+
+  it("ignores where the columns are centred", () => {
+    expect(gridOf(X.map((row) => row.map((x) => x + 1e6)))).toEqual(gridOf(X));
+  });
+
+  it.each([1, 2, 3, 4, 5, 6])("takes a lasso from no columns to all of them, seed %i", (seed) => {
+    const data = makeData({ rows: 200, cols: 6, seed });
+    const path = regularizationPath(data.X, data.y, { l1Ratio: 1, tol: 1e-12 });
+    const sizes = path.map(({ coef }) => coef[0].filter(Boolean).length);
+    expect([sizes[0], sizes[1] > 0, sizes.at(-1)]).toEqual([0, true, 6]);
+  });
+
+  it("holds the best C inside it", () => {
+    const noisy = makeData({ rows: 300, cols: 60 });
+    const model = search({}, noisy.X, noisy.y);
+    expect(model.Cs.slice(1, -1)).toContain(model.C);
+  });
+
+  it.each([0, 1])("is usable on constant columns, with l1Ratio %d", (l1Ratio) => {
+    const constant = X.map(() => [3, 0]);
+    expectClose(search({ l1Ratio }, constant).coef, [[0, 0]], 1e-9);
+  });
+});
+
+describe("folds", () => {
+  const labels = times(103, (row) => (row < 10 ? 2 : row % 2));
+
+  it("hold out each row once", () => {
+    const rows = heldOutRows(labels, 5).flat();
+    expect(rows.sort((a, b) => a - b)).toEqual(times(103, (row) => row));
+  });
+
+  it("share a rare class evenly", () => {
+    const counts = heldOutRows(labels, 5).map((rows) => rows.filter((row) => labels[row] === 2).length);
+    expect(counts).toEqual([2, 2, 2, 2, 2]);
+  });
+
+  it("follow the seed", () => {
+    expect(search({ seed: 1 }).scores).toEqual(search({ seed: 1 }).scores);
+    expect(search({ seed: 1 }).scores).not.toEqual(search({ seed: 2 }).scores);
+  });
+
+  it("cope with a class of one row", () => {
+    const model = search({}, X, y.with(50, 2));
+    expectOptimal(model, plain.problemOf(X, y.with(50, 2), { C: model.C }));
+  });
+});
+
+describe("LogisticRegressionCV", () => {
+  const stateOf = (model) => [model.C, model.Cs, model.scores, model.report, model.predictProba(X)];
+
+  it("scores ten values on five folds by default", () => {
+    expect(search({}).scores.map((row) => row.length)).toEqual([10, 10, 10, 10, 10]);
+  });
+
+  it.each([
+    ["logLoss", Math.min],
+    ["accuracy", Math.max],
+    ["auc", Math.max],
+  ])("chooses the best mean %s", (scoring, best) => {
+    const { C, Cs: tried, scores } = search({ scoring });
+    const totals = tried.map((_, index) => sum(scores.map((row) => row[index])));
+    expect(totals[tried.indexOf(C)]).toBe(best(...totals));
+  });
+
+  it("prefers the stronger of two penalties that tie", () => {
+    expect(search({ Cs: [1.0001, 1], scoring: "accuracy" }).C).toBe(1);
+  });
+
+  it("reads the rows no more often for ten folds than for two", () => {
+    const readsFor = (folds) => {
+      let reads = 0;
+      const get = (row, key) => {
+        if (key === "0") reads++;
+        return row[key];
+      };
+      const watched = X.map((row) => new Proxy(row, { get }));
+      search({ folds }, watched);
+      return reads;
+    };
+    expect(readsFor(10)).toBe(readsFor(2));
+  });
+
+  it("gives the same bits on any number of threads", () => {
+    const large = makeData({ rows: 20_000, cols: 8 });
+    const [one, three] = [1, 3].map((threads) => search({ threads, Cs }, large.X, large.y));
+    expect(stateOf(three)).toEqual(stateOf(one));
+  });
+
+  it("gives the bits of fit in fitAsync", async () => {
+    expect(stateOf(await new LogisticRegressionCV().fitAsync(X, y))).toEqual(stateOf(search({})));
+  });
+
+  it("forgets an earlier fit", () => {
+    const scaled = X.map((row) => row.map((x) => x * 50));
+    expect(stateOf(search({}, scaled).fit(X, y))).toEqual(stateOf(search({})));
+  });
+
+  it("is left as it was by a failed fit", () => {
+    const model = search({});
+    expectRefusal(() => model.fit(X.with(7, X[7].with(2, Number.NaN)), y), RangeError, /row 7, column 2/);
+    expect(stateOf(model)).toEqual(stateOf(search({})));
+  });
+
+  it.each([{}, { Cs: [Infinity, 1e-6], scoring: "auc", folds: 3 }])("is restored with %o", (options) => {
+    const model = search(options);
+    expect(stateOf(LogisticRegressionCV.fromJSON(JSON.stringify(model)))).toEqual(stateOf(model));
+  });
+
+  it("opens as a plain model with the chosen C", () => {
+    const model = search({});
+    const refit = LogisticRegression.fromJSON(JSON.stringify(model)).fit(X, y);
+    expect(refit.coef).toEqual(train(X, y, { C: model.C }).coef);
+  });
+
+  it.each([
+    ["C", () => search({ C: 1 }), TypeError, /\bC\b/],
+    ["no Cs", () => search({ Cs: [] }), RangeError, /^Cs/],
+    ["a negative C", () => search({ Cs: [1, -1] }), RangeError, /^Cs, entry 1/],
+    ["one fold", () => search({ folds: 1 }), RangeError, /^folds/],
+    ["more folds than rows", () => search({ folds: 204 }), RangeError, /^folds.*at most 203/],
+    ["an unknown scoring", () => search({ scoring: "f1" }), RangeError, /^scoring/],
+    ["AUC where a fold lacks a class", () => search({ scoring: "auc" }, X, y.with(5, 2)), RangeError, /AUC/],
+    ["to name C before a fit", () => new LogisticRegressionCV().C, TypeError, /not fitted/],
+    [
+      "a plain saved model",
+      () => LogisticRegressionCV.fromJSON(train(X, y).toJSON()),
+      TypeError,
+      /not cross/,
+    ],
+  ])("refuses %s", (_, action, Kind, message) => expectRefusal(action, Kind, message));
+});

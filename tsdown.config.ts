@@ -1,0 +1,65 @@
+import { readFileSync } from "node:fs";
+import { resolve } from "node:path";
+import { defineConfig, type UserConfig } from "tsdown";
+
+// Entries of one build share chunks, so a program that imports several has one kernel.
+const entry = {
+  index: "src/index.ts",
+  ml: "src/ml/index.ts",
+  natural: "src/natural/index.ts",
+  onnx: "src/onnx/index.ts",
+};
+
+const common: UserConfig = {
+  format: "esm",
+  platform: "neutral",
+  target: "es2022",
+  dts: false,
+  // pbf is only an ES module, which Node before 20.19 cannot require. Its licence goes where its code does.
+  deps: { alwaysBundle: ["pbf"] },
+  outputOptions: {
+    banner: ({ fileName }) =>
+      /^onnx\.c?js$/.test(fileName)
+        ? `/*! Includes pbf.\n${readFileSync("node_modules/pbf/LICENSE", "utf8")}*/`
+        : "",
+  },
+  logLevel: "warn",
+  checks: { pluginTimings: false },
+};
+
+const everywhere: UserConfig = {
+  ...common,
+  entry,
+  format: ["esm", "cjs"],
+  dts: true,
+  // Merges with the real declaration, and stands in for it where a project has neither DOM nor Node types.
+  footer: { dts: "declare global { interface AbortSignal {} }" },
+};
+
+const workerd: UserConfig = {
+  ...common,
+  entry,
+  outDir: "dist/workerd",
+  copy: ["build/kernel.wasm"],
+  plugins: [
+    {
+      name: "precompiled-kernel",
+      resolveId(id: string) {
+        if (id === "./compile.ts") return resolve("src/kernel/precompiled.ts");
+        return id === "./kernel.wasm" ? { id, external: "absolute" } : null;
+      },
+    },
+  ],
+};
+
+// One file with no imports, for a page without a bundler.
+const standalone: UserConfig = {
+  ...common,
+  entry: { "logit-wasm.min": "src/index.ts" },
+  minify: true,
+  deps: { alwaysBundle: ["@assemblyscript/loader"], onlyBundle: ["@assemblyscript/loader"] },
+  banner:
+    "/*! logit-wasm, MIT. Includes @assemblyscript/loader, © The AssemblyScript Authors, Apache-2.0: https://www.apache.org/licenses/LICENSE-2.0 */",
+};
+
+export default defineConfig([everywhere, workerd, standalone]);
