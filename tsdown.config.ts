@@ -30,7 +30,9 @@ const common: UserConfig = {
 const everywhere: UserConfig = {
   ...common,
   entry,
-  format: ["esm", "cjs"],
+  // The command is an entry of its own, so nothing that only it imports reaches the library's chunks.
+  format: { esm: { entry: { ...entry, cli: "src/cli/main.ts" } }, cjs: {} },
+  deps: { ...common.deps, neverBundle: [/^node:/] },
   dts: true,
   // Merges with the real declaration, and stands in for it where a project has neither DOM nor Node types.
   footer: { dts: "declare global { interface AbortSignal {} }" },
