@@ -21,7 +21,7 @@ import type { Point } from "./point.ts";
 const MOST_MEASURED = 32;
 /** Along such a direction, a smaller slope or curvature is rounding too: the columns are collinear. */
 const LEAST_SLOPE = 2e-14;
-const LEAST_CURVATURE = 1e-23;
+export const LEAST_CURVATURE = 1e-23;
 
 export class Hessian implements FactoredHessian {
   leastPivot = 1;

@@ -11,6 +11,7 @@ import { searchLine } from "./line-search.ts";
 import type { Objective } from "./objective.ts";
 import type { Observer, Outcome, Status } from "./outcome.ts";
 import { Point } from "./point.ts";
+import { planPolish } from "./polish.ts";
 
 export interface NewtonSettings {
   tol: number;
@@ -86,6 +87,7 @@ class Search {
         yield* this.#leaveFloat32();
       if (objective.isSeparatedAt(this.#point)) return end("separable");
       const status = yield* this.#judge();
+      if (status === "converged") return end(yield* this.#polish(observe, iteration));
       if (status) return end(status);
       if (iteration >= this.#settings.maxIterations) return end("iteration-limit");
       yield* this.#considerRenewal();
@@ -104,6 +106,21 @@ class Search {
         best = { value: Infinity, decrement: Infinity };
       }
     }
+  }
+
+  /** Goes on from a converged point, for as long as `planPolish` asks. */
+  *#polish(observe: Observer, iteration: number): Steps<Status> {
+    const { tol, maxIterations, isRough } = this.#settings;
+    const polish = isRough ? undefined : planPolish(this.#objective, this.#point, tol);
+    if (!polish) return "converged";
+    this.#level = SumLevel.Gradient;
+    const steps = Math.min(polish.mostSteps, maxIterations - iteration);
+    for (let step = 0; step < steps && this.#decrement > polish.decrement; step++) {
+      if (polish.hessian) yield* this.#renew(polish.hessian);
+      if (!(yield* this.#advance())) break;
+      if (!observe(this.#point)) return "stopped";
+    }
+    return "converged";
   }
 
   get #target(): number {

@@ -105,7 +105,12 @@ export class Objective {
 
   /** Tells the kernel how small the objective has become, and so which probabilities still matter. */
   expectValue(value: number): void {
-    this.#negligible = value * NEGLIGIBLE_SHARE;
+    this.dropBelow(value * NEGLIGIBLE_SHARE);
+  }
+
+  /** From now on, smaller probabilities count as 0. */
+  dropBelow(probability: number): void {
+    this.#negligible = probability;
   }
 
   probe(model: Vector, rows = this.rows): Probe {
