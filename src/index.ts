@@ -1,8 +1,9 @@
 export type { Label, LabelSource, Labels } from "./data/labels.ts";
 export type { FlatMatrix, RowMatrix } from "./data/matrix.ts";
-export type { Matrix, MatrixLike } from "./data/rows.ts";
+export type { Matrix, MatrixLike, Records } from "./data/rows.ts";
 export type { SparseMatrix } from "./data/sparse.ts";
 export * from "./datasets/index.ts";
+export type { Filled, LeftOut } from "./encoding/encoding.ts";
 export * from "./metrics/index.ts";
 export type { AsyncOptions, FitOptions, LossAndGradient } from "./model/classifier.ts";
 export type { Coefficients } from "./model/coefficients.ts";

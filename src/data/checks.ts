@@ -91,10 +91,25 @@ export function checkList(argument: string, value: unknown, rowCount?: number): 
   return value;
 }
 
+export function checkRecord(argument: string, value: unknown): Record<string, unknown> {
+  if (!isRecord(value)) throw wrongKind(argument, "an object", value);
+  return value;
+}
+
+/** Returns a copy of a list of distinct strings. */
+export function checkNames(argument: string, value: unknown): string[] {
+  const names = new Set<string>();
+  for (const [index, name] of Array.from(checkList(argument, value)).entries()) {
+    if (typeof name !== "string") throw wrongKind(`${argument}, entry ${index}`, "a string", name);
+    if (names.has(name)) throw outOfRange(`${argument}, entry ${index}`, "distinct strings", name);
+    names.add(name);
+  }
+  return [...names];
+}
+
 /** Checks that `options` is an object with only known keys, so that a misspelling cannot pass unseen. */
 export function checkKeys(argument: string, options: unknown, known: readonly string[]): void {
-  if (!isRecord(options)) throw wrongKind(argument, "an object", options);
-  for (const key of Object.keys(options)) {
+  for (const key of Object.keys(checkRecord(argument, options))) {
     if (known.includes(key)) continue;
     const fold = (name: string): string => name.toLowerCase().replaceAll("_", "").slice(0, 5);
     const near = known.find((name) => fold(name) === fold(key));

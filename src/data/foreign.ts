@@ -1,6 +1,6 @@
 // The containers of other libraries, known by their shape, so that none of those libraries is imported.
 
-import { isRecord, type TypedArray } from "./checks.ts";
+import { describe, isRecord, outOfRange, type TypedArray } from "./checks.ts";
 
 /** An ml-matrix `Matrix`, or a view of one. */
 export interface MlMatrix {
@@ -45,7 +45,7 @@ export interface ArrowTable {
   getChildAt(index: number): unknown;
 }
 
-export type Foreign = MlMatrix | Tensor | DanfoFrame | ArrowVector | ArrowTable;
+export type Foreign = MlMatrix | Tensor | DanfoFrame | ArrowVector | ArrowTable | OwnTable;
 
 /** Cells that may hold anything. Whoever reads them checks them. */
 export interface Column {
@@ -61,6 +61,25 @@ export interface Table {
   column(index: number): Column;
   /** The library's own rows, where it stores rows. */
   rows?: readonly unknown[];
+  /** How an error names a row. */
+  place?(row: number): string;
+  /** For records: how many of them have each column's key. */
+  listedCounts?: number[];
+}
+
+export type NamedTable = Table & { names: string[] };
+
+/** A table made within this package. Its `buffers` may hold NaN for missing cells, and it is always encoded. */
+export class OwnTable implements Table {
+  declare readonly rowCount: number;
+  declare readonly names: string[];
+  declare readonly column: Table["column"];
+  readonly columnCount: number;
+
+  constructor(table: Omit<NamedTable, "columnCount">) {
+    Object.assign(this, table);
+    this.columnCount = table.names.length;
+  }
 }
 
 const ARROW_INT = 2;
@@ -73,6 +92,7 @@ export function isTensor(value: unknown): value is Tensor {
 /** A view of anything foreign but a tensor. A vector or series is one unnamed column. */
 export function asTable(value: unknown): Table | undefined {
   if (!isRecord(value)) return undefined;
+  if (value instanceof OwnTable) return value;
   if ("$isSeries" in value) return danfoTable(value as unknown as DanfoFrame);
   if (value.schema && value.getChildAt) return arrowTable(value as unknown as ArrowTable);
   if (typeof value.get !== "function") return undefined;
@@ -80,6 +100,21 @@ export function asTable(value: unknown): Table | undefined {
   if (!Array.isArray(value.data)) return undefined;
   const vector = value as unknown as ArrowVector;
   return { rowCount: vector.length, columnCount: 1, column: () => arrowColumn(vector) };
+}
+
+/** The place of each wanted column. */
+export function findColumns(argument: string, names: string[], wanted: readonly string[]): number[] {
+  const places = new Map<string, number>();
+  for (const [place, name] of names.entries()) places.set(name, places.has(name) ? -1 : place);
+  return wanted.map((name) => {
+    const place = places.get(name);
+    if (place !== undefined && place >= 0) return place;
+    throw outOfRange(
+      argument,
+      `one column named ${describe(name)}`,
+      names.filter((own) => own === name).length,
+    );
+  });
 }
 
 function mlTable(matrix: MlMatrix & { data?: unknown }): Table {

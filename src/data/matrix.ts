@@ -26,7 +26,7 @@ export type FloatArray = Float32Array | Float64Array;
 
 export const MAX_COLUMNS = 2 ** 20;
 /** Sums of squares of larger numbers could overflow. */
-const MAX_MAGNITUDE = 1e140;
+export const MAX_MAGNITUDE = 1e140;
 
 /** A checked view of the user's matrix, from which rows can be copied out. */
 export class DenseRows {

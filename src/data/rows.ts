@@ -6,10 +6,13 @@ import { DenseRows, type FlatMatrix, type RowMatrix } from "./matrix.ts";
 import { type SparseMatrix, SparseRows } from "./sparse.ts";
 import { TableRows } from "./table-rows.ts";
 
-export type Matrix = RowMatrix | FlatMatrix | SparseMatrix | Foreign;
+/** One object a row. Its cells are numbers, text, booleans or null. */
+export type Records = readonly object[];
 
-/** A result has rows where the input had rows, and is flat otherwise. */
-export type MatrixLike<X extends Matrix> = X extends RowMatrix ? number[][] : FlatMatrix<Float64Array>;
+export type Matrix = RowMatrix | Records | FlatMatrix | SparseMatrix | Foreign;
+
+/** A result has rows where the input had rows or records, and is flat otherwise. */
+export type MatrixLike<X extends Matrix> = X extends Records ? number[][] : FlatMatrix<Float64Array>;
 
 export type Rows = DenseRows | SparseRows;
 

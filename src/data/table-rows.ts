@@ -1,8 +1,11 @@
 // The rows of another library's table. Columns are turned into rows a block at a time, never all at once.
 
-import { describe, type NumberArray, outOfRange, type TypedArray, typeName } from "./checks.ts";
-import type { Column, Table } from "./foreign.ts";
+import { describe, type NumberArray, type TypedArray, typeName } from "./checks.ts";
+import { type Column, findColumns, type Table } from "./foreign.ts";
 import { checkCell, DenseRows, type FloatArray } from "./matrix.ts";
+
+/** The errors that an encoding would have spared: of a named table, with a cell that is not a number. */
+export const asksForEncoding = new WeakSet<Error>();
 
 export class TableRows extends DenseRows {
   declare readonly rowCount: number;
@@ -57,7 +60,12 @@ export class TableRows extends DenseRows {
     for (let row = firstRow; row < firstRow + count; row++) {
       for (const [index, column] of this.#columns.entries()) {
         const cell = column.at(row);
-        checkCell(this.#argument, row, names?.[index] ?? index, typeof cell === "bigint" ? 0 : cell);
+        try {
+          checkCell(this.#argument, row, names?.[index] ?? index, typeof cell === "bigint" ? 0 : cell);
+        } catch (error) {
+          if (names) asksForEncoding.add(error as Error);
+          throw error;
+        }
       }
     }
   }
@@ -103,18 +111,4 @@ function interleave(
     out[at + 2] = c[row];
     out[at + 3] = d[row];
   }
-}
-
-function findColumns(argument: string, names: string[], wanted: readonly string[]): number[] {
-  const places = new Map<string, number>();
-  for (const [place, name] of names.entries()) places.set(name, places.has(name) ? -1 : place);
-  return wanted.map((name) => {
-    const place = places.get(name);
-    if (place !== undefined && place >= 0) return place;
-    throw outOfRange(
-      argument,
-      `one column named ${describe(name)}`,
-      names.filter((own) => own === name).length,
-    );
-  });
 }

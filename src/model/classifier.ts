@@ -38,6 +38,15 @@ export interface LossAndGradient {
 /** The kind that a label belongs to: `0 | 1` is `number`. */
 export type Kind<L> = L extends number ? number : L extends boolean ? boolean : L;
 
+const PARTS = Symbol.for("logit-wasm.parts");
+
+/** For the package's own functions that take a model. The key also holds between `import` and `require`. */
+export function partsOf(model: unknown, use: string): { fitted: Fitted; settings: Settings } {
+  const parts = (model as { [PARTS]?: (use: string) => ReturnType<typeof partsOf> } | undefined)?.[PARTS];
+  if (!parts) throw wrongKind("model", "a LogisticRegression from logit-wasm", model);
+  return parts.call(model, use);
+}
+
 /** What every model does once it is fitted. `L` is the type of its labels. */
 export abstract class Classifier<L extends Label> {
   #options: Options;
@@ -66,7 +75,12 @@ export abstract class Classifier<L extends Label> {
 
   /** The columns of the table that it was trained on, if they had names. Later tables are read by these. */
   get columnNames(): readonly string[] | undefined {
-    return this.require("columnNames").columnNames;
+    return this.require("columnNames").encoding?.columnNames;
+  }
+
+  /** One for each column of `coef`. */
+  get featureNames(): readonly string[] {
+    return this.require("featureNames").featureNames;
   }
 
   get report(): Report {
@@ -118,7 +132,7 @@ export abstract class Classifier<L extends Label> {
     const { coef, intercept, sampleWeight } = options;
     const own = coef ? undefined : this.require("lossAndGradient without coef").arrays;
     const shape = options.classes
-      ? { classes: encodeLabels("classes", options.classes).classes }
+      ? { classes: encodeLabels("classes", options.classes).classes, encoding: this.#fitted?.encoding }
       : this.#fitted;
     const set = new TrainingSet(X, y, sampleWeight, this.#settings, shape);
     const at = checkCoefficients("options", {
@@ -139,6 +153,11 @@ export abstract class Classifier<L extends Label> {
 
   toJSON(): SavedModel<L> {
     return save(this.#options, this.require("toJSON"));
+  }
+
+  /** @internal */
+  [PARTS](use: string): ReturnType<typeof partsOf> {
+    return { fitted: this.require(use), settings: this.#settings };
   }
 
   protected get settings(): Settings {

@@ -2,13 +2,16 @@
 
 import { wrongKind } from "../data/checks.ts";
 import { compareLabels, encodeAgainst, type Label, MAX_CLASSES, tooManyClasses } from "../data/labels.ts";
+import { learnEncoding } from "../encoding/learn.ts";
 import { findCentre } from "../kernel/centre.ts";
 import type { Pace } from "../kernel/pace.ts";
 import type { Steps } from "../kernel/steps.ts";
 import { Stream, type StreamSource, takeChecksums } from "../kernel/stream.ts";
 import { inWorkspace, type Workspace } from "../kernel/workspace.ts";
 import { Objective } from "../solver/objective.ts";
+import { warmStart } from "./carry-over.ts";
 import { Fitted } from "./fitted.ts";
+import { encodingIfNeeded } from "./inputs.ts";
 import type { Settings } from "./options.ts";
 import { Reservoir } from "./reservoir.ts";
 import { StreamReader } from "./stream-reader.ts";
@@ -23,26 +26,39 @@ interface Survey extends Tally {
   isFloat32: boolean;
 }
 
-type WarmStart = (
-  classes: Label[],
-  columnCount: number,
-  columnNames?: readonly string[],
-) => Float64Array | undefined;
+/** The numbers held for the medians of all columns. */
+const MEDIAN_SAMPLE = 2 ** 22;
 
-export function* trainOnStream(
+export function trainOnStream(
   open: unknown,
   settings: Settings,
   pace: Pace,
-  warmStart: WarmStart,
+  before: Fitted | undefined,
+): Steps<Fitted> {
+  return encodingIfNeeded(!!settings.categorical?.length, function* (encodes) {
+    const reader = new StreamReader(open, pace);
+    if (encodes) {
+      const source = { forEach: reader.readTables.bind(reader), mostNumbers: MEDIAN_SAMPLE, pace };
+      reader.encoding = yield* learnEncoding(source, settings);
+    }
+    return yield* fitPasses(reader, settings, pace, before);
+  });
+}
+
+function* fitPasses(
+  reader: StreamReader,
+  settings: Settings,
+  pace: Pace,
+  before: Fitted | undefined,
 ): Steps<Fitted> {
   const conditions = { threads: settings.threads, pace };
-  const reader = new StreamReader(open, pace);
   const survey = yield* inWorkspace(conditions, (workspace) => takeSurvey(workspace, reader));
   const columnCount = reader.form?.columnCount ?? 0;
   checkSize(survey.rowCount, columnCount, survey.classes.length);
   refuseContinuous(survey);
   const weighting = new Weighting(survey, settings);
-  const previous = warmStart(weighting.classes, columnCount, reader.columnNames);
+  const { encoding } = reader;
+  const previous = warmStart(settings, before, { classes: weighting.classes, columnCount, encoding });
   const source = repeatedPasses(reader, survey, weighting, columnCount);
 
   const monitor = new Monitor(weighting.countedRows, settings.onProgress);
@@ -60,9 +76,9 @@ export function* trainOnStream(
   return new Fitted(
     weighting.classes,
     weights,
-    { ...report, passes: report.passes + 1 },
+    { ...report, passes: report.passes + (encoding && !encoding.isPlain ? 2 : 1) },
     { weight: weighting.totalWeight },
-    reader.columnNames,
+    encoding,
   );
 }
 

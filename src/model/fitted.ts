@@ -1,4 +1,5 @@
 import type { Label } from "../data/labels.ts";
+import type { Encoding, Filled, LeftOut } from "../encoding/encoding.ts";
 import { outputCount } from "../kernel/data.ts";
 import type { DescentMemory } from "../kernel/descent.ts";
 import type { Moments } from "../solver/online.ts";
@@ -13,6 +14,10 @@ export interface Report {
   passes: number;
   objective: number;
   history: Progress[];
+  /** Where columns were encoded: those whose missing numbers were filled. */
+  filled?: Filled[];
+  /** Where columns were encoded: those that the model does not use. */
+  leftOut?: LeftOut[];
 }
 
 /** What `partialFit` needs to go on. */
@@ -43,25 +48,36 @@ export class Fitted<L extends Label = Label> {
   readonly report: Report;
   readonly experience: Experience | undefined;
   /** Of the table that it was trained on, if that named its columns. */
-  readonly columnNames: readonly string[] | undefined;
+  readonly encoding: Encoding | undefined;
   selection: Selection | undefined;
   #arrays: CoefficientArrays | undefined;
+  #featureNames: readonly string[] | undefined;
 
   constructor(
     classes: L[],
     weights: Float64Array,
     report: Report,
     experience?: Experience,
-    columnNames?: readonly string[],
+    encoding?: Encoding,
   ) {
     this.classes = Object.freeze(classes) as L[];
     this.columnCount = weights.length / outputCount(classes.length) - 1;
     // Adding 0 turns −0, which JSON cannot hold, into 0.
     for (let entry = 0; entry < weights.length; entry++) weights[entry] += 0;
     this.weights = weights;
-    this.report = report;
+    this.report =
+      encoding && !encoding.isPlain
+        ? { ...report, filled: encoding.filled, leftOut: encoding.leftOut.map((entry) => ({ ...entry })) }
+        : report;
     this.experience = experience;
-    this.columnNames = columnNames && Object.freeze(columnNames);
+    this.encoding = encoding;
+  }
+
+  get featureNames(): readonly string[] {
+    this.#featureNames ??= Object.freeze(
+      this.encoding?.featureNames() ?? Array.from({ length: this.columnCount }, (_, column) => `x${column}`),
+    );
+    return this.#featureNames;
   }
 
   /** Frozen, because changing them would not change the predictions. */

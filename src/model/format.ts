@@ -4,7 +4,9 @@ import {
   checkChoice,
   checkInteger,
   checkList,
+  checkNames,
   checkNumber,
+  checkRecord,
   describe,
   isList,
   isRecord,
@@ -12,6 +14,8 @@ import {
   wrongKind,
 } from "../data/checks.ts";
 import { checkLabel, compareLabels, type Label } from "../data/labels.ts";
+import { Encoding, type EncodingParts } from "../encoding/encoding.ts";
+import { loadEncoding, saveEncoding } from "../encoding/saved.ts";
 import { checkCoefficients, checkNumbers, flatten, unflatten } from "./coefficients.ts";
 import { type Experience, Fitted, type Report, SCORINGS, type Selection } from "./fitted.ts";
 import { checkC, checkOptions, type Options, type Progress } from "./options.ts";
@@ -32,6 +36,7 @@ export interface SavedModel<L extends Label = Label> {
   options: Record<string, unknown>;
   classes: L[];
   columnNames?: string[];
+  encoding?: EncodingParts;
   coef: number[][];
   intercept: number[];
   report: Report;
@@ -42,8 +47,11 @@ export interface SavedModel<L extends Label = Label> {
 export function save<L extends Label>(options: Options, fitted: Fitted<L>): SavedModel<L> {
   // These two belong to the program and the machine, not to the model.
   const { onProgress, threads, ...kept } = options;
-  const { classes, report, experience, selection, columnNames } = fitted;
-  const rest = toPlain({ options: kept, columnNames, report, experience, selection }) as SavedModel<L>;
+  const { classes, report, experience, selection, encoding } = fitted;
+  const columns = encoding?.isPlain
+    ? { columnNames: encoding.columnNames }
+    : { encoding: encoding && saveEncoding(encoding) };
+  const rest = toPlain({ options: kept, ...columns, report, experience, selection }) as SavedModel<L>;
   const head = { format: FORMAT, version: VERSION, options: rest.options, classes: [...classes] } as const;
   return Object.assign(head, unflatten(fitted.weights, fitted.columnCount), rest);
 }
@@ -72,7 +80,7 @@ export function load(json: unknown): { options: Options; fitted: Fitted } {
     );
   }
   try {
-    const given = Object.entries(record("options", saved.options));
+    const given = Object.entries(checkRecord("options", saved.options));
     const options = checkOptions(Object.fromEntries(given.map(([name, value]) => [name, fromPlain(value)])));
     const classes = readClasses(saved.classes);
     const coefficients = checkCoefficients("model", { coef: saved.coef, intercept: saved.intercept ?? null });
@@ -82,8 +90,11 @@ export function load(json: unknown): { options: Options; fitted: Fitted } {
       saved.experience === undefined
         ? undefined
         : readExperience(saved.experience, columnCount, weights.length);
-    const columnNames = checkColumnNames("columnNames", saved.columnNames, columnCount);
-    const fitted = new Fitted(classes, weights, readReport(saved.report), experience, columnNames);
+    const encoding =
+      saved.encoding === undefined
+        ? checkColumnNames("columnNames", saved.columnNames, columnCount)
+        : loadEncoding(saved.encoding, columnCount);
+    const fitted = new Fitted(classes, weights, readReport(saved.report), experience, encoding);
     if (saved.selection !== undefined) fitted.selection = readSelection(saved.selection);
     return { options, fitted };
   } catch (cause) {
@@ -92,20 +103,17 @@ export function load(json: unknown): { options: Options; fitted: Fitted } {
   }
 }
 
+/** The encoding of columns that have these names and hold plain numbers. */
 export function checkColumnNames(
   argument: string,
   value: unknown,
   columnCount: number,
-): string[] | undefined {
+): Encoding | undefined {
   if (value === undefined) return undefined;
-  const names = Array.from(checkList(argument, value));
-  if (
-    names.length !== columnCount ||
-    new Set(names).size < columnCount ||
-    names.some((name) => typeof name !== "string")
-  )
+  const names = checkNames(argument, value);
+  if (names.length !== columnCount)
     throw outOfRange(argument, `${columnCount} distinct strings, one per column`, value);
-  return names as string[];
+  return Encoding.plain(names);
 }
 
 function parse(text: string): unknown {
@@ -117,11 +125,6 @@ function parse(text: string): unknown {
       cause,
     });
   }
-}
-
-function record(name: string, value: unknown): Record<string, unknown> {
-  if (!isRecord(value)) throw wrongKind(name, "an object", value);
-  return value;
 }
 
 function amount(name: string, value: unknown): number {
@@ -146,10 +149,10 @@ function readClasses(value: unknown): Label[] {
 }
 
 function readReport(value: unknown): Report {
-  const report = record("report", value);
+  const report = checkRecord("report", value);
   const readProgress = (entry: unknown, index: number): Progress => {
     const name = `report.history, entry ${index}`;
-    const { iteration, loss, errorRate } = record(name, entry);
+    const { iteration, loss, errorRate } = checkRecord(name, entry);
     return {
       iteration: amount(name, iteration),
       loss: amount(name, loss),
@@ -166,14 +169,14 @@ function readReport(value: unknown): Report {
 }
 
 function readExperience(value: unknown, columnCount: number, length: number): Experience {
-  const { weight, moments, descent } = record("experience", value);
+  const { weight, moments, descent } = checkRecord("experience", value);
   const numbers = (name: string, list: unknown, count: number): Float64Array =>
     Float64Array.from(checkNumbers(`experience, ${name}`, list, count));
   const amounts = (name: string, list: unknown, count: number): Float64Array =>
     numbers(name, list, count).map((entry) => amount(`experience, ${name}`, entry));
   const experience: Experience = { weight: amount("experience.weight", weight) };
   if (moments !== undefined) {
-    const { total, means, spreads } = record("experience.moments", moments);
+    const { total, means, spreads } = checkRecord("experience.moments", moments);
     experience.moments = {
       total: amount("experience, total", total),
       means: numbers("means", means, columnCount),
@@ -181,7 +184,7 @@ function readExperience(value: unknown, columnCount: number, length: number): Ex
     };
   }
   if (descent !== undefined) {
-    const { mean, square, decays } = record("experience.descent", descent);
+    const { mean, square, decays } = checkRecord("experience.descent", descent);
     experience.descent = {
       mean: numbers("mean", mean, length),
       square: amounts("square", square, length),
@@ -192,7 +195,7 @@ function readExperience(value: unknown, columnCount: number, length: number): Ex
 }
 
 function readSelection(value: unknown): Selection {
-  const selection = record("selection", value);
+  const selection = checkRecord("selection", value);
   const Cs = Array.from(checkList("selection.Cs", selection.Cs), (C) => checkC("selection.Cs", fromPlain(C)));
   const scores = Array.from(checkList("selection.scores", selection.scores), (row) =>
     checkNumbers("selection.scores", row, Cs.length),

@@ -34,6 +34,6 @@ export function fittedFrom(given: TrainedCoefficients): Fitted {
   const sorted = classes.map((_, code) => rows[codes.indexOf(code)]);
   const outputs = classCount === 2 ? [sorted[1].map((weight, column) => weight - sorted[0][column])] : sorted;
   const report = { status: "stopped" as const, iterations: 0, passes: 0, objective: 0, history: [] };
-  const names = checkColumnNames("model.columnNames", given.columnNames, columnCount);
-  return new Fitted(classes, Float64Array.from(outputs.flat()), report, undefined, names);
+  const encoding = checkColumnNames("model.columnNames", given.columnNames, columnCount);
+  return new Fitted(classes, Float64Array.from(outputs.flat()), report, undefined, encoding);
 }

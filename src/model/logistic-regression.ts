@@ -1,15 +1,17 @@
-import { checkKeys, describe, outOfRange, type TypedArray } from "../data/checks.ts";
-import { type Label, type LabelSource, listLabels } from "../data/labels.ts";
+import { checkKeys, type TypedArray } from "../data/checks.ts";
+import type { Label, LabelSource } from "../data/labels.ts";
 import type { Matrix } from "../data/rows.ts";
 import type { Pace } from "../kernel/pace.ts";
 import { runAsync, runToEnd, type Steps } from "../kernel/steps.ts";
+import { warmStart } from "./carry-over.ts";
 import { type AsyncOptions, Classifier, type FitOptions, type Kind } from "./classifier.ts";
 import { trainOnStream } from "./fit-stream.ts";
 import type { Fitted } from "./fitted.ts";
 import { load } from "./format.ts";
 import { fittedFrom, type TrainedCoefficients } from "./from-coefficients.ts";
+import { withEncoding } from "./inputs.ts";
 import { checkOptions, type Options, startPace } from "./options.ts";
-import { fitBatch, hasClasses, type PartialFitOptions } from "./partial-fit.ts";
+import { fitBatch, type PartialFitOptions } from "./partial-fit.ts";
 import type { ChunkFactory } from "./stream-reader.ts";
 import { train, warnAtLimit } from "./train.ts";
 import { TrainingSet } from "./training-set.ts";
@@ -69,7 +71,7 @@ export class LogisticRegression<L extends Label = Label> extends Classifier<L> {
     options: AsyncOptions = {},
   ): Promise<LogisticRegression<Kind<Y>>> {
     const pace = startPace("fitStream options", options, []);
-    const steps = trainOnStream(chunks, this.settings, pace, this.#warmStart.bind(this));
+    const steps = trainOnStream(chunks, this.settings, pace, this.fitted);
     return this.#finish(await runAsync(steps, pace)) as unknown as LogisticRegression<Kind<Y>>;
   }
 
@@ -87,38 +89,14 @@ export class LogisticRegression<L extends Label = Label> extends Classifier<L> {
 
   #train(X: unknown, y: unknown, { sampleWeight }: FitOptions, pace?: Pace): Steps<Fitted> {
     const { settings } = this;
-    const set = new TrainingSet(X, y, sampleWeight, settings);
-    return train(
-      set,
-      settings,
-      { threads: settings.threads, pace },
-      this.#warmStart(set.classes, set.columnCount, set.columnNames),
-    );
+    return withEncoding({ X, sampleWeight }, settings, pace, (rows, encoding) => {
+      const set = new TrainingSet(rows, y, sampleWeight, settings, { encoding });
+      return train(set, settings, { threads: settings.threads, pace }, warmStart(settings, this.fitted, set));
+    });
   }
 
   #finish(fitted: Fitted): this {
     warnAtLimit([fitted.report], this.settings);
     return this.adopt(fitted);
-  }
-
-  #warmStart(
-    classes: Label[],
-    columnCount: number,
-    columnNames?: readonly string[],
-  ): Float64Array | undefined {
-    const fitted = this.settings.warmStart ? this.fitted : undefined;
-    if (!fitted) return undefined;
-    if (columnCount !== fitted.columnCount)
-      throw outOfRange("X", `${fitted.columnCount} columns, for a warm start`, columnCount);
-    for (const [column, name] of fitted.columnNames?.entries() ?? []) {
-      if (columnNames && columnNames[column] !== name)
-        throw outOfRange(`X, column ${column}`, `${describe(name)}, for a warm start`, columnNames[column]);
-    }
-    if (!hasClasses(fitted, classes)) {
-      throw new RangeError(
-        `y: expected the classes ${listLabels(fitted.classes)}, for a warm start, got ${listLabels(classes)}`,
-      );
-    }
-    return fitted.weights;
   }
 }

@@ -5,6 +5,7 @@ import {
   checkChoice,
   checkInteger,
   checkKeys,
+  checkNames,
   checkNumber,
   isRecord,
   wrongKind,
@@ -35,6 +36,8 @@ export interface Options {
   fitIntercept?: boolean;
   /** `"balanced"`, or weights by label. Labels left out weigh 1. */
   classWeight?: ClassWeight;
+  /** Columns of records or tables whose numbers are codes for categories. */
+  categorical?: readonly string[];
   /** With two classes, `p ≥ threshold` predicts the second. Default 0.5. */
   threshold?: number;
   /** `"auto"` (the default) finds the optimum. `"sgd"` is gradient descent. */
@@ -65,7 +68,7 @@ export interface Options {
   optimizer?: OptimizerName;
 }
 
-type Unset = "classWeight" | "threads" | "onProgress" | "learningRate";
+type Unset = "classWeight" | "categorical" | "threads" | "onProgress" | "learningRate";
 export type Settings = Required<Omit<Options, Unset>> & Pick<Options, Unset>;
 
 const isPositive = (value: number): boolean => value > 0 && value < Infinity;
@@ -76,6 +79,7 @@ const CHECKS: { [Name in keyof Options]-?: (name: string, value: unknown) => Opt
     checkNumber(name, value, "a number from 0 to 1", (ratio) => ratio >= 0 && ratio <= 1),
   fitIntercept: checkBoolean,
   classWeight: checkClassWeight,
+  categorical: checkNames,
   threshold: (name, value) => checkNumber(name, value, "a number from 0 to 1", (p) => p >= 0 && p <= 1),
   solver: (name, value) => checkChoice(name, value, ["auto", "sgd"] as const),
   tol: (name, value) => checkNumber(name, value, "a number from 0 to below 1", (tol) => tol >= 0 && tol < 1),

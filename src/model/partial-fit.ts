@@ -1,9 +1,12 @@
 // One batch of online learning.
 
 import { checkList, outOfRange } from "../data/checks.ts";
+import { OwnTable } from "../data/foreign.ts";
 import { encodeLabels, type Label, type Labels, listLabels } from "../data/labels.ts";
 import { readList } from "../data/lists.ts";
 import { Random } from "../data/random.ts";
+import type { Encoding } from "../encoding/encoding.ts";
+import { extendEncoding } from "../encoding/extend.ts";
 import { findCentre } from "../kernel/centre.ts";
 import { Chunks } from "../kernel/chunks.ts";
 import { outputCount } from "../kernel/data.ts";
@@ -14,7 +17,9 @@ import { Objective, type Problem } from "../solver/objective.ts";
 import { isOffCentre, learnBatch, type Moments } from "../solver/online.ts";
 import { Point } from "../solver/point.ts";
 import { divergenceError, startDescent } from "../solver/sgd.ts";
+import { hasClasses, reencode } from "./carry-over.ts";
 import { type Experience, Fitted } from "./fitted.ts";
+import { readTable, withEncoding } from "./inputs.ts";
 import type { Settings } from "./options.ts";
 import { initialWeights, Monitor, mixedOrder } from "./train.ts";
 import { isCentred, TrainingSet } from "./training-set.ts";
@@ -39,13 +44,24 @@ export function* fitBatch<L extends Label>(
   const classes = settleClasses(options.classes, before);
   if (!classes && encodeLabels("y", readList("y", y) as Labels).classes.length === 1)
     throw new RangeError("classes: expected every label that will occur, since the first batch has only one");
-  const set = new TrainingSet<L>(
-    X,
-    y,
-    options.sampleWeight,
-    settings,
-    classes && { classes, columnCount: before?.columnCount, columnNames: before?.columnNames },
-  );
+  const { sampleWeight } = options;
+  const learnFrom = (rows: unknown, encoding?: Encoding, known?: Fitted<L>): Steps<Fitted<L>> => {
+    const shape = { classes, columnCount: known?.columnCount, encoding };
+    return takeBatch(new TrainingSet(rows, y, sampleWeight, settings, shape), settings, known);
+  };
+  if (!before) return yield* withEncoding({ X, sampleWeight }, settings, undefined, learnFrom);
+  const { encoding } = before;
+  const table = encoding && !encoding.isPlain && readTable("X", X, encoding.columnNames);
+  if (!table) return yield* learnFrom(X, encoding, before);
+  const extended = extendEncoding("X", table, encoding);
+  return yield* learnFrom(new OwnTable(table), extended, reencode(before, extended));
+}
+
+function* takeBatch<L extends Label>(
+  set: TrainingSet<L>,
+  settings: Settings,
+  before: Fitted<L> | undefined,
+): Steps<Fitted<L>> {
   const { weighting, columnCount } = set;
   // Batches are counted from the last ordinary fit, which leaves no moments.
   const isFirst = !before || (settings.learningRate === undefined && !before.experience?.moments);
@@ -110,7 +126,7 @@ export function* fitBatch<L extends Label>(
       objective: history[0].loss,
       history,
     };
-    return new Fitted(set.classes, weights, report, experience, set.columnNames);
+    return new Fitted(set.classes, weights, report, experience, set.encoding);
   });
 }
 
@@ -152,13 +168,6 @@ function settleClasses<L extends Label>(
     );
   }
   return classes;
-}
-
-export function hasClasses(fitted: Fitted, classes: Label[]): boolean {
-  return (
-    classes.length === fitted.classes.length &&
-    classes.every((label, index) => label === fitted.classes[index])
-  );
 }
 
 function offCentreColumns(moments: Moments): number[] {

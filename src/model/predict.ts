@@ -8,8 +8,8 @@ import { runToEnd } from "../kernel/steps.ts";
 import { inWorkspace } from "../kernel/workspace.ts";
 import { selectColumns } from "./coefficients.ts";
 import type { Fitted } from "./fitted.ts";
+import { readRows } from "./inputs.ts";
 import type { Settings } from "./options.ts";
-import { readRows } from "./training-set.ts";
 
 export { Prediction };
 

@@ -9,10 +9,14 @@ import {
   type Labels,
 } from "../data/labels.ts";
 import { readList } from "../data/lists.ts";
-import { type Matrix, namesOf, type Rows, readMatrix } from "../data/rows.ts";
+import { type Matrix, namesOf, type Rows } from "../data/rows.ts";
+import { asksForEncoding } from "../data/table-rows.ts";
 import { readWeights } from "../data/weights.ts";
+import { Encoding } from "../encoding/encoding.ts";
+import type { Batch } from "../encoding/learn.ts";
 import type { Pace } from "../kernel/pace.ts";
 import type { Steps } from "../kernel/steps.ts";
+import { isAlwaysEncoded, needsNames, readRows, readTable } from "./inputs.ts";
 
 export interface StreamChunk<L extends Label = Label> {
   X: Matrix;
@@ -32,8 +36,8 @@ export interface Piece extends EncodedLabels {
 export class StreamReader {
   /** The form of the first rows, which all others must share. */
   form: { columnCount: number; isSparse: boolean } | undefined;
-  /** Those of the first table, by which later tables are read. */
-  columnNames: readonly string[] | undefined;
+  /** Learned beforehand, or else the names of the first table, by which later tables are read. */
+  encoding: Encoding | undefined;
   readonly #open: () => unknown;
   readonly #pace: Pace;
 
@@ -45,7 +49,25 @@ export class StreamReader {
   }
 
   /** Makes one pass, leaving out empty chunks. */
-  *read(use: (piece: Piece, index: number) => Steps<void>): Steps<void> {
+  read(use: (piece: Piece, index: number) => Steps<void>): Steps<void> {
+    const check = this.#check.bind(this);
+    return this.#pass(function* (chunk, name, index) {
+      const piece = check(chunk, name);
+      if (piece.rows.rowCount > 0) yield* use(piece, index);
+    });
+  }
+
+  /** Makes one pass over the chunks as they are before encoding. */
+  readTables(use: (batch: Batch) => Steps<void>): Steps<void> {
+    return this.#pass(function* (chunk, name) {
+      const argument = `${name}, X`;
+      const table = readTable(argument, chunk.X);
+      if (table) yield* use({ argument, table, weights: weightsOf(chunk, name, table.rowCount) });
+      else if (readRows(argument, chunk.X).rowCount > 0) throw needsNames(argument, chunk.X);
+    });
+  }
+
+  *#pass(use: (chunk: Record<string, unknown>, name: string, index: number) => Steps<void>): Steps<void> {
     const pace = this.#pace;
     const chunks = (yield* pace.waitFor(this.#open())) as
       | Partial<Iterable<unknown> & AsyncIterable<unknown>>
@@ -57,8 +79,8 @@ export class StreamReader {
         if (pace.isDue) yield* pace.giveWay();
         const { done, value } = yield* pace.waitFor(iterator.next());
         if (done) return;
-        const piece = this.#check(value, `chunk ${index}`);
-        if (piece.rows.rowCount > 0) yield* use(piece, index);
+        if (!isRecord(value)) throw wrongKind(`chunk ${index}`, "{ X, y }", value);
+        yield* use(value, `chunk ${index}`, index);
       }
     } catch (error) {
       // Let the source close its file. The first error is the one to report.
@@ -67,11 +89,15 @@ export class StreamReader {
     }
   }
 
-  #check(chunk: unknown, name: string): Piece {
-    if (!isRecord(chunk)) throw wrongKind(name, "{ X, y }", chunk);
-    const rows = readMatrix(`${name}, X`, chunk.X, 0, this.columnNames);
+  #check(chunk: Record<string, unknown>, name: string): Piece {
+    if (!this.form && !this.encoding && isAlwaysEncoded(chunk.X)) {
+      const request = new TypeError(`${name}, X: expected the same kind of rows on every pass`);
+      asksForEncoding.add(request);
+      throw request;
+    }
+    const rows = readRows(`${name}, X`, chunk.X, { encoding: this.encoding });
     if (rows.rowCount > 0) {
-      this.columnNames ??= namesOf(rows);
+      this.encoding ??= Encoding.plain(namesOf(rows));
       this.form ??= { columnCount: rows.columnCount, isSparse: rows.isSparse };
       const { columnCount, isSparse } = this.form;
       if (rows.columnCount !== columnCount)
@@ -80,10 +106,16 @@ export class StreamReader {
         throw new TypeError(`${name}, X: expected ${isSparse ? "sparse" : "dense"} rows, as before`);
     }
     const labels = encodeLabels(`${name}, y`, readList(`${name}, y`, chunk.y) as Labels, rows.rowCount);
-    const sampleWeight =
-      chunk.sampleWeight === undefined
-        ? undefined
-        : readWeights(`${name}, sampleWeight`, chunk.sampleWeight, rows.rowCount);
-    return { rows, ...labels, sampleWeight };
+    return { rows, ...labels, sampleWeight: weightsOf(chunk, name, rows.rowCount) };
   }
+}
+
+function weightsOf(
+  { sampleWeight }: Record<string, unknown>,
+  name: string,
+  rowCount: number,
+): Float64Array | undefined {
+  return sampleWeight === undefined
+    ? undefined
+    : readWeights(`${name}, sampleWeight`, sampleWeight, rowCount);
 }

@@ -3,34 +3,25 @@
 import { outOfRange } from "../data/checks.ts";
 import { encodeAgainst, encodeLabels, type Label, type Labels } from "../data/labels.ts";
 import { readList } from "../data/lists.ts";
-import { namesOf, type Rows, readMatrix } from "../data/rows.ts";
+import { namesOf, type Rows } from "../data/rows.ts";
 import { checkSampleWeight } from "../data/weights.ts";
+import { Encoding } from "../encoding/encoding.ts";
 import { findCentre } from "../kernel/centre.ts";
 import { type ChunkFormat, type ChunkSource, Chunks } from "../kernel/chunks.ts";
 import { outputCount } from "../kernel/data.ts";
 import type { Workspace } from "../kernel/workspace.ts";
 import { selectColumns, spreadColumns } from "./coefficients.ts";
 import { Fitted, type Report } from "./fitted.ts";
+import { type Columns, readRows } from "./inputs.ts";
 import type { Settings } from "./options.ts";
 import { refuseContinuous, type Targets, tally, Weighting } from "./weighting.ts";
 
 /** What a model has already fixed. */
-export interface Shape<L extends Label> {
-  classes: L[];
-  columnCount?: number;
-  columnNames?: readonly string[];
+export interface Shape<L extends Label> extends Columns {
+  classes?: L[];
 }
 
 const MAX_COEFFICIENTS = 2 ** 25;
-
-export function readRows(argument: string, X: unknown, shape?: Omit<Shape<Label>, "classes">): Rows {
-  const columnCount = shape?.columnCount;
-  const rows = readMatrix(argument, X, columnCount, shape?.columnNames);
-  if (columnCount !== undefined && rows.columnCount !== columnCount) {
-    throw outOfRange(argument, `${columnCount} columns, as in training`, rows.columnCount);
-  }
-  return rows;
-}
 
 export function checkSize(rowCount: number, columnCount: number, classCount: number): void {
   if (rowCount === 0) throw outOfRange("X", "at least one row", 0);
@@ -49,7 +40,7 @@ export class TrainingSet<L extends Label = Label> {
   readonly rows: Rows;
   /** The user's, even if some are dropped. */
   readonly columnCount: number;
-  readonly columnNames: readonly string[] | undefined;
+  readonly encoding: Encoding | undefined;
   readonly weighting: Weighting<L>;
   readonly targets: Targets;
   /** The columns that remain, where unused ones were dropped. */
@@ -60,17 +51,17 @@ export class TrainingSet<L extends Label = Label> {
     const rows = readRows("X", X, shape);
     checkSize(rows.rowCount, rows.columnCount, 2);
     const list = readList("y", y) as Labels<L>;
-    const labels = shape
+    const labels = shape?.classes
       ? { classes: shape.classes, codes: encodeAgainst("y", list, shape.classes, rows.rowCount) }
       : encodeLabels("y", list, rows.rowCount);
     const weights = checkSampleWeight(sampleWeight, rows.rowCount);
     const counted = tally(labels, weights);
-    if (!shape) refuseContinuous(counted);
+    if (!shape?.classes) refuseContinuous(counted);
     checkSize(rows.rowCount, rows.columnCount, labels.classes.length);
     this.rows = rows;
     this.columnCount = rows.columnCount;
-    this.columnNames = shape?.columnNames ?? namesOf(rows);
-    this.weighting = new Weighting(counted, settings, shape !== undefined);
+    this.encoding = shape?.encoding ?? Encoding.plain(namesOf(rows));
+    this.weighting = new Weighting(counted, settings, shape?.classes !== undefined);
     this.targets = this.weighting.apply(labels.codes, weights);
     this.#settings = settings;
   }
@@ -92,7 +83,7 @@ export class TrainingSet<L extends Label = Label> {
   /** The model for weights that were fitted to the columns that remain. */
   toFitted(weights: Float64Array, report: Report): Fitted<L> {
     const spread = this.columns ? spreadColumns(weights, this.columnCount, this.columns) : weights;
-    return new Fitted(this.classes, spread, report, { weight: this.weighting.totalWeight }, this.columnNames);
+    return new Fitted(this.classes, spread, report, { weight: this.weighting.totalWeight }, this.encoding);
   }
 
   load(

@@ -15,9 +15,10 @@ export function toONNX(model: { toJSON(): SavedModel }, options: OnnxOptions = {
   // Not instanceof: the model may come from `require` and this function from `import`.
   const saved = typeof model?.toJSON === "function" ? model.toJSON() : undefined;
   if (saved?.format !== "logit-wasm") throw wrongKind("model", "a LogisticRegression from logit-wasm", model);
-  const { classes, columnNames } = saved;
+  const { classes, columnNames, encoding } = saved;
   return encodeModel(buildGraph(saved, type), {
     classes: JSON.stringify(classes),
     ...(columnNames && { columnNames: JSON.stringify(columnNames) }),
+    ...(encoding && { encoding: JSON.stringify(encoding) }),
   });
 }

@@ -6,6 +6,7 @@ import { runAsync, runToEnd, type Steps } from "../kernel/steps.ts";
 import { type AsyncOptions, Classifier, type FitOptions, type Kind } from "../model/classifier.ts";
 import { type Fitted, SCORINGS, type Scoring, type Selection } from "../model/fitted.ts";
 import { load } from "../model/format.ts";
+import { withEncoding } from "../model/inputs.ts";
 import { startPace } from "../model/options.ts";
 import { TrainingSet } from "../model/training-set.ts";
 import { crossValidate, type Search } from "./cross-validate.ts";
@@ -93,9 +94,9 @@ export class LogisticRegressionCV<L extends Label = Label> extends Classifier<L>
     pace?: Pace,
   ): Steps<{ C: number; fitted: Fitted }> {
     const { settings } = this;
-    return crossValidate(new TrainingSet(X, y, sampleWeight, settings), this.#search, settings, {
-      threads: settings.threads,
-      pace,
+    return withEncoding({ X, sampleWeight }, settings, pace, (rows, encoding) => {
+      const set = new TrainingSet(rows, y, sampleWeight, settings, { encoding });
+      return crossValidate(set, this.#search, settings, { threads: settings.threads, pace });
     });
   }
 

@@ -1,11 +1,11 @@
 import type { Label, LabelSource } from "../data/labels.ts";
 import type { Matrix } from "../data/rows.ts";
-import { runToEnd } from "../kernel/steps.ts";
+import { runToEnd, type Steps } from "../kernel/steps.ts";
 import { inWorkspace } from "../kernel/workspace.ts";
 import type { FitOptions, Kind } from "../model/classifier.ts";
-
+import { withEncoding } from "../model/inputs.ts";
 import { LogisticRegression } from "../model/logistic-regression.ts";
-import { withDefaults } from "../model/options.ts";
+import { type Options, withDefaults } from "../model/options.ts";
 import { Monitor, mixedOrder, startsAtZero, warnAtLimit } from "../model/train.ts";
 import { TrainingSet } from "../model/training-set.ts";
 import { checkGridOptions, type GridOptions, settleGrid, walkPath } from "./grid.ts";
@@ -25,7 +25,20 @@ export function regularizationPath<L extends Label>(
 ): PathPoint<Kind<L>>[] {
   const { grid, options } = checkGridOptions(given, ["sampleWeight"]);
   const settings = withDefaults(options);
-  const set = new TrainingSet<Kind<L>>(X, y, given.sampleWeight, settings);
+  const { sampleWeight } = given;
+  return runToEnd(
+    withEncoding({ X, sampleWeight }, settings, undefined, (rows, encoding) =>
+      fitPath(new TrainingSet<Kind<L>>(rows, y, sampleWeight, settings, { encoding }), grid, options),
+    ),
+  );
+}
+
+function* fitPath<L extends Label>(
+  set: TrainingSet<L>,
+  grid: number | number[],
+  options: Options,
+): Steps<PathPoint<L>[]> {
+  const settings = withDefaults(options);
   const { weighting } = set;
   if (startsAtZero(settings)) set.dropUnusedColumns();
   const monitors: Monitor[] = [];
@@ -33,13 +46,11 @@ export function regularizationPath<L extends Label>(
     monitors[index] ??= new Monitor(weighting.countedRows, settings.onProgress);
     return monitors[index];
   };
-  const { Cs, path } = runToEnd(
-    inWorkspace(settings, function* (workspace) {
-      const data = set.load(workspace, { order: mixedOrder(set.rows.rowCount, settings) });
-      const Cs = yield* settleGrid(grid, data, weighting);
-      return { Cs, path: yield* walkPath(Cs, { data, rows: data.all, weighting, settings, monitorFor }) };
-    }),
-  );
+  const { Cs, path } = yield* inWorkspace(settings, function* (workspace) {
+    const data = set.load(workspace, { order: mixedOrder(set.rows.rowCount, settings) });
+    const Cs = yield* settleGrid(grid, data, weighting);
+    return { Cs, path: yield* walkPath(Cs, { data, rows: data.all, weighting, settings, monitorFor }) };
+  });
   warnAtLimit(
     path.map(({ report }) => report),
     settings,

@@ -120,27 +120,39 @@ describe.skipIf(!isInstalled)(titled("other libraries' data"), () => {
     expect(train(X, arrow.vectorFromArray(y.map(Boolean))).classes).toEqual([false, true]);
   });
 
-  it("refuses a null, but not a slice that leaves it out", () => {
+  it("refuses a null that it has no median for, but not a slice that leaves it out", () => {
     const table = new arrow.Table({ age: arrow.vectorFromArray([1, null, 3, 4], new arrow.Float64()) });
     const message = /^X, row 1, column "age": expected a finite number, got null/;
-    expectRefusal(() => train(table, [0, 1, 0, 1]), TypeError, message);
     expectRefusal(() => train([[0], [1]], [0, 1]).predict(table), TypeError, message);
-    expectRefusal(() => train(new danfo.DataFrame({ age: [1, null] }), [0, 1]), TypeError, message);
     expectRefusal(() => train(X.slice(0, 4), table), TypeError, /^y, row 1: .* got null/);
     expect(train(table.slice(2), [0, 1]).coef).toEqual(train([[3], [4]], [0, 1]).coef);
   });
 
+  describe.each([
+    [
+      "text, booleans and nulls",
+      (row) => ({ port: "SCQ"[row % 3], alone: row % 5 === 0, age: row % 9 ? row % 70 : null }),
+    ],
+    ["one NaN, far down", (row) => ({ age: row === 4400 ? Number.NaN : row % 70 })],
+  ])("with %s", (_, make) => {
+    const records = X.map(([a], row) => ({ a, ...make(row) }));
+    it.each([
+      ["a Table", (rows) => arrow.tableFromJSON(rows)],
+      ["a DataFrame", (rows) => new danfo.DataFrame(rows)],
+    ])("encodes %s as it does records", async (_, toTable) => {
+      const [model, table] = [train(records, y), toTable(records)];
+      expect(train(table, y).toJSON()).toEqual(model.toJSON());
+      expect(toRows(model.predictProba(table))).toEqual(model.predictProba(records));
+      const chunks = [0, 2250].map((first) => ({
+        X: toTable(records.slice(first, first + 2250)),
+        y: y.slice(first, first + 2250),
+      }));
+      const streamed = await new LogisticRegression().fitStream(() => chunks);
+      expect(streamed.toJSON().encoding).toEqual(model.toJSON().encoding);
+    });
+  });
+
   it.each([
-    [
-      () => train(arrow.tableFromArrays({ port: ["S", "C"] }), [0, 1]),
-      TypeError,
-      /row \d, column "port": .* got "[SC]"/,
-    ],
-    [
-      () => train(arrow.tableFromArrays({ age: Float32Array.of(1, Number.NaN) }), [0, 1]),
-      RangeError,
-      /row 1, column "age": .* NaN/,
-    ],
     [
       () => train(tf.tensor1d([1, 2]), [0, 1]),
       RangeError,

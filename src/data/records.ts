@@ -1,0 +1,84 @@
+// An array of records as a table. Each record is visited once, and its cells are sorted into columns.
+
+import { isRecord, wrongKind } from "./checks.ts";
+import type { NamedTable } from "./foreign.ts";
+import { MAX_COLUMNS } from "./matrix.ts";
+
+interface Store {
+  /** NaN where the cell is missing or is not a number. */
+  numbers: Float64Array | undefined;
+  /** The cells that are neither. */
+  others: unknown[] | undefined;
+  listedCount: number;
+}
+
+export function isRecords(value: unknown): value is readonly unknown[] {
+  return Array.isArray(value) && isRecord(value[0]);
+}
+
+/** The columns are the `wanted` ones, or else every key, in the order first met. */
+export function recordsTable(
+  argument: string,
+  records: readonly unknown[],
+  wanted?: readonly string[],
+): NamedTable {
+  const rowCount = records.length;
+  const stores = new Map<string, Store>();
+  const addStore = (name: string): Store => {
+    const store = { numbers: undefined, others: undefined, listedCount: 0 };
+    stores.set(name, store);
+    return store;
+  };
+  wanted?.forEach(addStore);
+  // Records mostly list their keys in one order, which saves looking each one up.
+  const lastKeys: string[] = [];
+  const lastStores: (Store | undefined)[] = [];
+  for (let row = 0; row < rowCount; row++) {
+    const record = records[row];
+    if (!isRecord(record)) throw wrongKind(`${argument}, row ${row}`, "a record, like row 0", record);
+    let position = 0;
+    for (const key in record) {
+      if (lastKeys[position] !== key) {
+        lastKeys[position] = key;
+        lastStores[position] = stores.get(key) ?? (wanted ? undefined : addStore(key));
+        if (!wanted) checkWidth(argument, rowCount, stores.size, lastKeys.length);
+      }
+      const store = lastStores[position++];
+      if (!store) continue;
+      const cell = record[key];
+      if (typeof cell === "number") {
+        store.numbers ??= new Float64Array(rowCount).fill(Number.NaN);
+        store.numbers[row] = cell;
+      } else if (cell !== null && cell !== undefined) {
+        store.others ??= new Array<unknown>(rowCount);
+        store.others[row] = cell;
+      }
+      store.listedCount++;
+    }
+  }
+  const columns = [...stores.values()];
+  return {
+    rowCount,
+    columnCount: columns.length,
+    names: [...stores.keys()],
+    listedCounts: columns.map(({ listedCount }) => listedCount),
+    column(index) {
+      const { numbers, others } = columns[index];
+      return {
+        at: (row) => others?.[row] ?? (numbers && !Number.isNaN(numbers[row]) ? numbers[row] : null),
+        buffers: numbers && !others ? [numbers] : undefined,
+      };
+    },
+  };
+}
+
+/** Records with keys of their own, such as word counts, would fill a table far larger than they are. */
+function checkWidth(argument: string, rowCount: number, columnCount: number, mostKeys: number): void {
+  if (columnCount > MAX_COLUMNS)
+    throw new RangeError(`${argument}: expected at most ${MAX_COLUMNS} columns, got more`);
+  if (columnCount > 16 * mostKeys && columnCount * rowCount > 2 ** 24) {
+    throw new RangeError(
+      `${argument}: expected records that share their keys, got over ${columnCount - 1} keys with at most ${mostKeys} in a record. A key that is left out is a missing value, not 0: pass counts as sparse rows`,
+    );
+  }
+}

@@ -1,0 +1,68 @@
+// What one cell of a table means.
+
+import { badNumber, describe, wrongKind } from "../data/checks.ts";
+import type { Table } from "../data/foreign.ts";
+import { MAX_MAGNITUDE } from "../data/matrix.ts";
+
+const MISSING_MARK = /^(|\?|#?n\/?a|nan|null)$/i;
+const OTHER_BASE = /^\s*0[box]/i;
+const FORMATTED_NUMBER = /^[-+]?[$€£¥]?\s?(\d{1,3}([,.'\s]\d{3})+|\d+)([.,]\d+)?\s?[%€]?$/;
+
+/** Whether trimmed text is one of the usual ways to write that there is no value. */
+export function isMissingMark(text: string): boolean {
+  return text.length < 5 && MISSING_MARK.test(text);
+}
+
+/** NaN for anything but a plain decimal number. */
+export function parseNumber(text: string): number {
+  const number = Number(text);
+  if (!Number.isFinite(number)) return Number.NaN;
+  return Number.isInteger(number) && (OTHER_BASE.test(text) || text.trim() === "") ? Number.NaN : number;
+}
+
+/** Such as "1,234", "$5" or "12%". Its value depends on the writer's country, so it is never guessed. */
+export function isFormattedNumber(text: string): boolean {
+  return text.length < 40 && FORMATTED_NUMBER.test(text);
+}
+
+/** The cell's value, or NaN where it is not a number. */
+export function numberOf(cell: unknown): number {
+  if (typeof cell === "number") return cell;
+  return typeof cell === "string" ? parseNumber(cell) : typeof cell === "bigint" ? Number(cell) : Number.NaN;
+}
+
+/** The cells of one named column, with the errors that name them. */
+export class Cells {
+  readonly at: (row: number) => unknown;
+  /** Every cell, with NaN for the missing, where the table holds them so. */
+  readonly numbers: Float64Array | undefined;
+  readonly #argument: string;
+  readonly #table: Table;
+  readonly #name: string;
+
+  constructor(argument: string, table: Table, name: string, place: number) {
+    const { at, buffers } = table.column(place);
+    this.at = at;
+    this.numbers = buffers?.length === 1 && buffers[0] instanceof Float64Array ? buffers[0] : undefined;
+    this.#argument = argument;
+    this.#table = table;
+    this.#name = name;
+  }
+
+  place(row: number): string {
+    return `${this.#table.place?.(row) ?? `${this.#argument}, row ${row}`}, column ${describe(this.#name)}`;
+  }
+
+  /** The cell as a category: its trimmed text, which is empty where it is missing. */
+  text(row: number, cell: unknown): string {
+    if (typeof cell === "string") return cell.trim();
+    if (cell === null || cell === undefined || Number.isNaN(cell)) return "";
+    if (typeof cell === "number" || typeof cell === "boolean" || typeof cell === "bigint") return `${cell}`;
+    throw wrongKind(this.place(row), "a number, text, a boolean or null", cell);
+  }
+
+  checkSize(row: number, number: number): void {
+    if (Math.abs(number) > MAX_MAGNITUDE)
+      throw badNumber(this.place(row), `a finite number within ±${MAX_MAGNITUDE}`, number);
+  }
+}

@@ -1,0 +1,122 @@
+// Turns a table into rows of features.
+
+import { describe, wrongKind } from "../data/checks.ts";
+import { findColumns, type NamedTable } from "../data/foreign.ts";
+import { listLabels } from "../data/labels.ts";
+import { DenseRows } from "../data/matrix.ts";
+import type { Rows } from "../data/rows.ts";
+import { SparseRows } from "../data/sparse.ts";
+import { Cells, isMissingMark, numberOf } from "./cells.ts";
+import { type ColumnEncoding, type Encoding, widthOf } from "./encoding.ts";
+
+/** One entry of every row: a number, or an indicator at an offset, of which −1 is none. */
+type Slot = { feature: number } & ({ numbers: Float64Array } | { offsets: Int32Array });
+
+/** Small enough that a block of the result stays in cache while its columns are written. */
+const BLOCK_ROWS = 128;
+
+export function encodeTable(argument: string, table: NamedTable, encoding: Encoding): Rows {
+  const { rowCount } = table;
+  const slots: Slot[] = [];
+  let feature = 0;
+  for (const [index, cells] of cellsOf(argument, table, encoding).entries()) {
+    const column = encoding.columns[index];
+    if (column.levels) {
+      const offsets = readLevels(cells, rowCount, encoding, index);
+      if (column.levels.length > 0) slots.push({ feature, offsets });
+    } else {
+      const gaps = column.filled ? new Int32Array(rowCount).fill(-1) : undefined;
+      slots.push({ feature, numbers: readNumbers(cells, rowCount, column, gaps) });
+      if (gaps) slots.push({ feature: feature + 1, offsets: gaps });
+    }
+    feature += widthOf(column);
+  }
+  return assemble(argument, slots, rowCount, encoding.featureCount);
+}
+
+/** The table's cells for each column of the encoding. */
+export function cellsOf(argument: string, table: NamedTable, { columns, columnNames }: Encoding): Cells[] {
+  const places = findColumns(argument, table.names, columnNames);
+  return columns.map(({ name, optional }, index) => {
+    // A misspelt key must not pass for a missing value.
+    if (table.listedCounts?.[places[index]] === 0 && table.rowCount > 0 && !optional) {
+      throw new RangeError(
+        `${argument}: expected the column ${describe(name)}, as in training, got no record with it. Write null for a missing value`,
+      );
+    }
+    return new Cells(argument, table, name, places[index]);
+  });
+}
+
+function readNumbers(
+  cells: Cells,
+  rowCount: number,
+  { median }: ColumnEncoding,
+  gaps: Int32Array | undefined,
+): Float64Array {
+  const given = cells.numbers;
+  let numbers = given ?? new Float64Array(rowCount);
+  for (let row = 0; row < rowCount; row++) {
+    const number = given ? given[row] : numberOf(cells.at(row));
+    if (!Number.isNaN(number)) {
+      cells.checkSize(row, number);
+      if (!given) numbers[row] = number;
+      continue;
+    }
+    const cell = cells.at(row);
+    if (median === undefined || !isMissingMark(cells.text(row, cell)))
+      throw wrongKind(cells.place(row), "a number, as in training", cell);
+    if (numbers === given) numbers = given.slice();
+    numbers[row] = median;
+    if (gaps) gaps[row] = 0;
+  }
+  return numbers;
+}
+
+function readLevels(cells: Cells, rowCount: number, encoding: Encoding, index: number): Int32Array {
+  const codes = encoding.codesOf(index);
+  const offsets = new Int32Array(rowCount);
+  for (let row = 0; row < rowCount; row++) {
+    const cell = cells.at(row);
+    const code = codes.get(cell) ?? codes.get(levelOf(cells.text(row, cell), codes));
+    if (code === undefined && encoding.refusesUnseen) {
+      const known = listLabels([...codes.keys()] as string[]);
+      throw new RangeError(
+        `${cells.place(row)}: expected a level that training saw (${known}), since the model has no penalty, got ${describe(cell)}`,
+      );
+    }
+    offsets[row] = code ?? -1;
+  }
+  return offsets;
+}
+
+/** "NA" is a level where training saw it, as it may be a region, and else is missing. */
+export function levelOf(text: string, codes: ReadonlyMap<unknown, number>): string {
+  return !codes.has(text) && isMissingMark(text) ? "" : text;
+}
+
+/** The form depends on the encoding alone, so all chunks of a stream share it. */
+function assemble(argument: string, slots: Slot[], rows: number, cols: number): Rows {
+  const isSparse = cols > 32 + 3 * slots.length;
+  const width = isSparse ? slots.length : cols;
+  const values = new Float64Array(rows * width);
+  const indices = isSparse ? new Int32Array(values.length) : undefined;
+  for (let first = 0; first < rows; first += BLOCK_ROWS) {
+    const end = Math.min(first + BLOCK_ROWS, rows);
+    for (let place = 0; place < slots.length; place++) {
+      const slot = slots[place];
+      const { feature } = slot;
+      const [numbers, offsets] = "numbers" in slot ? [slot.numbers] : [undefined, slot.offsets];
+      for (let row = first; row < end; row++) {
+        const offset = offsets ? offsets[row] : 0;
+        const column = offset < 0 ? feature : feature + offset;
+        const at = row * width + (indices ? place : column);
+        values[at] = numbers ? numbers[row] : +(offset >= 0);
+        if (indices) indices[at] = column;
+      }
+    }
+  }
+  if (!indices) return new DenseRows(argument, { data: values, rows, cols });
+  const indptr = new Uint32Array(rows + 1).map((_, row) => row * width);
+  return new SparseRows(argument, { values, indices, indptr, rows, cols });
+}

@@ -1,0 +1,90 @@
+// Learns an encoding from training rows, which may come as one table or as many.
+
+import { describe, outOfRange } from "../data/checks.ts";
+import { findColumns, type NamedTable } from "../data/foreign.ts";
+import type { Pace } from "../kernel/pace.ts";
+import type { Steps } from "../kernel/steps.ts";
+import { Cells } from "./cells.ts";
+import { ColumnSurvey, type Reading } from "./column-survey.ts";
+import { type ColumnEncoding, Encoding, type LeftOut } from "./encoding.ts";
+
+export interface Batch {
+  argument: string;
+  table: NamedTable;
+  weights: Float64Array | undefined;
+}
+
+export interface Source {
+  /** Makes one pass over the rows. */
+  forEach(use: (batch: Batch) => Steps<void>): Steps<void>;
+  /** The most numbers to hold for the medians of all columns. */
+  mostNumbers: number;
+  pace: Pace | undefined;
+}
+
+export interface EncodingSettings {
+  C: number;
+  fitIntercept: boolean;
+  categorical?: readonly string[];
+}
+
+export function* learnEncoding(source: Source, settings: EncodingSettings): Steps<Encoding> {
+  const declared = new Set(settings.categorical);
+  const verdicts = yield* survey(source, (name) => (declared.has(name) ? "declared" : "open"));
+  for (const name of declared) {
+    if (!verdicts.has(name)) {
+      const names = [...verdicts.keys()].slice(0, 20).map(describe).join(", ");
+      throw outOfRange("categorical", `names of columns, such as ${names}`, name);
+    }
+  }
+  if ([...verdicts.values()].includes("text")) {
+    const again = yield* survey(source, (name) => (verdicts.get(name) === "text" ? "text" : undefined));
+    for (const [name, verdict] of again) verdicts.set(name, verdict);
+  }
+
+  const settled = [...verdicts.values()] as (ColumnEncoding | LeftOut)[];
+  const columns = settled.filter((verdict) => "name" in verdict);
+  const leftOut = settled.filter((verdict) => "reason" in verdict);
+  if (columns.length === 0 && leftOut.length > 0) {
+    const reasons = leftOut.slice(0, 5).map(({ column, reason }) => `${describe(column)} (${reason})`);
+    throw new RangeError(
+      `X: expected a column to learn from, got only ${reasons.join(", ")}. To keep an identifier, name it in categorical`,
+    );
+  }
+  const hasBaselines = settings.C === Infinity;
+  if (hasBaselines) {
+    // With no intercept to stand for the first levels, one column keeps its own.
+    const categories = columns.filter(({ levels }) => levels).slice(settings.fitIntercept ? 0 : 1);
+    for (const column of categories) column.baseline = column.levels?.shift();
+  }
+  return new Encoding({ columns, leftOut, refusesUnseen: hasBaselines });
+}
+
+type Verdicts = Map<string, ReturnType<ColumnSurvey["settle"]>>;
+
+/** One pass over the columns that have a reading. */
+function* survey(source: Source, readingOf: (name: string) => Reading | undefined): Steps<Verdicts> {
+  const surveys = new Map<string, ColumnSurvey>();
+  let rowCount = 0;
+  yield* source.forEach(function* ({ argument, table, weights }) {
+    // Records may bring a new column at any time. Tables are read by the names of the first.
+    const names = table.listedCounts || rowCount === 0 ? table.names.filter(readingOf) : [...surveys.keys()];
+    const most = Math.max(1024, Math.floor(source.mostNumbers / names.length));
+    for (const [index, place] of findColumns(argument, table.names, names).entries()) {
+      const name = names[index];
+      const column = surveys.get(name) ?? new ColumnSurvey(name, readingOf(name) as Reading, most);
+      surveys.set(name, column);
+      column.listedCount += table.listedCounts?.[place] ?? table.rowCount;
+      column.add(new Cells(argument, table, name, place), table.rowCount, weights);
+      if (source.pace?.isDue) yield* source.pace.giveWay();
+    }
+    rowCount += table.rowCount;
+  });
+  const verdicts: Verdicts = new Map();
+  for (const [name, column] of surveys) {
+    verdicts.set(name, column.settle(rowCount));
+    surveys.delete(name);
+    if (source.pace?.isDue) yield* source.pace.giveWay();
+  }
+  return verdicts;
+}

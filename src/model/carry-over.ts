@@ -1,0 +1,71 @@
+// Takes what an earlier fit learned over to a new one, whose encoding may have other levels.
+
+import { describe, outOfRange } from "../data/checks.ts";
+import { type Label, listLabels } from "../data/labels.ts";
+import type { Encoding } from "../encoding/encoding.ts";
+import { Fitted } from "./fitted.ts";
+import type { Settings } from "./options.ts";
+
+interface NewShape {
+  classes: Label[];
+  columnCount: number;
+  encoding: Encoding | undefined;
+}
+
+/** The weights to start from, where the settings ask for a warm start. */
+export function warmStart(
+  settings: Settings,
+  before: Fitted | undefined,
+  { classes, columnCount, encoding }: NewShape,
+): Float64Array | undefined {
+  if (!settings.warmStart || !before) return undefined;
+  const isEncoded = before.encoding && encoding && !(before.encoding.isPlain && encoding.isPlain);
+  if (isEncoded && !encoding.placesIn(before.encoding).some((place) => place >= 0))
+    throw outOfRange("X", "the columns of the earlier fit, for a warm start", encoding.columnNames[0]);
+  const fitted = isEncoded ? reencode(before, encoding) : before;
+  if (columnCount !== fitted.columnCount)
+    throw outOfRange("X", `${fitted.columnCount} columns, for a warm start`, columnCount);
+  for (const [column, name] of fitted.encoding?.columnNames.entries() ?? []) {
+    if (encoding && encoding.columnNames[column] !== name)
+      throw outOfRange(
+        `X, column ${column}`,
+        `${describe(name)}, for a warm start`,
+        encoding.columnNames[column],
+      );
+  }
+  if (!hasClasses(fitted, classes)) {
+    throw new RangeError(
+      `y: expected the classes ${listLabels(fitted.classes)}, for a warm start, got ${listLabels(classes)}`,
+    );
+  }
+  return fitted.weights;
+}
+
+/** A new feature was 0 in every earlier row, so all that is known of it is 0 too. */
+export function reencode<L extends Label>(fitted: Fitted<L>, encoding: Encoding): Fitted<L> {
+  if (encoding === fitted.encoding) return fitted;
+  const { columnCount, experience } = fitted;
+  const features = encoding.placesIn(fitted.encoding as Encoding);
+  const pick = (values: Float64Array, places: number[], width: number): Float64Array =>
+    new Float64Array((values.length / width) * places.length).map((_, index) => {
+      const place = places[index % places.length];
+      return place < 0 ? 0 : values[Math.floor(index / places.length) * width + place];
+    });
+  const byFeature = (values: Float64Array): Float64Array => pick(values, features, columnCount);
+  const byWeight = (values: Float64Array): Float64Array =>
+    pick(values, [...features, columnCount], columnCount + 1);
+  const { moments, descent } = experience ?? {};
+  const carried = experience && {
+    weight: experience.weight,
+    moments: moments && { ...moments, means: byFeature(moments.means), spreads: byFeature(moments.spreads) },
+    descent: descent && { ...descent, mean: byWeight(descent.mean), square: byWeight(descent.square) },
+  };
+  return new Fitted(fitted.classes, byWeight(fitted.weights), fitted.report, carried, encoding);
+}
+
+export function hasClasses(fitted: Fitted, classes: Label[]): boolean {
+  return (
+    classes.length === fitted.classes.length &&
+    classes.every((label, index) => label === fitted.classes[index])
+  );
+}

@@ -1,0 +1,87 @@
+// Reads X as features: a matrix as it stands, and records or a table through an encoding.
+
+import { outOfRange, wrongKind } from "../data/checks.ts";
+import { asTable, type NamedTable, OwnTable } from "../data/foreign.ts";
+import { isRecords, recordsTable } from "../data/records.ts";
+import { type Rows, readMatrix } from "../data/rows.ts";
+import { asksForEncoding } from "../data/table-rows.ts";
+import { checkSampleWeight } from "../data/weights.ts";
+import { encodeTable } from "../encoding/encode.ts";
+import type { Encoding } from "../encoding/encoding.ts";
+import { learnEncoding } from "../encoding/learn.ts";
+import type { Pace } from "../kernel/pace.ts";
+import type { Steps } from "../kernel/steps.ts";
+import type { Settings } from "./options.ts";
+
+/** What is already fixed about the columns. */
+export interface Columns {
+  columnCount?: number;
+  encoding?: Encoding;
+}
+
+export function readRows(argument: string, X: unknown, { columnCount, encoding }: Columns = {}): Rows {
+  const table =
+    encoding && (!encoding.isPlain || isAlwaysEncoded(X)) && readTable(argument, X, encoding.columnNames);
+  if (!encoding && columnCount !== undefined && isRecords(X))
+    throw wrongKind(`${argument}, row 0`, "an array of numbers, as the model's columns have no names", X[0]);
+  const rows = table
+    ? encodeTable(argument, table, encoding)
+    : readMatrix(argument, X, columnCount, encoding?.columnNames);
+  if (columnCount !== undefined && rows.columnCount !== columnCount) {
+    const names = encoding ? "records, a table with named columns, or " : "";
+    throw outOfRange(argument, `${names}${columnCount} columns, as in training`, rows.columnCount);
+  }
+  return rows;
+}
+
+/** Nothing, where `X` does not name its columns. Of records, only the `wanted` keys are read. */
+export function readTable(argument: string, X: unknown, wanted?: readonly string[]): NamedTable | undefined {
+  if (isRecords(X)) return new OwnTable(recordsTable(argument, X, wanted));
+  const table = asTable(X);
+  return table?.names ? (table as NamedTable) : undefined;
+}
+
+export function isAlwaysEncoded(X: unknown): boolean {
+  return isRecords(X) || X instanceof OwnTable;
+}
+
+export function needsNames(argument: string, X: unknown): TypeError {
+  return wrongKind(argument, "records or a table with named columns, to find categories by name", X);
+}
+
+/**
+ * Looking through a table for gaps would cost as much as fitting it. So it is first read as plain numbers,
+ * and the work starts again with an encoding at the first cell that is not one.
+ */
+export function* encodingIfNeeded<Result>(
+  isNeeded: boolean,
+  attempt: (encodes: boolean) => Steps<Result>,
+): Steps<Result> {
+  try {
+    if (!isNeeded) return yield* attempt(false);
+  } catch (error) {
+    if (!asksForEncoding.has(error as Error)) throw error;
+  }
+  return yield* attempt(true);
+}
+
+/** Runs a first fit, giving it `X` and the encoding that `X` turns out to need. */
+export function withEncoding<Result>(
+  { X, sampleWeight }: { X: unknown; sampleWeight: unknown },
+  settings: Settings,
+  pace: Pace | undefined,
+  run: (X: unknown, encoding?: Encoding) => Steps<Result>,
+): Steps<Result> {
+  return encodingIfNeeded(isAlwaysEncoded(X) || !!settings.categorical?.length, function* (encodes) {
+    if (!encodes) return yield* run(X);
+    const table = readTable("X", X);
+    if (!table) throw needsNames("X", X);
+    if (table.rowCount === 0) throw outOfRange("X", "at least one row", 0);
+    const batch = { argument: "X", table, weights: checkSampleWeight(sampleWeight, table.rowCount) };
+    const encoding = yield* learnEncoding(
+      { forEach: (use) => use(batch), mostNumbers: Infinity, pace },
+      settings,
+    );
+    return yield* run(new OwnTable(table), encoding);
+  });
+}

@@ -1,0 +1,366 @@
+import fc from "fast-check";
+import { describe, expect, it } from "vitest";
+import { NumberSample } from "../src/encoding/median.ts";
+import {
+  LogisticRegression,
+  LogisticRegressionCV,
+  regularizationPath,
+  trainTestSplit,
+} from "../src/index.ts";
+import { expectClose, expectRefusal, train } from "./support/assertions.ts";
+import { Draws, times } from "./support/generate.ts";
+
+const PORTS = ["C", "Q", "S"];
+
+function makePassengers(count = 300, seed = 1) {
+  const draws = new Draws(seed);
+  const X = times(count, (row) => ({
+    name: `Passenger ${row}`,
+    age: row % 7 === 3 ? null : Math.round(30 + 10 * draws.normal()),
+    port: row % 11 === 5 ? undefined : PORTS[Math.floor(3 * draws.uniform())],
+    alone: draws.uniform() < 0.4,
+    fare: Math.exp(draws.normal()),
+  }));
+  const score = ({ age, port, alone }) => ((age ?? 45) - 30) / 10 + (port === "S" ? 1 : -0.5) - +alone;
+  return { X, y: X.map((record) => draws.uniform() < 1 / (1 + Math.exp(-score(record)))) };
+}
+
+function medianOf(numbers) {
+  const sorted = [...numbers].sort((left, right) => left - right);
+  return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
+}
+
+const { X, y } = makePassengers();
+const medianAge = medianOf(X.flatMap(({ age }) => age ?? []));
+const byHand = ({ age, port, alone, fare }) =>
+  [
+    age ?? medianAge,
+    age === null,
+    ...[...PORTS, undefined].map((level) => port === level),
+    !alone,
+    alone,
+    fare,
+  ].map(Number);
+const column = (cells) => cells.map((cell, row) => ({ cell, other: row % 3 }));
+const alternate = (count) => times(count, (row) => row % 2);
+const fitColumn = (cells, options) => train(column(cells), alternate(cells.length), options);
+
+describe("the encoding", () => {
+  it("gives the model of the same table encoded by hand", () => {
+    const model = train(X, y);
+    const twin = train(X.map(byHand), y);
+    expect(model.featureNames).toEqual([
+      ...["age", "age (missing)", "port=C", "port=Q", "port=S", "port (missing)"],
+      ...["alone=false", "alone=true", "fare"],
+    ]);
+    expect(model.coef).toEqual(twin.coef);
+    expect(model.predictProba(X)).toEqual(twin.predictProba(X.map(byHand)));
+    expect(model.predictProba(X.map(byHand))).toEqual(model.predictProba(X));
+    expect(model.lossAndGradient(X, y)).toEqual(twin.lossAndGradient(X.map(byHand), y));
+    expect(model.columnNames).toEqual(["age", "port", "alone", "fare"]);
+    expect(model.report.filled).toEqual([{ column: "age", count: 43, value: medianAge }]);
+    expect(model.report.leftOut).toEqual([{ column: "name", reason: "identifier" }]);
+    expect(twin.featureNames.slice(0, 2)).toEqual(["x0", "x1"]);
+  });
+
+  it("drops each first level without a penalty, but one if there is no intercept", () => {
+    const rest = ["port=Q", "port=S", "port (missing)", "alone=true", "fare"];
+    expect(train(X, y, { C: Infinity }).featureNames.slice(2)).toEqual(rest);
+    expect(train(X, y, { C: Infinity, fitIntercept: false }).featureNames.slice(2)).toEqual([
+      "port=C",
+      ...rest,
+    ]);
+  });
+
+  it("reads codes as categories when told to, in the order of their values", () => {
+    const model = fitColumn([10, 2, "2", 1, 10, 1n, 2, 1], { categorical: ["cell"] });
+    expect(model.featureNames).toEqual(["cell=1", "cell=2", "cell=10", "other"]);
+    expectRefusal(
+      () => fitColumn([1, 2], { categorical: ["Cell"] }),
+      RangeError,
+      'such as "cell", "other", got "Cell"',
+    );
+    expectRefusal(() => train([[1], [2]], [0, 1], { categorical: ["a"] }), TypeError, "named columns");
+  });
+
+  it("reads records of text, as a CSV parser gives them", () => {
+    const marks = ["", " ", "NA", "?", "n/a", "NaN"];
+    const asText = X.map((record, row) => ({
+      ...record,
+      age: record.age === null ? marks[row % 6] : ` ${record.age}`,
+      port: `${record.port ?? ""} `,
+      alone: `${record.alone}`,
+      fare: `${record.fare}`,
+    }));
+    expect(train(asText, y).toJSON()).toEqual(train(X, y).toJSON());
+  });
+
+  it("keeps NA as a level of text, and else takes it for missing", () => {
+    expect(fitColumn(["NA", "EU", null, "NA"]).featureNames).toEqual([
+      "cell=EU",
+      "cell=NA",
+      "cell (missing)",
+      "other",
+    ]);
+    const model = train(X, y, { C: Infinity });
+    expect(model.predictProba([{ ...X[0], port: "NA" }])).toEqual(
+      model.predictProba([{ ...X[0], port: null }]),
+    );
+  });
+
+  it("takes many levels through the sparse path, to the dense optimum", () => {
+    const draws = new Draws(3);
+    const rows = times(1500, () => ({
+      shop: `s${1000 + Math.floor(120 * draws.uniform())}`,
+      x: 50 + draws.normal(),
+    }));
+    const labels = rows.map(({ shop, x }) => x - 50 + (shop.at(-1) % 3) - 1 + draws.normal() > 0);
+    const model = train(rows, labels, { tol: 1e-13 });
+    const dense = rows.map(({ shop, x }) =>
+      model.featureNames.map((name) => (name === "x" ? x : +(name === `shop=${shop}`))),
+    );
+    expect(model.featureNames).toHaveLength(121);
+    expectClose(model.predictProba(rows), train(dense, labels, { tol: 1e-13 }).predictProba(dense), 1e-5);
+
+    const wide = times(200_000, (row) => ({ shop: `s${row % 50_000}` }));
+    expect(train(wide, alternate(200_000)).score(wide, alternate(200_000))).toBe(1);
+  });
+
+  it("leaves out identifiers and empty columns, but no declared category", () => {
+    const tickets = times(60, (row) => (row % 4 ? 1000 + row : `PC ${row}`));
+    const emails = times(60, (row) => (row % 4 ? null : `${row}@example.org`));
+    for (const cells of [tickets, emails])
+      expect(fitColumn(cells).report.leftOut).toEqual([{ column: "cell", reason: "identifier" }]);
+    expect(fitColumn([null, "NA", undefined, ""]).report.leftOut).toEqual([
+      { column: "cell", reason: "empty" },
+    ]);
+    expect(fitColumn(tickets, { categorical: ["cell"] }).featureNames).toHaveLength(61);
+    expect(fitColumn(["red", "blue"]).report.leftOut).toEqual([]);
+    expectRefusal(
+      () =>
+        train(
+          X.map(({ name }) => ({ name })),
+          y,
+        ),
+      RangeError,
+      'got only "name" (identifier)',
+    );
+  });
+
+  it("counts the numbers in a column of words as levels", () => {
+    expect(fitColumn(["XL", "S", 0, "S", "M", "XL"]).featureNames).toEqual([
+      "cell=0",
+      "cell=M",
+      "cell=S",
+      "cell=XL",
+      "other",
+    ]);
+  });
+
+  it.each([
+    [[22, 38, "abc", 35], 2, '"abc"'],
+    [["old", "38", "26", "35"], 0, '"old"'],
+    [[1.5, 2.5, "none", "none", "none", "none"], 2, '"none"'],
+    [[0, 1, true, 0], 2, '"true"'],
+    [["950", "1,200", "3,400", "12,000"], 1, '"1,200"'],
+    [["$5", "$7", "$5", "$9"], 0, '"$5"'],
+    [[1, 2, "0x10", 4], 2, '"0x10"'],
+    [times(40, (row) => (row % 4 === 1 ? `${row} kg` : row)), 1, '"1 kg"'],
+    [[1, 2, new Date(0), 4], 2, "a Date"],
+  ])("names the stray cell in %j", (cells, row, got) => {
+    expectRefusal(() => fitColumn(cells), TypeError, `X, row ${row}, column "cell": expected`);
+    expect(() => fitColumn(cells)).toThrow(`got ${got}`);
+  });
+
+  it("refuses what is not a table", () => {
+    expectRefusal(
+      () => fitColumn([1, Infinity]),
+      RangeError,
+      'row 1, column "cell": expected a finite number',
+    );
+    expectRefusal(() => train([{ a: 1 }, [2]], [0, 1]), TypeError, "X, row 1: expected a record");
+    expectRefusal(() => train([{}, {}], [0, 1]), RangeError, "at least one column");
+    const counts = times(100_000, (row) => ({ [`word${row}`]: 1 }));
+    expectRefusal(() => train(counts, alternate(100_000)), RangeError, "pass counts as sparse rows");
+    expectRefusal(() => train([[1], [2]], [0, 1]).predict([{ a: 1 }]), TypeError, "have no names");
+  });
+
+  it("takes any name for a column or a level", () => {
+    const text = times(
+      8,
+      (row) => `{"__proto__":"${row % 2 ? "constructor" : "__proto__"}","constructor":${row}}`,
+    );
+    const rows = JSON.parse(`[${text}]`);
+    const model = LogisticRegression.fromJSON(JSON.stringify(train(rows, alternate(8))));
+    expect(model.featureNames).toEqual(["__proto__=__proto__", "__proto__=constructor", "constructor"]);
+    expect(model.score(rows, alternate(8))).toBe(1);
+    expectRefusal(() => model.predict([{}]), RangeError, 'the column "__proto__"');
+  });
+
+  it("counts a weight of k as k copies, also in the median", () => {
+    const weights = X.map(({ age }, row) => (age > 30 ? 3 : row % 2));
+    const copies = (list) => list.flatMap((entry, row) => times(weights[row], () => entry));
+    const nameless = X.map(({ name, ...rest }) => rest);
+    const options = { tol: 1e-13 };
+    expectClose(
+      train(nameless, y, options, weights).coef,
+      train(copies(nameless), copies(y), options).coef,
+      1e-5,
+    );
+  });
+});
+
+describe("the median", () => {
+  it("is that of the sorted copies", () => {
+    const entry = fc.tuple(fc.integer({ min: -9, max: 9 }), fc.nat(3));
+    const holds = (entries, isWeighted) => {
+      const sample = new NumberSample(Infinity);
+      sample.reserve(entries.length);
+      for (const [value, weight] of entries) sample.add(value, isWeighted ? weight : 1);
+      const copies = entries.flatMap(([value, weight]) => times(isWeighted ? weight : 1, () => value));
+      expect(sample.median()).toBe(medianOf(copies.length ? copies : entries.map(([value]) => value)));
+    };
+    fc.assert(fc.property(fc.array(entry, { minLength: 1, maxLength: 40 }), fc.boolean(), holds), {
+      seed: 1,
+      numRuns: 1000,
+    });
+  });
+
+  it("is near it in bounded memory, for sorted and for repeating numbers", () => {
+    for (const [make, middle] of [
+      [(row) => row / 1e6, 0.5],
+      [(row) => (row % 64) / 64, 0.49],
+    ]) {
+      const sample = new NumberSample(4096);
+      sample.reserve(1e6);
+      for (let row = 0; row < 1e6; row++) sample.add(make(row), 1);
+      expect(sample.values.length).toBeLessThanOrEqual(4096);
+      expect(Math.abs(sample.median() - middle)).toBeLessThan(0.04);
+    }
+  });
+});
+
+describe("prediction", () => {
+  const model = train(X, y);
+  const scoreOf = (record, from = model) => from.decisionFunction([record])[0][0];
+  const [first] = X;
+
+  it("goes by name, and ignores other keys", () => {
+    const reversed = Object.fromEntries(Object.entries({ ...first, extra: new Date(0) }).reverse());
+    expect(scoreOf(reversed)).toBe(scoreOf(first));
+    expect(model.predict([])).toEqual([]);
+  });
+
+  it("fills a number that was never missing in training", () => {
+    expect(scoreOf({ ...first, fare: null })).toBe(
+      scoreOf({ ...first, fare: medianOf(X.map(({ fare }) => fare)) }),
+    );
+  });
+
+  it("gives an unseen level nothing under a penalty, and refuses it without one", () => {
+    const weight = model.coef[0][model.featureNames.indexOf("port=S")];
+    expect(scoreOf({ ...first, port: "Z" })).toBeCloseTo(scoreOf({ ...first, port: "S" }) - weight, 12);
+    const unpenalised = LogisticRegression.fromJSON(JSON.stringify(train(X, y, { C: Infinity })));
+    expectRefusal(
+      () => scoreOf({ ...first, port: "Z" }, unpenalised),
+      RangeError,
+      'column "port": expected a level',
+    );
+    expect(() => scoreOf({ ...first, port: "Z" }, unpenalised)).toThrow('got "Z"');
+  });
+
+  it("refuses a word for a number, and a key that only training always had", () => {
+    expectRefusal(
+      () => scoreOf({ ...first, age: "old" }),
+      TypeError,
+      'row 0, column "age": expected a number',
+    );
+    const { port, ...portless } = first;
+    expectRefusal(() => scoreOf(portless), RangeError, 'expected the column "port"');
+    const lenient = train(JSON.parse(JSON.stringify(X)), y);
+    expect(scoreOf(portless, lenient)).toBe(scoreOf({ ...first, port: null }));
+  });
+
+  it("is the same from the saved model, whose encoding is checked", () => {
+    const restored = LogisticRegression.fromJSON(JSON.stringify(model));
+    expect(restored.toJSON()).toEqual(model.toJSON());
+    expect(restored.predictProba(X)).toEqual(model.predictProba(X));
+    const damaged = model.toJSON();
+    damaged.encoding.columns[1].levels.pop();
+    expectRefusal(
+      () => LogisticRegression.fromJSON(damaged),
+      RangeError,
+      "damaged: encoding: expected 9 features",
+    );
+  });
+
+  it("reads records for coefficients that came with names", () => {
+    const served = LogisticRegression.fromCoefficients({
+      coef: [1, 10],
+      classes: [0, 1],
+      columnNames: ["a", "b"],
+    });
+    expect(scoreOf({ b: 2, a: 3 }, served)).toBe(23);
+    expectRefusal(() => scoreOf({ b: null, a: 3 }, served), TypeError, 'column "b": expected a number');
+  });
+});
+
+describe("the other ways to fit", () => {
+  const tight = { tol: 1e-13 };
+  const model = train(X, y, tight);
+
+  it("streams, with levels and gaps that only late chunks have", async () => {
+    const order = [...X.keys()].sort((left, right) => +(X[left].port === "Q") - +(X[right].port === "Q"));
+    const chunks = times(10, (chunk) => order.slice(30 * chunk, 30 * chunk + 30)).map((rows) => ({
+      X: rows.map((row) => X[row]),
+      y: rows.map((row) => y[row]),
+    }));
+    const streamed = await new LogisticRegression(tight).fitStream(() => [{ X: [], y: [] }, ...chunks]);
+    expect(streamed.toJSON().encoding).toEqual(model.toJSON().encoding);
+    expectClose(streamed.coef, model.coef, 1e-5);
+  });
+
+  it("fits without blocking, cross-validates, walks a path and splits", async () => {
+    expect((await new LogisticRegression(tight).fitAsync(X, y)).coef).toEqual(model.coef);
+    expect(new LogisticRegressionCV({ Cs: 3 }).fit(X, y).scores).toEqual(
+      new LogisticRegressionCV({ Cs: 3 }).fit(X.map(byHand), y).scores,
+    );
+    const [point] = regularizationPath(X, y, { Cs: [1], ...tight });
+    expectClose(point.model.predictProba(X), model.predictProba(X), 1e-5);
+    const { XTest, testIndices } = trainTestSplit(X, y);
+    expect(XTest[0]).toBe(X[testIndices[0]]);
+  });
+
+  it("starts warm from a fit that had other levels", () => {
+    const rows = [...X.keys()].filter((row) => X[row].port !== "Q");
+    const warm = train(
+      rows.map((row) => X[row]),
+      rows.map((row) => y[row]),
+      { ...tight, warmStart: true },
+    );
+    expectClose(warm.fit(X, y).coef, model.coef, 1e-5);
+    expect(warm.fit(X, y).report.iterations).toBeLessThan(model.report.iterations);
+  });
+
+  it.each([{}, { solver: "sgd", learningRate: 0.01, optimizer: "adam" }])(
+    "learns online the levels and gaps that later batches bring, with %j",
+    (options) => {
+      const online = new LogisticRegression(options);
+      const batch = (levels) =>
+        times(200, (row) => ({
+          x: levels.includes("c") && row < 9 ? null : row % 5,
+          g: levels[row % levels.length],
+        }));
+      for (const levels of [["a", "b"], ...times(20, () => ["a", "b", "c"])]) {
+        const rows = batch(levels);
+        online.partialFit(
+          rows,
+          rows.map(({ g }) => g !== "a"),
+        );
+      }
+      expect(online.featureNames).toEqual(["x", "x (missing)", "g=a", "g=b", "g=c"]);
+      expect(online.coef[0].slice(2).map(Math.sign)).toEqual([-1, 1, 1]);
+      expect(LogisticRegression.fromJSON(JSON.stringify(online)).toJSON()).toEqual(online.toJSON());
+    },
+  );
+});
