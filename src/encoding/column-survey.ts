@@ -19,7 +19,9 @@ export class ColumnSurvey {
   listedCount = 0;
   readonly #reading: Reading;
   readonly #sample: NumberSample;
-  readonly #texts = new Map<string, { count: number }>();
+  /** Each text's place in `#counts`. */
+  readonly #texts = new Map<string, number>();
+  readonly #counts: number[] = [];
   #numberCount = 0;
   #isIdentifier = false;
   #firstWord: { place: string; text: string } | undefined;
@@ -40,7 +42,7 @@ export class ColumnSurvey {
       if (!numbers) {
         const cell = cells.at(row);
         const known = typeof cell === "string" ? texts.get(cell) : undefined;
-        if (known) known.count++;
+        if (known !== undefined) this.#counts[known]++;
         else {
           if (takesNumbers) number = numberOf(cell);
           if (Number.isNaN(number)) this.#addText(cells, row, cells.text(row, cell));
@@ -70,45 +72,47 @@ export class ColumnSurvey {
     if (this.#numberCount > 0) return "text";
     if (this.#reading !== "declared" && this.#identifiesRows(rowCount)) return leftOut("identifier");
     const levels = sortLevels([...this.#texts.keys()]);
-    return { name, levels: this.#countOf(levels) < rowCount ? [...levels, ""] : levels, optional };
+    return { name, levels: this.#textCount < rowCount ? [...levels, ""] : levels, optional };
   }
 
   #addText(cells: Cells, row: number, text: string): void {
     if (text === "") return;
     const texts = this.#texts;
     const known = texts.get(text);
-    if (known) {
-      known.count++;
+    if (known !== undefined) {
+      this.#counts[known]++;
       return;
     }
     if (!this.#firstWord && !isMissingMark(text)) this.#firstWord = { place: cells.place(row), text };
-    texts.set(text, { count: 1 });
+    texts.set(text, this.#counts.push(1) - 1);
     if (texts.size <= MAX_LEVELS) return;
-    if (this.#reading === "declared" || !this.#identifiesRows(this.#countOf(texts.keys())))
+    if (this.#reading === "declared" || !this.#identifiesRows(this.#textCount))
       throw new RangeError(`${cells.place(row)}: expected at most ${MAX_LEVELS} categories, got more`);
     this.#isIdentifier = true;
     texts.clear();
+    this.#counts.length = 0;
+  }
+
+  get #textCount(): number {
+    return this.#counts.reduce((sum, count) => sum + count, 0);
   }
 
   #countOf(texts: Iterable<string>): number {
     let count = 0;
-    for (const text of texts) count += this.#texts.get(text)?.count ?? 0;
+    for (const text of texts) count += this.#counts[this.#texts.get(text) as number];
     return count;
   }
 
   /** A value that occurs once can teach nothing about another row. */
   #identifiesRows(rowCount: number): boolean {
-    let singles = 0;
-    for (const { count } of this.#texts.values()) singles += +(count === 1);
-    return (
-      singles >= LEAST_IDENTIFIERS &&
-      (singles > rowCount / 2 || singles > 0.9 * this.#countOf(this.#texts.keys()))
-    );
+    const singles = this.#counts.reduce((sum, count) => sum + Number(count === 1), 0);
+    return singles >= LEAST_IDENTIFIERS && (singles > rowCount / 2 || singles > 0.9 * this.#textCount);
   }
 
   /** By rows or by distinct values. */
   #isMostlyNumbers(words: string[]): boolean {
     const formatted = words.filter(isFormattedNumber);
+    if (formatted.length + this.#numberCount === 0) return false;
     const distinct = new Set(this.#sample.values.subarray(0, 4096)).size;
     return (
       this.#numberCount + 2 * this.#countOf(formatted) >= this.#countOf(words) ||

@@ -3,17 +3,10 @@
 import { describe, wrongKind } from "../data/checks.ts";
 import { findColumns, type NamedTable } from "../data/foreign.ts";
 import { listLabels } from "../data/labels.ts";
-import { DenseRows } from "../data/matrix.ts";
 import type { Rows } from "../data/rows.ts";
-import { SparseRows } from "../data/sparse.ts";
 import { Cells, isMissingMark, numberOf } from "./cells.ts";
 import { type ColumnEncoding, type Encoding, widthOf } from "./encoding.ts";
-
-/** One entry of every row: a number, or an indicator at an offset, of which −1 is none. */
-type Slot = { feature: number } & ({ numbers: Float64Array } | { offsets: Int32Array });
-
-/** Small enough that a block of the result stays in cache while its columns are written. */
-const BLOCK_ROWS = 128;
+import { rowsOf, type Slot } from "./slots.ts";
 
 export function encodeTable(argument: string, table: NamedTable, encoding: Encoding): Rows {
   const { rowCount } = table;
@@ -31,7 +24,7 @@ export function encodeTable(argument: string, table: NamedTable, encoding: Encod
     }
     feature += widthOf(column);
   }
-  return assemble(argument, slots, rowCount, encoding.featureCount);
+  return rowsOf(argument, slots, rowCount, encoding.featureCount);
 }
 
 /** The table's cells for each column of the encoding. */
@@ -93,30 +86,4 @@ function readLevels(cells: Cells, rowCount: number, encoding: Encoding, index: n
 /** "NA" is a level where training saw it, as it may be a region, and else is missing. */
 export function levelOf(text: string, codes: ReadonlyMap<unknown, number>): string {
   return !codes.has(text) && isMissingMark(text) ? "" : text;
-}
-
-/** The form depends on the encoding alone, so all chunks of a stream share it. */
-function assemble(argument: string, slots: Slot[], rows: number, cols: number): Rows {
-  const isSparse = cols > 32 + 3 * slots.length;
-  const width = isSparse ? slots.length : cols;
-  const values = new Float64Array(rows * width);
-  const indices = isSparse ? new Int32Array(values.length) : undefined;
-  for (let first = 0; first < rows; first += BLOCK_ROWS) {
-    const end = Math.min(first + BLOCK_ROWS, rows);
-    for (let place = 0; place < slots.length; place++) {
-      const slot = slots[place];
-      const { feature } = slot;
-      const [numbers, offsets] = "numbers" in slot ? [slot.numbers] : [undefined, slot.offsets];
-      for (let row = first; row < end; row++) {
-        const offset = offsets ? offsets[row] : 0;
-        const column = offset < 0 ? feature : feature + offset;
-        const at = row * width + (indices ? place : column);
-        values[at] = numbers ? numbers[row] : +(offset >= 0);
-        if (indices) indices[at] = column;
-      }
-    }
-  }
-  if (!indices) return new DenseRows(argument, { data: values, rows, cols });
-  const indptr = new Uint32Array(rows + 1).map((_, row) => row * width);
-  return new SparseRows(argument, { values, indices, indptr, rows, cols });
 }
