@@ -92,6 +92,21 @@ describe.skipIf(lacks("packages", "playground", "Chromium"))("the playground", {
     expect(await text("code")).toMatch(/C: Infinity.*"adam", learningRate: 10, batchSize: Infinity/);
   });
 
+  it("stays legible, and still redraws, after descent diverges", async () => {
+    await slide("C", "Home");
+    await slide("learningRate", "End");
+    await untilText("learn-status", "too large");
+    const overhang = await page.$eval("#loss-curve svg", (plot) => {
+      const labels = [...plot.querySelectorAll("text")].map((label) => label.getBoundingClientRect().left);
+      return plot.getBoundingClientRect().left - Math.min(...labels);
+    });
+    expect(overhang).toBeLessThanOrEqual(0);
+    await slide("threshold", "End");
+    expect(await text("code")).toContain("threshold: 0.95");
+    expect(await text("learn-status")).toContain("too large");
+    await converge();
+  });
+
   it("races a million rows", async () => {
     await page.click("#start");
     await untilText("race-status", "Done. The fit converged");

@@ -13,12 +13,15 @@ const EPOCH_GROWTH = 1.06;
 const ENDINGS = {
   converged: "Converged: this is the optimum.",
   separable: "The classes separate, so without a penalty there is no optimum.",
-  stopped: `Finished ${LAST_STEP} steps.`,
+  stopped: `Finished ${LAST_STEP} epochs.`,
 };
 
 let lesson;
 let step = 1;
 let isOver = false;
+/** The last step that had a model, and why the one after it had none. */
+let reached = 0;
+let failure;
 let timer;
 
 function render() {
@@ -26,9 +29,13 @@ function render() {
     const state = lesson.after(step);
     const { status } = state.report;
     show(lesson, state);
-    isOver = status !== "stopped" || step === LAST_STEP;
-    write({ "learn-status": isOver ? (ENDINGS[status] ?? status) : "" });
+    reached = step;
+    isOver = failure !== undefined || status !== "stopped" || step === LAST_STEP;
+    write({ "learn-status": failure ?? (isOver ? (ENDINGS[status] ?? status) : "") });
   } catch (error) {
+    // Going back lets the threshold and the page's width still redraw the last model.
+    failure = error.message;
+    step = Math.max(1, reached);
     isOver = true;
     write({ "learn-status": error.message });
   }
@@ -56,6 +63,8 @@ function advance() {
 function restart() {
   lesson = new Lesson(readChoices());
   step = 1;
+  reached = 0;
+  failure = undefined;
   play();
 }
 

@@ -63,14 +63,25 @@ export function curvePlot(values, { isDescent, colour, tickFormat }, width) {
   const x = isDescent
     ? { type: "log", domain: [1, LAST_STEP], ticks: [1, 10, 100, 1000], label: "epoch" }
     : { domain: [1, Math.max(10, values.length)], ticks: 5, label: "iteration" };
+  const top = Math.max(0.01, ...values);
+  // A diverging loss needs exponents, and room for them.
+  const isHuge = top >= 1000;
   return Plot.plot({
     width,
     height: 230,
+    marginLeft: isHuge ? 68 : 44,
     marginTop: 12,
     marginBottom: 34,
     style: { color: "var(--faint)", fontSize: "11px" },
     x: { ...x, tickFormat: "d", labelArrow: false },
-    y: { domain: [0, Math.max(0.01, ...values)], nice: true, grid: true, ticks: 4, label: null, tickFormat },
+    y: {
+      domain: [0, top],
+      nice: true,
+      grid: true,
+      ticks: 4,
+      label: null,
+      tickFormat: isHuge ? ".1~e" : tickFormat,
+    },
     marks: [
       Plot.areaY(points, { x: "0", y: "1", fill: colour, fillOpacity: 0.1 }),
       Plot.line(points, { stroke: colour, strokeWidth: 2 }),
