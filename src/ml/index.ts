@@ -29,7 +29,7 @@ export default class LogisticRegression<L extends Label = number> {
   classifiers: TwoClasses[];
   numberClasses: number;
   /** Each classifier's label, where they are not 0, 1, 2 and so on. */
-  #labels: L[] | undefined;
+  declare labels?: L[];
 
   constructor(options: Options<L> = {}) {
     const { numSteps, learningRate } = readSchedule(options);
@@ -40,14 +40,14 @@ export default class LogisticRegression<L extends Label = number> {
       TwoClasses.load(saved as TwoClassesOptions),
     );
     this.numberClasses = numberClasses;
-    this.#labels =
-      labels && Array.from(checkList("labels", labels), (label) => checkLabel("labels", label) as L);
+    if (labels)
+      this.labels = Array.from(checkList("labels", labels), (label) => checkLabel("labels", label) as L);
   }
 
   static load<L extends Label = number>(model: Saved<L>): LogisticRegression<L> {
     if (model?.name !== "LogisticRegression") throw new Error(`invalid model: ${model?.name}`);
     const loaded = new LogisticRegression(model);
-    for (const [name, list] of Object.entries({ classifiers: loaded.classifiers, labels: loaded.#labels })) {
+    for (const [name, list] of Object.entries({ classifiers: loaded.classifiers, labels: loaded.labels })) {
       if (list && list.length !== loaded.numberClasses)
         throw outOfRange(`model.${name}`, `numberClasses = ${loaded.numberClasses} entries`, list.length);
     }
@@ -57,7 +57,9 @@ export default class LogisticRegression<L extends Label = number> {
   train(X: Matrix, Y: LabelSource<L>): void {
     const schedule = readSchedule(this);
     const { rows, classes, codes } = readExamples(X, Y);
-    refuseContinuous(tally({ classes, codes }, undefined));
+    const areRanks = classes.every((label, code) => label === code);
+    // The original takes 0, 1, 2 and so on however few rows each has.
+    if (!areRanks) refuseContinuous(tally({ classes, codes }, undefined));
     const againstRest = (own: number): WeightMatrix =>
       new WeightMatrix([
         descendFromZero(
@@ -73,7 +75,8 @@ export default class LogisticRegression<L extends Label = number> {
     );
     this.classifiers = weights.map((own) => Object.assign(new TwoClasses(schedule), { weights: own }));
     this.numberClasses = classes.length;
-    this.#labels = classes.every((label, code) => label === code) ? undefined : (classes as L[]);
+    if (areRanks) delete this.labels;
+    else this.labels = classes as L[];
   }
 
   /** The class whose classifier finds "another class" least likely. */
@@ -84,7 +87,7 @@ export default class LogisticRegression<L extends Label = number> {
     return scores[0].map((_, row) => {
       let best = 0;
       for (let code = 1; code < scores.length; code++) if (scores[code][row] < scores[best][row]) best = code;
-      return this.#labels ? this.#labels[best] : (best as L);
+      return this.labels ? this.labels[best] : (best as L);
     });
   }
 
@@ -95,7 +98,7 @@ export default class LogisticRegression<L extends Label = number> {
       learningRate: this.learningRate,
       numberClasses: this.numberClasses,
       classifiers: this.classifiers.map((classifier) => classifier.toJSON()),
-      ...(this.#labels && { labels: [...this.#labels] }),
+      ...(this.labels && { labels: [...this.labels] }),
     };
   }
 }

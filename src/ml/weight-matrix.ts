@@ -1,6 +1,7 @@
 // The part of ml-matrix's Matrix that programs use on a classifier's weights. ml-matrix takes it for one of its own.
+// No member is a #private one, which a proxy, such as Vue's reactive state, could not reach.
 
-import { checkNumber, outOfRange } from "../data/checks.ts";
+import { checkChoice, checkNumber, outOfRange } from "../data/checks.ts";
 import type { MlMatrix } from "../data/foreign.ts";
 
 type Operand = number | MlMatrix | number[][];
@@ -39,6 +40,14 @@ export class WeightMatrix {
       for (const [column, value] of values.entries()) yield [row, column, value];
   }
 
+  [Symbol.iterator](): Generator<[row: number, column: number, value: number]> {
+    return this.entries();
+  }
+
+  values(): IterableIterator<number> {
+    return this.to1DArray().values();
+  }
+
   getRow(row: number): number[] {
     return Array.from(this.data[checkIndex("row", row, this.rows)]);
   }
@@ -68,6 +77,10 @@ export class WeightMatrix {
     return this.to2DArray();
   }
 
+  toString(): string {
+    return `Matrix ${JSON.stringify(this)}`;
+  }
+
   clone(): WeightMatrix {
     return new WeightMatrix(this.data);
   }
@@ -88,21 +101,27 @@ export class WeightMatrix {
     );
   }
 
+  dot(other: MlMatrix | number[]): number {
+    const right = Array.isArray(other) ? other : entriesOf(other);
+    if (right.length !== this.size) throw outOfRange("dot", `${this.size} entries`, right.length);
+    return total(this.to1DArray().map((entry, index) => entry * right[index]));
+  }
+
   // As in ml-matrix, arithmetic changes the matrix in place.
   add(other: Operand): this {
-    return this.#combine("add", other, (left, right) => left + right);
+    return this.combine("add", other, (left, right) => left + right);
   }
 
   sub(other: Operand): this {
-    return this.#combine("sub", other, (left, right) => left - right);
+    return this.combine("sub", other, (left, right) => left - right);
   }
 
   mul(other: Operand): this {
-    return this.#combine("mul", other, (left, right) => left * right);
+    return this.combine("mul", other, (left, right) => left * right);
   }
 
   div(other: Operand): this {
-    return this.#combine("div", other, (left, right) => left / right);
+    return this.combine("div", other, (left, right) => left / right);
   }
 
   neg(): this {
@@ -110,55 +129,64 @@ export class WeightMatrix {
   }
 
   abs(): this {
-    return this.#combine("abs", 0, Math.abs);
+    return this.combine("abs", 0, Math.abs);
+  }
+
+  exp(): this {
+    return this.combine("exp", 0, Math.exp);
   }
 
   sum(by?: undefined): number;
   sum(by: "row" | "column"): number[];
   sum(by?: "row" | "column"): number | number[] {
-    return this.#summarise(by, total);
+    return this.summarise(by, total);
   }
 
   mean(by?: undefined): number;
   mean(by: "row" | "column"): number[];
   mean(by?: "row" | "column"): number | number[] {
-    return this.#summarise(by, (entries) => total(entries) / entries.length);
+    return this.summarise(by, (entries) => total(entries) / entries.length);
   }
 
   min(by?: undefined): number;
   min(by: "row" | "column"): number[];
   min(by?: "row" | "column"): number | number[] {
-    return this.#summarise(by, (entries) => entries.reduce((least, entry) => Math.min(least, entry)));
+    return this.summarise(by, (entries) => entries.reduce((least, entry) => Math.min(least, entry)));
   }
 
   max(by?: undefined): number;
   max(by: "row" | "column"): number[];
   max(by?: "row" | "column"): number | number[] {
-    return this.#summarise(by, (entries) => entries.reduce((most, entry) => Math.max(most, entry)));
+    return this.summarise(by, (entries) => entries.reduce((most, entry) => Math.max(most, entry)));
   }
 
   minIndex(): [number, number] {
-    return this.#find(this.min());
+    return this.find(this.min());
   }
 
   maxIndex(): [number, number] {
-    return this.#find(this.max());
+    return this.find(this.max());
   }
 
   norm(type: "frobenius" | "max" = "frobenius"): number {
-    return type === "max" ? this.max() : Math.sqrt(total(this.to1DArray().map((entry) => entry * entry)));
+    return checkChoice("norm", type, ["frobenius", "max"]) === "max" ? this.max() : Math.sqrt(this.dot(this));
   }
 
-  #find(value: number): [number, number] {
+  private find(value: number): [number, number] {
     const index = this.to1DArray().indexOf(value);
     return [Math.floor(index / this.columns), index % this.columns];
   }
 
-  #summarise(by: "row" | "column" | undefined, summary: (entries: number[]) => number): number | number[] {
-    return by ? (by === "row" ? this : this.transpose()).to2DArray().map(summary) : summary(this.to1DArray());
+  private summarise(
+    by: "row" | "column" | undefined,
+    summary: (entries: number[]) => number,
+  ): number | number[] {
+    if (by === undefined) return summary(this.to1DArray());
+    const lines = checkChoice("by", by, ["row", "column"]) === "row" ? this : this.transpose();
+    return lines.to2DArray().map(summary);
   }
 
-  #combine(name: string, other: Operand, operation: (left: number, right: number) => number): this {
+  private combine(name: string, other: Operand, operation: (left: number, right: number) => number): this {
     const { rows, columns } = this;
     const right = typeof other === "number" ? { rows, columns, get: () => other } : toMatrix(other);
     if (right.rows !== rows || right.columns !== columns)
@@ -173,6 +201,13 @@ export class WeightMatrix {
 
 function toMatrix(value: MlMatrix | number[][]): MlMatrix {
   return Array.isArray(value) ? new WeightMatrix(value) : value;
+}
+
+function entriesOf(matrix: MlMatrix): number[] {
+  const { rows, columns } = matrix;
+  return Array.from({ length: rows * columns }, (_, at) =>
+    matrix.get(Math.floor(at / columns), at % columns),
+  );
 }
 
 function total(entries: number[]): number {

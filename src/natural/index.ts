@@ -1,4 +1,5 @@
 // A replacement for natural's LogisticRegressionClassifier, on sparse rows and the default solver.
+// No member is a #private one, which a proxy, such as Vue's reactive state, could not reach.
 
 import { wrongKind } from "../data/checks.ts";
 import { Emitter } from "./emitter.ts";
@@ -20,9 +21,9 @@ export interface TrainingEvents<L> {
   doneTraining: true;
 }
 
-/** natural's `StorageBackend`. */
+/** natural's `StorageBackend`, whose own types give `store` a second argument that it does not take. */
 export interface Storage {
-  store(value: object): Promise<string>;
+  store(value: unknown, unused?: unknown): Promise<string>;
   retrieve(key: string): Promise<unknown>;
 }
 
@@ -32,7 +33,9 @@ export class LogisticRegressionClassifier<L = string> extends Emitter<TrainingEv
   docs: Document<L>[] = [];
   stemmer: Stemmer;
   keepStops = false;
-  #model: TextModel<L> | undefined;
+  private model: TextModel<L> | undefined;
+  /** `features`, until the documents change. */
+  private counts: Record<string, number> | undefined;
 
   /** Without a stemmer, texts are split into lower-case words. */
   constructor(stemmer?: Stemmer | null) {
@@ -45,11 +48,13 @@ export class LogisticRegressionClassifier<L = string> extends Emitter<TrainingEv
     saved: string | object,
     stemmer?: Stemmer | null,
   ): LogisticRegressionClassifier<L> {
-    const { hasStemmer, keepStops, docs, model } = readSaved<L>(saved);
+    const { hasStemmer, keepStops, docs, model } = readSaved<L>(
+      saved instanceof LogisticRegressionClassifier ? saved.toJSON() : saved,
+    );
     const classifier = new LogisticRegressionClassifier<L>(hasStemmer ? (stemmer ?? MISSING_STEMMER) : null);
     classifier.docs = docs;
     classifier.keepStops = keepStops;
-    classifier.#model = model;
+    classifier.model = model;
     return classifier;
   }
 
@@ -82,10 +87,12 @@ export class LogisticRegressionClassifier<L = string> extends Emitter<TrainingEv
 
   /** How often each token occurs in the documents. */
   get features(): Record<string, number> {
+    if (this.counts) return this.counts;
     const counts = new Map<string, number>();
     for (const { text } of this.docs)
       for (const token of text) counts.set(token, (counts.get(token) ?? 0) + 1);
-    return Object.fromEntries(counts);
+    this.counts = Object.fromEntries(counts);
+    return this.counts;
   }
 
   setOptions(options: { keepStops?: boolean }): void {
@@ -95,13 +102,14 @@ export class LogisticRegressionClassifier<L = string> extends Emitter<TrainingEv
   /** As in natural, a document with no label or no tokens is left out. */
   addDocument(text: Text, label: L): void {
     if (label === undefined) return;
-    const tokens = this.#tokenize(text);
+    const tokens = this.tokenize(text);
     if (tokens.length > 0) this.docs.push({ label: trim(label), text: tokens });
+    this.counts = undefined;
   }
 
   /** Removes the last document with these tokens and this label, if there is one. */
   removeDocument(text: Text, label: L): void {
-    const tokens = this.#tokenize(text);
+    const tokens = this.tokenize(text);
     const key = labelKey(trim(label));
     const index = this.docs.findLastIndex(
       (doc) =>
@@ -110,6 +118,7 @@ export class LogisticRegressionClassifier<L = string> extends Emitter<TrainingEv
         labelKey(doc.label) === key,
     );
     if (index >= 0) this.docs.splice(index, 1);
+    this.counts = undefined;
   }
 
   /** Trains afresh on all the documents. */
@@ -119,7 +128,7 @@ export class LogisticRegressionClassifier<L = string> extends Emitter<TrainingEv
       throw new RangeError("train: expected at least one document, got none; call addDocument first");
     for (const [index, doc] of docs.entries())
       this.emit("trainedWithDocument", { index, total: docs.length, doc });
-    this.#model = TextModel.train(docs);
+    this.model = TextModel.train(docs);
     this.emit("doneTraining", true);
   }
 
@@ -129,8 +138,8 @@ export class LogisticRegressionClassifier<L = string> extends Emitter<TrainingEv
 
   /** Each label and its probability, likeliest first. */
   getClassifications(text: Text): Classification<L>[] {
-    if (!this.#model) throw new TypeError("classify: the classifier is not trained; call train() first");
-    return this.#model.classify(this.#tokenize(text));
+    if (!this.model) throw new TypeError("classify: the classifier is not trained; call train() first");
+    return this.model.classify(this.tokenize(text));
   }
 
   classify(text: Text): L {
@@ -139,7 +148,7 @@ export class LogisticRegressionClassifier<L = string> extends Emitter<TrainingEv
 
   /** 1 for each key of `features` that the text has, else 0. */
   textToFeatures(text: Text): number[] {
-    const tokens = new Set(this.#tokenize(text));
+    const tokens = new Set(this.tokenize(text));
     return Object.keys(this.features).map((token) => Number(tokens.has(token)));
   }
 
@@ -155,7 +164,7 @@ export class LogisticRegressionClassifier<L = string> extends Emitter<TrainingEv
   }
 
   toJSON(): SavedClassifier<L> {
-    const model = this.#model;
+    const model = this.model;
     return {
       format: FORMAT,
       version: VERSION,
@@ -170,7 +179,7 @@ export class LogisticRegressionClassifier<L = string> extends Emitter<TrainingEv
     };
   }
 
-  #tokenize(text: Text): string[] {
+  private tokenize(text: Text): string[] {
     return typeof text === "string"
       ? this.stemmer.tokenizeAndStem(text, this.keepStops)
       : checkTokens("text", text);

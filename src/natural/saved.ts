@@ -39,7 +39,7 @@ export function readSaved<L>(json: unknown): Restored<L> {
     hasStemmer: saved.hasStemmer !== false,
     keepStops: Boolean(saved.keepStops),
     docs,
-    model: isOurs ? readOurModel(saved.trained) : readNaturalModel(saved),
+    model: isOurs ? readOurModel(saved.trained) : readNaturalModel(saved, docs),
   };
 }
 
@@ -59,10 +59,11 @@ function readOurModel<L>(trained: unknown): TextModel<L> | undefined {
 }
 
 /** natural keeps one weight vector for each label, and predicts without an intercept. */
-function readNaturalModel<L>(saved: Record<string, unknown>): TextModel<L> | undefined {
+function readNaturalModel<L>(saved: Record<string, unknown>, docs: Document<L>[]): TextModel<L> | undefined {
   const { theta, examples, classifications } = record("classifier.classifier", saved.classifier);
   // A Bayes classifier, which is saved in much the same form, has no examples.
-  const keys = Object.keys(record("classifier.classifier.examples", examples));
+  const rowsByLabel = record("classifier.classifier.examples", examples);
+  const keys = Object.keys(rowsByLabel);
   if (theta === undefined) return undefined;
   const tokens = Object.keys(record("classifier.features", saved.features));
   const vectors = Array.from(checkList("classifier.classifier.theta", theta), (vector) =>
@@ -70,6 +71,14 @@ function readNaturalModel<L>(saved: Record<string, unknown>): TextModel<L> | und
   );
   // Documents that came or went after training changed the vocabulary under the weights, which are then useless.
   if (vectors.length === 0 || vectors.some(({ length }) => length !== tokens.length)) return undefined;
+  const isCurrent = (key: string): boolean =>
+    spellsDocuments(
+      rowsByLabel[key],
+      tokens,
+      docs.filter(({ label }) => String(label) === key),
+    );
+  // Programs empty `docs` to shrink the file, which leaves nothing to compare with.
+  if (docs.length > 0 && !keys.every(isCurrent)) return undefined;
   // The vectors follow the keys of `examples`. For whole-number labels that is not the order of `classifications`.
   const known = Array.from(checkList("classifier.classifier.classifications", classifications));
   const labels = keys.map((key) => known.find((label) => String(label) === key) as L);
@@ -83,6 +92,16 @@ function readNaturalModel<L>(saved: Record<string, unknown>): TextModel<L> | und
     LogisticRegression.fromCoefficients({ coef: coef as number[], classes: [0, 1] }),
   );
   return new TextModel(tokens, labels, models);
+}
+
+/** Whether the rows that natural trained on still mean these documents, in a vocabulary that kept its size. */
+function spellsDocuments(rows: unknown, tokens: string[], docs: Document<unknown>[]): boolean {
+  const argument = "classifier.classifier.examples";
+  return Array.from(checkList(argument, rows)).every((row, index) => {
+    const own = new Set(docs[index]?.text);
+    const cells = checkList(argument, row);
+    return tokens.every((token, column) => !cells[column] || own.has(token));
+  });
 }
 
 function record(argument: string, value: unknown): Record<string, unknown> {

@@ -28,6 +28,8 @@ export class TextModel<L> {
     this.labels = labels;
     this.models = models;
     this.#columns = numberTokens(tokens);
+    // Reactive state leaves a frozen object unwrapped, so its #private members and those of its models still work.
+    Object.freeze(this);
   }
 
   static train<L>(docs: readonly Document<L>[]): TextModel<L> {

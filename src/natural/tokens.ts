@@ -10,10 +10,10 @@ export interface Stemmer {
 /** Text, or tokens that are taken as they are. */
 export type Text = string | readonly string[];
 
-/** For a classifier that was given no stemmer: lower-case words, all kept. */
-export const WORD_SPLITTER: Stemmer = {
-  tokenizeAndStem: (text) => text.toLowerCase().match(/[\p{L}\p{M}\p{N}']+/gu) ?? [],
-};
+/** For a classifier that was given no stemmer: lower-case words, all kept. Frozen, to keep its identity in reactive state. */
+export const WORD_SPLITTER: Stemmer = Object.freeze({
+  tokenizeAndStem: (text: string) => text.toLowerCase().match(/[\p{L}\p{M}\p{N}']+/gu) ?? [],
+});
 
 /** For a restored classifier that lacks its stemmer. Unstemmed words would miss its vocabulary in silence. */
 export const MISSING_STEMMER: Stemmer = {

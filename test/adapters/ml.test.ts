@@ -2,7 +2,7 @@ import { describe, expect, it } from "vitest";
 import Ours from "../../src/ml/index.ts";
 import { expectClose, expectRefusal } from "../support/assertions.ts";
 import { makeData, toFlat, toSparse } from "../support/generate.ts";
-import { hasData, isInstalled, original, readTable, throughJSON, titled } from "./support.ts";
+import { hasData, isInstalled, original, reactive, readTable, throughJSON, titled } from "./support.ts";
 
 const Original = original("ml-logistic-regression");
 const { Matrix } = original("ml-matrix");
@@ -109,6 +109,8 @@ describe.skipIf(!isInstalled)(titled("against ml-logistic-regression"), () => {
     ["div", 2],
     ["neg"],
     ["abs"],
+    ["exp"],
+    ["dot", [1, 2, 3, 4]],
     ["sum"],
     ["sum", "column"],
     ["mean"],
@@ -124,6 +126,20 @@ describe.skipIf(!isInstalled)(titled("against ml-logistic-regression"), () => {
     const matrix = new Matrix(weights);
     expect(throughJSON(weights[method](...args))).toEqual(throughJSON(matrix[method](...args)));
     expect(weights.to2DArray()).toEqual(matrix.to2DArray());
+  });
+
+  it("iterates, prints and multiplies weights", () => {
+    const { weights } = trained(Ours, three.X, three.y).classifiers[1];
+    const matrix = new Matrix(weights);
+    const column = Matrix.columnVector([1, 2, 3, 4]);
+    const seen = (own) => [[...own], [...own.values()], own.dot(column)];
+    expect(seen(weights)).toEqual(seen(matrix));
+    expect(`${weights}`).toContain(`${matrix.get(0, 3)}`);
+  });
+
+  it("agrees on many classes of one row each", () => {
+    const { X } = makeData({ rows: 30, cols: 4 });
+    expectAgreement(X, [...X.keys()], SHORT);
   });
 
   it("takes a row of targets", () => {
@@ -156,8 +172,18 @@ describe("logit-wasm/ml", () => {
       );
       expect(model.predict(three.X)).toEqual(expected);
       expect(Ours.load(throughJSON(model)).predict(three.X)).toEqual(expected);
+      expect(new Ours(model).predict(three.X)).toEqual(expected);
+      model.train(three.X, three.y);
+      expect(model.predict(three.X).map((code) => labels[code])).toEqual(expected);
     },
   );
+
+  it("works as reactive state", () => {
+    const model = reactive(new Ours(SHORT));
+    model.train([[-1], [1]], ["no", "yes"]);
+    expect(model.predict([[2]])).toEqual(["yes"]);
+    expect(model.classifiers[0].weights.neg().sum()).toBe(model.classifiers[1].weights.sum());
+  });
 
   it("sums in float64 for sparse and float32 rows too", () => {
     const X = three.X.map((row) => row.map(Math.fround));
@@ -186,6 +212,9 @@ describe("logit-wasm/ml", () => {
       /^learningRate/,
     ],
     [() => trained(Ours, three.X, three.y).predict([[1]]), RangeError, /^X: expected 4 columns/],
+    [() => trained(Ours, three.X, three.y).classifiers[0].weights.sum("rows"), RangeError, /^by: expected/],
+    [() => trained(Ours, three.X, three.y).classifiers[0].weights.norm("l1"), RangeError, /^norm: expected/],
+    [() => trained(Ours, three.X, three.y).classifiers[0].weights.dot([1]), RangeError, /^dot: expected 4/],
     [() => Ours.load({ name: "KNN" }), Error, /^invalid model: KNN/],
     [() => Ours.load({ name: "LogisticRegression", numberClasses: 2 }), RangeError, /^model.classifiers/],
   ])("refuses misuse %#", expectRefusal);

@@ -5,7 +5,7 @@ import { promisify } from "node:util";
 import { afterAll, describe, expect, it } from "vitest";
 import { LogisticRegressionClassifier as Ours } from "../../src/natural/index.ts";
 import { expectClose, expectRefusal } from "../support/assertions.ts";
-import { hasData, isInstalled, original, readTable, throughJSON, titled } from "./support.ts";
+import { hasData, isInstalled, original, reactive, readTable, throughJSON, titled } from "./support.ts";
 
 const {
   LogisticRegressionClassifier: Original,
@@ -78,12 +78,32 @@ describe("logit-wasm/natural", () => {
     expect(values(classifier)).toEqual(values(trained(Ours, DOCS)));
   });
 
+  it("counts features once for each change of the documents", () => {
+    const classifier = trained(Ours, [["a", "one two"]]);
+    expect(classifier.features).toBe(classifier.features);
+    classifier.addDocument("two", "b");
+    expect(classifier.features).toEqual({ one: 1, two: 2 });
+    classifier.removeDocument("one two", "a");
+    expect(classifier.features).toEqual({ two: 1 });
+  });
+
+  it("works as reactive state, and restores a live classifier", () => {
+    const classifier = reactive(new Ours());
+    for (const [label, text] of DOCS) classifier.addDocument(text, label);
+    classifier.train();
+    for (const own of [classifier, Ours.restore(classifier)])
+      expect(values(own)).toEqual(values(trained(Ours, DOCS)));
+  });
+
   it("tells listeners of training", () => {
     const classifier = trained(Ours, DOCS.slice(1, 3));
     const heard = [];
     const listener = ({ index, total, doc }) => heard.push([index, total, doc.label]);
     classifier.on("trainedWithDocument", listener).once("doneTraining", (done) => heard.push(done));
     classifier.train();
+    expect(["trainedWithDocument", "doneTraining"].map((event) => classifier.listenerCount(event))).toEqual([
+      1, 0,
+    ]);
     classifier.off("trainedWithDocument", listener).train();
     expect(heard).toEqual([[0, 2, "tech"], [1, 2, "food"], true]);
   });
@@ -173,6 +193,22 @@ describe.skipIf(!isInstalled)(titled("against natural"), () => {
     const theirs = trained(Original, DOCS);
     theirs.addDocument("stocks and bonds", "money");
     expect(() => Ours.restore(throughJSON(theirs), PorterStemmer).classify("stock")).toThrow(/not trained/);
+  });
+
+  it("wants training where natural's vocabulary changed but kept its size", () => {
+    const theirs = trained(Original, DOCS);
+    const size = Object.keys(theirs.features).length;
+    theirs.removeDocument("baking bread and cakes", "food");
+    theirs.addDocument("stocks bonds shares", "money");
+    expect(Object.keys(theirs.features)).toHaveLength(size);
+    expect(() => Ours.restore(throughJSON(theirs), PorterStemmer).classify("soup")).toThrow(/not trained/);
+  });
+
+  it("keeps natural's weights where the vocabulary is unchanged", () => {
+    const theirs = trained(Original, DOCS);
+    theirs.addDocument("salt bread", "food");
+    for (const saved of [throughJSON(theirs), { ...throughJSON(theirs), docs: [] }])
+      expectClose(values(Ours.restore(saved, PorterStemmer)), values(theirs), 1e-12);
   });
 
   it("refuses text without the saved stemmer, and a Bayes classifier", () => {

@@ -21,5 +21,11 @@ export function readTable(file, separator = ",") {
 
 export const throughJSON = (value) => JSON.parse(JSON.stringify(value));
 
+/** Wraps as Vue's `reactive` does: deeply, but for frozen objects and typed arrays. */
+export function reactive(value) {
+  if (typeof value !== "object" || !Object.isExtensible(value) || ArrayBuffer.isView(value)) return value;
+  return new Proxy(value, { get: (...access) => reactive(Reflect.get(...access)) });
+}
+
 export const toRows = ({ data, rows, cols }) =>
   Array.from({ length: rows }, (_, row) => Array.from(data.subarray(row * cols, (row + 1) * cols)));
