@@ -62,7 +62,7 @@ describe("fromCoefficients", () => {
     [
       () => from({ coef: [1, 2], classes: [0, 1], columnNames: ["a", "a"] }),
       RangeError,
-      /^model.columnNames: expected 2 distinct/,
+      /^model.columnNames, entry 1: expected distinct/,
     ],
     [
       () =>
@@ -70,7 +70,7 @@ describe("fromCoefficients", () => {
           ...throughJSON(from({ coef: [1], classes: [0, 1] })),
           columnNames: [1],
         }),
-      RangeError,
+      TypeError,
       /damaged: columnNames/,
     ],
   ])("refuses misuse %#", expectRefusal);
