@@ -1,4 +1,79 @@
 #!/usr/bin/env node
-import { Command } from "commander";
+import { Command, type Option } from "commander";
+import { version } from "../../package.json";
+import { inCommandTerms, inFile } from "./errors.ts";
+import { evaluate } from "./evaluate.ts";
+import {
+  categoricalFlag,
+  columnsFlag,
+  flag,
+  jsonFlag,
+  numberBelow,
+  readingFlags,
+  trainingFlags,
+} from "./flags.ts";
+import { printable, warn } from "./output.ts";
+import { predict } from "./predict.ts";
+import { train } from "./train.ts";
 
-await new Command("logit").description("Logistic regression on CSV and LIBSVM files").parseAsync();
+const program = new Command("logit")
+  .description("Logistic regression on CSV and LIBSVM files")
+  .version(version)
+  .configureOutput({ outputError: (text, write) => write(printable(text.replace(/^error:/, "logit:"))) });
+
+function addCommand(
+  name: string,
+  description: string,
+  run: (...args: never[]) => Promise<void>,
+  options: Option[],
+  takesModel = false,
+): void {
+  const command = program.command(name).description(description);
+  if (takesModel) command.argument("<model>", "a file that train saved");
+  command.argument("[data]", "a CSV or LIBSVM file, gzipped or not; - is standard input", "-");
+  for (const option of options) command.addOption(option);
+  command.action(() => {
+    // Commander sets a --no- flag to true by default, but the library must see only what the user gave.
+    const flags = Object.entries(command.opts()).filter(
+      ([key, value]) => value !== true || command.getOptionValueSource(key) !== "default",
+    );
+    return run(...([...command.processedArgs, Object.fromEntries(flags)] as never[]));
+  });
+}
+
+function fail(error: Error): never {
+  warn(`logit: ${inCommandTerms(error.message).replace(/\s*\n\s*/g, " ")}`);
+  process.exit(1);
+}
+
+addCommand("train", "fit a model, and report how it does on held-out rows", train, [
+  flag("-o, --out <file>", "where to save the model"),
+  flag("--holdout <share>", "the share of rows to hold out; 0 skips that second fit", numberBelow(1)).default(
+    0.2,
+  ),
+  flag("--memory <MB>", "parsed rows beyond this go to a temporary file", numberBelow(Infinity)).default(64),
+  jsonFlag(),
+  ...readingFlags(categoricalFlag()),
+  ...trainingFlags(),
+]);
+addCommand(
+  "predict",
+  "write each row's label and probabilities as CSV",
+  predict,
+  [columnsFlag("keep", "columns to copy to the output"), ...readingFlags()],
+  true,
+);
+addCommand(
+  "evaluate",
+  "report log loss, accuracy and AUC on labelled rows",
+  evaluate,
+  [jsonFlag(), ...readingFlags()],
+  true,
+);
+
+// A reader that has seen enough, such as head, is no failure.
+process.stdout.on("error", (error: NodeJS.ErrnoException) =>
+  error.code === "EPIPE" ? process.exit(0) : fail(inFile("standard output", error)),
+);
+process.stderr.on("error", () => {});
+await program.parseAsync().catch(fail);

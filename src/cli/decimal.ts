@@ -1,0 +1,86 @@
+// Reads a plain decimal in place. It gives the bits that Number() gives, several times faster, or declines.
+
+const POWERS = Float64Array.from({ length: 23 }, (_, power) => Number(`1e${power}`));
+const [PLUS, MINUS, ZERO, LOWER_E] = [43, 45, 48, 101];
+/** One more digit on anything below this is still a whole number that a double holds. */
+const ROOM_FOR_A_DIGIT = 9e14;
+const MOST_EXTRA_DIGITS = 6;
+
+/** Stores the number that starts at `start` in `out[index]`, and returns where it ends; or −1, and stores nothing. */
+export function readDecimal(
+  text: string,
+  start: number,
+  point: number,
+  out: Float64Array,
+  index: number,
+): number {
+  let at = start;
+  let code = text.charCodeAt(at);
+  // Signs are random, so arithmetic beats a branch.
+  const isNegative = +(code === MINUS);
+  at += isNegative | +(code === PLUS);
+  const first = at;
+  // The digits are high × 10^lowDigits + low.
+  let high = 0;
+  let low = 0;
+  let lowDigits = 0;
+  let pointAt = -1;
+  for (; ; at++) {
+    code = text.charCodeAt(at);
+    const digit = code - ZERO;
+    if (digit >>> 0 > 9) {
+      if (code !== point || pointAt >= 0) break;
+      pointAt = at;
+    } else if (high < ROOM_FOR_A_DIGIT) {
+      high = high * 10 + digit;
+    } else {
+      low = low * 10 + digit;
+      lowDigits++;
+    }
+  }
+  if (at - first === (pointAt < 0 ? 0 : 1)) return -1;
+  let scale = pointAt < 0 ? 0 : at - pointAt - 1;
+
+  if ((code | 32) === LOWER_E) {
+    code = text.charCodeAt(++at);
+    if (code === MINUS || code === PLUS) at++;
+    const digitsAt = at;
+    let exponent = 0;
+    for (; (text.charCodeAt(at) - ZERO) >>> 0 <= 9; at++)
+      exponent = exponent * 10 + text.charCodeAt(at) - ZERO;
+    if (at === digitsAt) return -1;
+    scale += code === MINUS ? exponent : -exponent;
+  }
+
+  let size: number;
+  if (scale >= POWERS.length || -scale >= POWERS.length) return -1;
+  if (lowDigits === 0) {
+    // Both operands are exact, so the one rounding is the right one (Clinger, 1990).
+    size = scale < 0 ? high * POWERS[-scale] : high / POWERS[scale];
+  } else {
+    if (scale < 0 || lowDigits > MOST_EXTRA_DIGITS) return -1;
+    const product = high * POWERS[lowDigits];
+    const tail = productError(high, POWERS[lowDigits], product) + low;
+    const divisor = POWERS[scale];
+    const quotient = product / divisor;
+    const back = quotient * divisor;
+    const correction = (product - back - productError(quotient, divisor, back) + tail) / divisor;
+    // The correction is good to 15 digits. Only next to a tie could its own error change the rounding.
+    size = quotient + correction * (1 + 1e-12);
+    if (size !== quotient + correction * (1 - 1e-12)) return -1;
+  }
+  out[index] = size * (1 - 2 * isNegative);
+  return at;
+}
+
+/** a × b − product, exactly, where `product` is a × b rounded (Dekker, 1971). */
+function productError(a: number, b: number, product: number): number {
+  const aHigh = upperHalf(a);
+  const bHigh = upperHalf(b);
+  return aHigh * bHigh - product + aHigh * (b - bHigh) + (a - aHigh) * bHigh + (a - aHigh) * (b - bHigh);
+}
+
+function upperHalf(value: number): number {
+  const spread = value * 134217729;
+  return spread - (spread - value);
+}

@@ -1,0 +1,72 @@
+// Log loss, accuracy and AUC of rows that arrive in chunks.
+
+import type { Label } from "../data/labels.ts";
+import type { Matrix } from "../data/rows.ts";
+import { accuracy, logLoss, rocAuc } from "../metrics/index.ts";
+import { concat } from "./join.ts";
+import type { Model } from "./model-file.ts";
+import { percent, table } from "./output.ts";
+
+export interface Figures {
+  rows: number;
+  logLoss: number;
+  accuracy: number;
+  /** Null where the rows are all of one class. */
+  auc: number | null;
+}
+
+/** The label and the probabilities of each row, row-major. */
+export function predictRows(model: Model, X: Matrix): { labels: Label[]; probabilities: Float64Array } {
+  const { data } = model.predictProba(X) as { data: Float64Array };
+  return { labels: model.predict(X), probabilities: data };
+}
+
+export class Scorecard {
+  readonly truth: Label[] = [];
+  readonly predicted: Label[] = [];
+  readonly #probabilities: Float64Array[] = [];
+  readonly #model: Model;
+
+  constructor(model: Model) {
+    this.#model = model;
+  }
+
+  /** Scores the given `rows` of a chunk, or all. */
+  add(X: Matrix, y: Label[], rows: ArrayLike<number> = [...y.keys()]): void {
+    const { labels, probabilities } = predictRows(this.#model, X);
+    const width = this.#model.classes.length;
+    const taken = new Float64Array(rows.length * width);
+    for (let index = 0; index < rows.length; index++) {
+      const row = rows[index];
+      this.truth.push(y[row]);
+      this.predicted.push(labels[row]);
+      for (let code = 0; code < width; code++)
+        taken[index * width + code] = probabilities[row * width + code];
+    }
+    this.#probabilities.push(taken);
+  }
+
+  figures(): Figures {
+    const { truth } = this;
+    const { classes } = this.#model;
+    const scores = {
+      data: concat(Float64Array, this.#probabilities),
+      rows: truth.length,
+      cols: classes.length,
+    };
+    return {
+      rows: truth.length,
+      logLoss: logLoss(truth, scores, { classes }),
+      accuracy: accuracy(truth, this.predicted),
+      auc: truth.some((label) => label !== truth[0]) ? rocAuc(truth, scores, { classes }) : null,
+    };
+  }
+}
+
+export function formatFigures({ logLoss, accuracy, auc }: Figures): string {
+  return table([
+    ["log loss", logLoss.toFixed(4)],
+    ["accuracy", percent(accuracy)],
+    ["AUC", auc?.toFixed(4) ?? "needs two classes"],
+  ]);
+}

@@ -1,0 +1,118 @@
+// The flags that commands share. The library checks the values of its own options.
+
+import { InvalidArgumentError, Option } from "commander";
+import { parseNumber } from "../encoding/cells.ts";
+import { SCORINGS } from "../model/fitted.ts";
+
+export function number(text: string): number {
+  const value = /^inf(inity)?$/i.test(text) ? Infinity : parseNumber(text);
+  if (Number.isNaN(value)) throw new InvalidArgumentError("Expected a number.");
+  return value;
+}
+
+export function numberBelow(limit: number): (text: string) => number {
+  return (text) => {
+    const value = number(text);
+    if (value >= 0 && (value < limit || limit === Infinity)) return value;
+    throw new InvalidArgumentError(`Expected at least 0${limit < Infinity ? `, and below ${limit}` : ""}.`);
+  };
+}
+
+function delimiter(text: string): string {
+  const mark = text === "tab" || text === "\\t" ? "\t" : text === "space" ? " " : text;
+  if (mark === "" || /["\r\n\d.]/.test(mark))
+    throw new InvalidArgumentError("Expected a mark such as ; or |, tab or space.");
+  return mark;
+}
+
+function classWeight(text: string): "balanced" | Map<string, number> {
+  if (text === "balanced") return text;
+  return new Map(
+    text.split(",").map((pair) => {
+      // A label such as <=50K has an equals sign of its own.
+      const at = pair.lastIndexOf("=");
+      if (at < 1) throw new InvalidArgumentError("Expected balanced, or pairs such as no=1,yes=5.");
+      return [pair.slice(0, at).trim(), number(pair.slice(at + 1))];
+    }),
+  );
+}
+
+export function flag(syntax: string, help: string, parse?: (text: string) => unknown): Option {
+  const option = new Option(syntax, help);
+  return parse ? option.argParser(parse) : option;
+}
+
+/** It may be given more than once. */
+export function columnsFlag(name: string, help: string): Option {
+  return new Option(`--${name} <columns>`, help).argParser((list, before: string[] = []) => [
+    ...before,
+    list,
+  ]);
+}
+
+function group(heading: string, options: Option[]): Option[] {
+  return options.map((option) => option.helpGroup(heading));
+}
+
+export const jsonFlag = (): Option => flag("--json", "print the result as JSON");
+
+export const readingFlags = (...own: Option[]): Option[] =>
+  group("Reading:", [
+    flag("-t, --target <column>", "the column of labels, by name or by number from 1"),
+    columnsFlag("ignore", "columns to leave out, by name or number, with commas between"),
+    ...own,
+    flag("--header", "the first row names the columns"),
+    flag("--no-header", "the first row is data"),
+    flag("--delimiter <mark>", "the separator, such as ; or tab (default: found from the file)", delimiter),
+    flag("--decimal <mark>", "the decimal mark (default: found from the file)").choices([".", ","]),
+    flag("--format <name>", "(default: found from the file)").choices(["csv", "libsvm"]),
+  ]);
+
+export const categoricalFlag = (): Option =>
+  columnsFlag("categorical", "columns whose numbers are codes for categories");
+
+export const modelFlags = (defaultC: string, ...own: Option[]): Option[] =>
+  group("Model:", [
+    flag(
+      "-C, --C <number>",
+      `inverse penalty strength; Infinity is no penalty (default: ${defaultC})`,
+      number,
+    ),
+    flag("--l1-ratio <number>", "0 is ridge, 1 is lasso (default: 0)", number),
+    flag("--no-fit-intercept", "fit no intercept"),
+    flag("--tol <number>", "the gap to the optimum to reach (default: 1e-6)", number),
+    flag("--max-iterations <count>", "(default: 1000)", number),
+    flag("--threads <count>", "the most to use (default: all cores)", number),
+    ...own,
+  ]);
+
+export const trainingFlags = (): Option[] => [
+  ...modelFlags(
+    "1",
+    flag("--class-weight <weights>", "balanced, or pairs such as no=1,yes=5", classWeight),
+    flag(
+      "--threshold <number>",
+      "the probability from which the second of two classes is predicted (default: 0.5)",
+      number,
+    ),
+    flag("--seed <number>", "for the held-out rows, the folds and shuffling (default: 0)", number),
+    flag("--warm-start <model>", "start from the coefficients of a saved model"),
+    flag("--solver <name>", "auto finds the optimum; sgd is gradient descent").choices(["auto", "sgd"]),
+  ),
+  ...group("Choosing C:", [
+    flag("--cv", "choose C by cross-validation").conflicts(["C", "warmStart"]),
+    flag("--Cs <values>", "how many to try, or a list with commas (default: 10)", (text) =>
+      text.includes(",") ? text.split(",").map(number) : number(text),
+    ),
+    flag("--folds <count>", "(default: 5)", number),
+    flag("--scoring <name>", "(default: logLoss)").choices(SCORINGS),
+  ]),
+  ...group("With --solver sgd:", [
+    flag("--learning-rate <number>", "(default: the solver picks its steps)", number),
+    flag("--epochs <count>", "(default: 1000)", number),
+    flag("--batch-size <count>", "Infinity is full-batch descent (default: 32)", number),
+    flag("--no-shuffle", "keep the rows in order"),
+    flag("--init <name>", "(default: zeros)").choices(["zeros", "uniform"]),
+    flag("--optimizer <name>", "(default: plain)").choices(["plain", "momentum", "adam"]),
+  ]),
+];

@@ -1,0 +1,55 @@
+// Everything that the command prints goes through here.
+
+import { once } from "node:events";
+
+const notes: string[] = [];
+
+/** Spells out control characters, which a terminal would obey. Line feeds and tabs stay. The result is valid in JSON. */
+export function printable(text: string): string {
+  return text.replace(
+    /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+}
+
+/** Waits while the reader is behind. */
+export async function write(text: string): Promise<void> {
+  if (!process.stdout.write(printable(text))) await once(process.stdout, "drain");
+}
+
+/** Prints a command's result, after the notes on how it came about. */
+export function printResult(asJson: boolean | undefined, data: unknown, text: () => string): Promise<void> {
+  printNotes();
+  const keepInfinity = (_: string, value: unknown): unknown => (value === Infinity ? "Infinity" : value);
+  return write(`${asJson ? JSON.stringify(data, keepInfinity, 2) : text()}\n`);
+}
+
+export function warn(text: string): void {
+  process.stderr.write(`${printable(text)}\n`);
+}
+
+/** Notes wait for the result, so that an error stands alone. */
+export function note(text: string): void {
+  if (!notes.includes(text)) notes.push(text);
+}
+
+export function printNotes(): void {
+  for (const text of notes.splice(0)) warn(text);
+}
+
+export function count(amount: number, unit: string, plural = `${unit}s`): string {
+  return `${String(amount).replace(/\B(?=(\d{3})+$)/g, ",")} ${amount === 1 ? unit : plural}`;
+}
+
+export function percent(share: number): string {
+  return `${(100 * share).toFixed(1)}%`;
+}
+
+/** An indented table, with the first column to the left and the others to the right. */
+export function table(rows: string[][]): string {
+  const cells = rows.map((row) => row.map((cell) => printable(cell).replace(/\s/g, " ")));
+  const widths = cells[0].map((_, column) => Math.max(...cells.map((row) => row[column].length)));
+  const align = (cell: string, column: number): string =>
+    column === 0 ? cell.padEnd(widths[0]) : cell.padStart(widths[column]);
+  return cells.map((row) => `  ${row.map(align).join("  ")}`).join("\n");
+}

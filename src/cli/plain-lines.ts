@@ -1,0 +1,72 @@
+// A shortcut for lines that need no parser. The parser makes a string of every cell, which is most of its cost;
+// here numbers go from the text straight to their column.
+
+import type { Layout } from "../csv/layout.ts";
+import { readDecimal } from "./decimal.ts";
+import type { TableBuilder } from "./table-builder.ts";
+
+const [LINE_FEED, SPACE, QUOTE] = [10, 32, 34];
+
+/**
+ * Reads a block in which every line has one plain cell for each column, or is empty.
+ * At anything else it returns false, and the builder is of no more use.
+ */
+export function readPlainLines(
+  text: string,
+  firstLine: number,
+  layout: Layout,
+  builder: TableBuilder,
+): boolean {
+  if (layout.delimiter.length > 1) return false;
+  const delimiter = layout.delimiter.charCodeAt(0);
+  const mark = (layout.decimal ?? ".").charCodeAt(0);
+  const point = mark === delimiter ? -1 : mark;
+  for (let at = 0, line = firstLine; at < text.length; line++) {
+    if (text.charCodeAt(at) === LINE_FEED) {
+      at++;
+      continue;
+    }
+    builder.startRow(line);
+    at = readLine(text, at, delimiter, point, builder);
+    if (at < 0) return false;
+    builder.endRow();
+  }
+  return true;
+}
+
+/** Returns where the next line starts, or −1. */
+function readLine(
+  text: string,
+  start: number,
+  delimiter: number,
+  point: number,
+  builder: TableBuilder,
+): number {
+  const { direct, rowCount } = builder;
+  let at = start;
+  let emptyCells = 0;
+  for (let column = 0; column < direct.length; column++) {
+    const stop = column === direct.length - 1 ? LINE_FEED : delimiter;
+    const numbers = direct[column];
+    if (numbers !== undefined) {
+      const end = readDecimal(text, at, point, numbers, rowCount);
+      if (end >= 0 && text.charCodeAt(end) === stop) {
+        at = end + 1;
+        continue;
+      }
+    }
+    const isQuoted = text.charCodeAt(at) === QUOTE;
+    let end = isQuoted ? at + 1 : at;
+    const closer = isQuoted ? QUOTE : delimiter;
+    for (let code = text.charCodeAt(end); code !== closer && code !== LINE_FEED; )
+      code = text.charCodeAt(++end);
+    const cell = text.slice(isQuoted ? at + 1 : at, end).trim();
+    if (isQuoted && text.charCodeAt(end++) !== QUOTE) return -1;
+    if (text.charCodeAt(end) !== stop || cell[0] === '"') return -1;
+    // Spaces in a row are one delimiter, and a row of nothing but delimiters is blank.
+    if (cell === "" && (delimiter === SPACE || ++emptyCells === direct.length)) return -1;
+    builder.set(column, cell);
+    at = end + 1;
+  }
+  return at;
+}

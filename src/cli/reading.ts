@@ -1,0 +1,39 @@
+// What training and scoring share in opening a file.
+
+import type { CsvOptions } from "../csv/layout.ts";
+import { findColumn } from "../csv/target.ts";
+import type { Input } from "./input.ts";
+import { looksLikeLibsvm } from "./read-libsvm.ts";
+
+export interface ReadingFlags extends Pick<CsvOptions, "delimiter" | "decimal" | "header"> {
+  format?: "csv" | "libsvm";
+  target?: string;
+  ignore?: string[];
+  categorical?: string[];
+  keep?: string[];
+}
+
+const CSV_ONLY = ["target", "ignore", "categorical", "keep", "delimiter", "decimal"] as const;
+
+export function isLibsvm({ name, start }: Input, flags: ReadingFlags): boolean {
+  if (start.includes("\0")) throw new Error(`${name}: it is not UTF-8 text. Save it as CSV in UTF-8`);
+  if (flags.format ? flags.format === "csv" : !looksLikeLibsvm(start)) return false;
+  const stray = CSV_ONLY.find((flag) => flags[flag] !== undefined);
+  if (stray)
+    throw new Error(`--${stray} is for CSV, and ${name} is read as LIBSVM. --format csv overrides that`);
+  return true;
+}
+
+export function csvOptions({ name }: Input, { delimiter, decimal, header }: ReadingFlags): CsvOptions {
+  return { source: name, delimiter, decimal, header };
+}
+
+/** Each of `lists` is one column, or several with commas between them. */
+export function findColumnList(
+  flag: string,
+  lists: string[] | undefined,
+  names: readonly string[],
+): number[] {
+  const wanted = (lists ?? []).flatMap((list) => (names.includes(list) ? [list] : list.split(",")));
+  return [...new Set(wanted.map((column) => findColumn(flag, column.trim(), names)))];
+}

@@ -1,0 +1,36 @@
+// The rows of a training file: in memory while they are few, and in a temporary file beyond that.
+
+import type { Batch } from "./batch.ts";
+import { joinBatches } from "./join.ts";
+import { Spill, sizeOf } from "./spill.ts";
+
+export class Store {
+  rowCount = 0;
+  #held: Batch[] = [];
+  #room: number;
+  #spill: Spill | undefined;
+
+  constructor(mostBytes: number) {
+    this.#room = mostBytes;
+  }
+
+  get isInMemory(): boolean {
+    return !this.#spill;
+  }
+
+  add(batch: Batch): void {
+    this.rowCount += batch.lines.length;
+    this.#held.push(batch);
+    if (!this.#spill) this.#room -= sizeOf(batch);
+    if (this.#room >= 0) return;
+    this.#spill ??= new Spill();
+    for (const held of this.#held.splice(0)) this.#spill.add(held);
+  }
+
+  /** In memory, there is one batch. Otherwise each is overwritten by the next, and `most` are spread evenly. */
+  batches(most = Infinity): Iterable<Batch> {
+    if (this.#spill) return this.#spill.read(most);
+    this.#held = [joinBatches(this.#held)];
+    return this.#held;
+  }
+}

@@ -1,0 +1,96 @@
+import { describe } from "../data/checks.ts";
+import { listLabels } from "../data/labels.ts";
+import { partsOf } from "../model/classifier.ts";
+import { formatFigures } from "./figures.ts";
+import { createModel, type FitFlags, fitModel } from "./fit.ts";
+import { scoreHeldOut } from "./held-out.ts";
+import { checkDestination, type Model, readModel, writeModel } from "./model-file.ts";
+import { count, note, printResult } from "./output.ts";
+import type { ReadingFlags } from "./reading.ts";
+import { findStrongest, formatStrongest } from "./strongest.ts";
+import { readTrainingData } from "./training-data.ts";
+
+export interface TrainFlags extends FitFlags, ReadingFlags {
+  out?: string;
+  warmStart?: string;
+  holdout: number;
+  /** In megabytes. */
+  memory: number;
+  json?: boolean;
+}
+
+const STRONGEST_SHOWN = 10;
+
+export async function train(path: string, flags: TrainFlags): Promise<void> {
+  const { out, holdout } = flags;
+  const start = flags.warmStart === undefined ? undefined : readModel(flags.warmStart).model;
+  // Mistakes in the flags show before a large file is read.
+  createModel(flags);
+  if (out !== undefined) checkDestination(out, path);
+
+  // Cross-validation has no stream path.
+  const data = await readTrainingData(path, flags, flags.cv ? Infinity : flags.memory * 1e6);
+  const model = await fitModel("Training", data, flags, { start });
+  if (out !== undefined) writeModel(out, model, data.origin);
+  const heldOut = holdout > 0 ? await scoreHeldOut(data, flags, holdout).catch(noteNoFigures) : undefined;
+  const strongest = findStrongest(model, data, STRONGEST_SHOWN);
+
+  const { classes, report } = model;
+  const { status, iterations, filled = [], leftOut = [] } = report;
+  const { C } = partsOf(model, "train").settings;
+  const target = data.origin.format === "csv" ? data.origin.target : null;
+  const [rows, features] = [data.rowCount, model.coef[0].length];
+  const result = {
+    rows,
+    features,
+    target,
+    classes,
+    C,
+    status,
+    iterations,
+    streamed: !data.isInMemory,
+    filled,
+    leftOut,
+  };
+  const towards = classes.length === 2 ? `, towards ${describe(classes[1])}` : "";
+  await printResult(flags.json, { ...result, heldOut: heldOut ?? null, strongest, out: out ?? null }, () =>
+    [
+      [
+        `${count(rows, "row")}, ${count(features, "feature")}. Classes${target === null ? "" : ` of ${describe(target)}`}: ${listLabels(classes)}.`,
+        ...describeEncoding(model),
+        ...(flags.cv ? [`Cross-validation chose C = ${Number(C.toPrecision(3))}.`] : []),
+        describeStatus(model),
+      ].join("\n"),
+      heldOut &&
+        `On ${count(heldOut.rows, "held-out row")}, from a second fit without them:\n${formatFigures(heldOut)}`,
+      strongest.length > 0 &&
+        `Strongest coefficients${towards}:\n${formatStrongest(strongest, classes.length > 2)}`,
+      out === undefined ? "Pass --out to save the model." : `Saved the model, fitted on all rows, to ${out}.`,
+    ]
+      .filter(Boolean)
+      .join("\n\n"),
+  );
+}
+
+// The model stands even where a part of the rows is too small to fit, as it may be for --cv.
+function noteNoFigures(error: Error): undefined {
+  note(`There are no held-out figures, because the fit without those rows failed: ${error.message}`);
+}
+
+export function describeEncoding({ report: { filled = [], leftOut = [] } }: Model): string[] {
+  const why = { identifier: "it identifies rows", empty: "it is empty" };
+  return [
+    ...leftOut.map(({ column, reason }) => `Left out ${describe(column)}: ${why[reason]}.`),
+    ...filled.map(
+      ({ column, count: gaps, value }) =>
+        `Filled ${count(gaps, "gap")} in ${describe(column)} with the median, ${Number(value.toPrecision(6))}.`,
+    ),
+  ];
+}
+
+function describeStatus({ report: { status, iterations } }: Model): string {
+  const steps = count(iterations, "iteration");
+  if (status === "separable")
+    return "The classes are separable, so the size of the coefficients means nothing. A finite --C gives an optimum.";
+  return status === "converged" ? `Converged in ${steps}.` : `Stopped after ${steps}, short of convergence.`;
+}

@@ -1,0 +1,64 @@
+// What the text of a cell stands for: a number in the file's notation, a gap, or a word.
+
+import { isMissingMark, parseNumber } from "../encoding/cells.ts";
+import type { Row } from "./rows.ts";
+
+export type Cell = number | string | null;
+export type DecimalMark = "." | ",";
+
+// Thousands may be set off by the other mark, by an apostrophe or by any kind of space.
+const WITH_POINT = /^[+-]?(?:[1-9]\d{0,2}(?:[,'’\s]\d{3})+(?:\.\d*)?)$/;
+const WITH_COMMA = /^[+-]?(?:(?:[1-9]\d{0,2}(?:[.'’\s]\d{3})+)(?:,\d*)?|\d*,\d+(?:e[+-]?\d+)?)$/i;
+/** A thousand and more in one notation, and a little over one in the other. */
+const EITHER = /^[+-]?[1-9]\d{0,2}[.,]\d{3}$/;
+
+function readNumber(text: string, mark: DecimalMark): number {
+  const signed = text[0] === "−" ? `-${text.slice(1)}` : text;
+  if (mark === ",") {
+    if (WITH_COMMA.test(signed)) return parseNumber(signed.replace(/[.'’\s]/g, "").replace(",", "."));
+  } else if (WITH_POINT.test(signed)) {
+    return parseNumber(signed.replace(/[,'’\s]/g, ""));
+  }
+  return parseNumber(signed);
+}
+
+/** Whether the text is a number in either notation. */
+export function looksNumeric(text: string): boolean {
+  return !Number.isNaN(readNumber(text, ".")) || !Number.isNaN(readNumber(text, ","));
+}
+
+export function isGap(text: string): boolean {
+  return text === "" || isMissingMark(text);
+}
+
+/** The mark that the rows show, if they show one and not the other. */
+export function findDecimalMark(rows: readonly Row[]): DecimalMark | undefined {
+  let [points, commas] = [0, 0];
+  for (const { cells } of rows) {
+    for (const cell of cells) {
+      if (!/[.,]/.test(cell) || EITHER.test(cell)) continue;
+      if (!Number.isNaN(readNumber(cell, "."))) points++;
+      else if (!Number.isNaN(readNumber(cell, ","))) commas++;
+    }
+  }
+  if (points > 0 === commas > 0) return undefined;
+  return points > 0 ? "." : ",";
+}
+
+/** In a column of categories, 007 is a name, and keeps its spelling. */
+export function asCategory(cell: Cell, text: string): Cell {
+  return typeof cell === "number" && parseNumber(text) === cell ? text : cell;
+}
+
+/** `text` is trimmed. Without a `mark`, both notations are read, and `place` names a cell that fits both. */
+export function readCell(text: string, mark: DecimalMark | undefined, place: () => string): Cell {
+  if (isGap(text)) return null;
+  if (!mark && text.includes(",") && EITHER.test(text)) {
+    throw new RangeError(
+      `${place()}: the comma in ${text} may mark decimals or thousands. Pass --decimal , or --decimal . to say which`,
+    );
+  }
+  const number = readNumber(text, mark ?? ".");
+  const either = Number.isNaN(number) && !mark ? readNumber(text, ",") : number;
+  return Number.isNaN(either) ? text : either;
+}

@@ -1,0 +1,72 @@
+// Whether a first row names the columns or is data. Where the rows below do not tell, there is no guess.
+
+import { isGap, looksNumeric } from "./cells.ts";
+
+type Sign = "word-over-numbers" | "new-level" | "like-the-rest" | undefined;
+
+/** Fewer cells than this say nothing about which values a column can hold. */
+const ENOUGH_CELLS = 8;
+
+/** `known` are names that a header would have. Gives undefined where the row could be either. */
+export function isHeader(
+  first: readonly string[],
+  below: readonly string[][],
+  known: readonly string[],
+): boolean | undefined {
+  const signs = first.map((cell, column) =>
+    signOf(
+      cell,
+      below.map((cells) => cells[column] ?? "").filter((text) => !isGap(text)),
+    ),
+  );
+  const count = (sign: Sign): number => signs.filter((own) => own === sign).length;
+  const [words, newLevels, alike] = [count("word-over-numbers"), count("new-level"), count("like-the-rest")];
+
+  if (first.some((cell, column) => signs[column] !== "like-the-rest" && known.includes(cell))) return true;
+  if (new Set(first).size === first.length && first.every((cell) => known.includes(cell))) return true;
+  if (countsColumns(first)) return undefined;
+  if (alike === 0) return words > 0 || newLevels > 1 ? true : undefined;
+  if (words > alike) return true;
+  // One value that never comes again is a rare level if other text in the row does come again.
+  const hasKnownLevel = first.some(
+    (cell, column) => signs[column] === "like-the-rest" && !looksNumeric(cell),
+  );
+  return words === 0 && (newLevels === 0 || hasKnownLevel) ? false : undefined;
+}
+
+function signOf(cell: string, column: string[]): Sign {
+  if (isGap(cell)) return undefined;
+  const isNumeric = 2 * column.filter(looksNumeric).length > column.length;
+  if (looksNumeric(cell)) {
+    if (isNumeric || column.length === 0) return "like-the-rest";
+  } else if (isNumeric) {
+    return "word-over-numbers";
+  }
+  const counts = new Map<string, number>();
+  for (const text of column) counts.set(text, (counts.get(text) ?? 0) + 1);
+  if (counts.has(cell)) return "like-the-rest";
+  const isClosed = column.length >= ENOUGH_CELLS && [...counts.values()].every((count) => count > 1);
+  return isClosed ? "new-level" : undefined;
+}
+
+/** Names such as pandas gives to unnamed columns, or a run of years. */
+function countsColumns(cells: readonly string[]): boolean {
+  const names = cells[0] === "" ? cells.slice(1) : cells;
+  return names.length > 2 && names.every((name, index) => name === `${Number(names[0]) + index}`);
+}
+
+/** Distinct, non-empty names. A column without one is called by its number. */
+export function nameColumns(header: readonly string[], width: number): string[] {
+  const isQuoted = header.every((name) => name === "" || /^'.*'$/.test(name));
+  const given = header.map((name) => (isQuoted ? name.slice(1, -1) : name));
+  const written = new Set(given);
+  const taken = new Set<string>();
+  return Array.from({ length: width }, (_, column) => {
+    const base = given[column] || `column${column + 1}`;
+    let name = base;
+    for (let copy = 2; taken.has(name) || (name !== given[column] && written.has(name)); copy++)
+      name = `${base}_${copy}`;
+    taken.add(name);
+    return name;
+  });
+}

@@ -1,0 +1,53 @@
+// CSV as people save it, for any runtime. The command reads large files in blocks with the same parts.
+
+import type { Label } from "../data/labels.ts";
+import { asCategory, type Cell, readCell } from "./cells.ts";
+import { type CsvOptions, checkWidth, findLayout, type Layout } from "./layout.ts";
+import { brokenQuote, skipLines, splitRows, unifyLineEnds } from "./rows.ts";
+import { findTarget, readLabels } from "./target.ts";
+
+export { type CsvOptions, type Layout, UnclearHeaderError } from "./layout.ts";
+
+export type CsvRecord = Record<string, Cell>;
+
+export interface Csv extends Layout {
+  /** Cells by column name: numbers, text, and null for a gap. */
+  records: CsvRecord[];
+}
+
+/** Reads a whole text. `names` lists its columns in order. */
+export function readCsv(whole: string, options: CsvOptions = {}): Csv {
+  const text = unifyLineEnds(whole);
+  const layout = findLayout(text, options);
+  const { source, delimiter, decimal, names, firstLine } = layout;
+  if (firstLine === Infinity) return { ...layout, records: [] };
+  const { rows, brokenLine } = splitRows(skipLines(text, firstLine - 1), delimiter, firstLine);
+  if (brokenLine) throw brokenQuote(source, brokenLine);
+  for (const row of rows) checkWidth(row, layout);
+  const columns = names.map((_, column) => {
+    const own = rows.map(({ cells, line }) =>
+      readCell(cells[column], decimal, () => `${source}, line ${line}`),
+    );
+    const hasWords = own.some((cell) => typeof cell === "string");
+    return hasWords ? own.map((cell, row) => asCategory(cell, rows[row].cells[column])) : own;
+  });
+  const records = rows.map((_, row) =>
+    Object.fromEntries(names.map((name, column) => [name, columns[column][row]])),
+  );
+  return { ...layout, records };
+}
+
+/**
+ * The arguments of `fit`, without the target, any row names, or the rows that have no label.
+ * `target` is a name or a number from 1; by default, the last column.
+ */
+export function splitTarget(csv: Csv, target?: string): { X: CsvRecord[]; y: Label[]; target: string } {
+  const name = csv.names[findTarget(target, csv.names)];
+  const features = csv.names.slice(csv.hasRowNames ? 1 : 0).filter((own) => own !== name);
+  const labelled = csv.records.filter((record) => record[name] !== null);
+  return {
+    X: labelled.map((record) => Object.fromEntries(features.map((own) => [own, record[own]]))),
+    y: readLabels(labelled.map((record) => String(record[name]))),
+    target: name,
+  };
+}

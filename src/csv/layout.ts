@@ -1,0 +1,111 @@
+// How a file is laid out, judged from its first rows.
+
+import { type DecimalMark, findDecimalMark, looksNumeric } from "./cells.ts";
+import { findDelimiter, SAMPLE_ROWS } from "./delimiter.ts";
+import { isHeader, nameColumns } from "./header.ts";
+import { brokenQuote, type Row, splitRows, usualWidth } from "./rows.ts";
+
+export interface CsvOptions {
+  /** What messages call the text, such as its file's name. */
+  source?: string;
+  delimiter?: string;
+  decimal?: DecimalMark;
+  /** Whether the first row, after any titles, names the columns. */
+  header?: boolean;
+  /** Stands in for `header` where the rows do not tell. */
+  headerIfUnclear?: boolean;
+  /** Names that the header would have. */
+  knownNames?: readonly string[];
+}
+
+export interface Layout {
+  source: string;
+  delimiter: string;
+  decimal: DecimalMark | undefined;
+  hasHeader: boolean;
+  names: string[];
+  /** Also counts the columns at the end that are empty in the first rows, and have no name. */
+  fieldCount: number;
+  /** Where the data start, from 1. */
+  firstLine: number;
+  /** The lines above the table that were passed over. */
+  titleLines: number[];
+  /** The first column has no name and tells the rows apart, as R and pandas write it. */
+  hasRowNames: boolean;
+}
+
+/** Lets a caller ask its user, and try again with the `header` option. */
+export class UnclearHeaderError extends RangeError {}
+
+// A sample of about this many cells keeps wide files quick to open.
+const SAMPLE_CELLS = 20_000;
+const FEWEST_ROWS = 50;
+
+/** `text` is the start of the file, in whole lines. */
+export function findLayout(text: string, options: CsvOptions = {}): Layout {
+  const { source = "CSV", delimiter = findDelimiter(text), knownNames = [] } = options;
+  const { rows: all, brokenLine, isOpen } = splitRows(text, delimiter, 1, SAMPLE_ROWS);
+  if (brokenLine && (!isOpen || all.length === 0)) throw brokenQuote(source, brokenLine);
+  if (all.length === 0) throw new RangeError(`${source}: the file is empty`);
+  const { width } = usualWidth(all);
+  const rows = all.slice(0, Math.max(FEWEST_ROWS, Math.ceil(SAMPLE_CELLS / width)));
+
+  const start = Math.max(
+    0,
+    rows.findIndex((row) => !isTitle(row, width, knownNames)),
+  );
+  const [first, ...below] = rows.slice(start);
+  const body = below.map(({ cells }) => cells);
+  const firstCellsDiffer = body.length > 0 && new Set(body.map(([cell]) => cell)).size === body.length;
+  // R's write.table leaves out the heading of its row names.
+  const lacksHeading =
+    width > 2 &&
+    first.cells.length === width - 1 &&
+    firstCellsDiffer &&
+    body.some((cells) => cells[width - 1]);
+  const top = lacksHeading ? ["", ...first.cells] : first.cells;
+
+  const hasHeader = options.header ?? isHeader(top, body, knownNames) ?? options.headerIfUnclear;
+  if (hasHeader === undefined) {
+    throw new UnclearHeaderError(
+      `${source}, line ${first.line}: this row may be column names or data. Pass --header or --no-header to say which`,
+    );
+  }
+  // Above a table with no header, a thin line with a number in it may be a damaged row, so it is read as one.
+  const suspect = hasHeader ? -1 : rows.slice(0, start).findIndex(({ cells }) => cells.some(looksNumeric));
+  const titles = rows.slice(0, suspect < 0 ? start : suspect);
+  const dataRows = rows.slice(hasHeader ? start + 1 : titles.length);
+  if (dataRows.length === 0 && brokenLine) throw brokenQuote(source, brokenLine);
+
+  // A delimiter at the end of every line makes no column.
+  let columnCount = hasHeader ? top.length : width;
+  while (columnCount > 1 && ![top, ...body].some((cells) => cells[columnCount - 1])) columnCount--;
+  return {
+    source,
+    delimiter,
+    decimal: options.decimal ?? findDecimalMark(all.slice(start)),
+    hasHeader,
+    names: nameColumns(hasHeader ? top : [], columnCount),
+    fieldCount: width,
+    firstLine: dataRows[0]?.line ?? Infinity,
+    titleLines: titles.map(({ line }) => line),
+    hasRowNames: hasHeader && top[0] === "" && firstCellsDiffer,
+  };
+}
+
+function isTitle({ cells }: Row, width: number, knownNames: readonly string[]): boolean {
+  if (cells.some((cell) => knownNames.includes(cell))) return false;
+  const filled = cells.filter(Boolean).length;
+  if (filled === 1 && cells[0] !== "") return width > 1;
+  // A spreadsheet pads a title to the width of its table.
+  return cells.length < width - 1 || (2 * filled <= width && !cells.at(-1));
+}
+
+/** Refuses a row with too few cells, or with anything past the last column. */
+export function checkWidth({ cells, line }: Row, { names, source, delimiter }: Layout): void {
+  const width = names.length;
+  if (cells.length === width || (cells.length > width && !cells.slice(width).some(Boolean))) return;
+  throw new RangeError(
+    `${source}, line ${line}: expected ${width} fields separated by ${JSON.stringify(delimiter)}, got ${cells.length}`,
+  );
+}

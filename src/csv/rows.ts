@@ -1,0 +1,75 @@
+// From text to rows of trimmed cells, each with its line number.
+
+import Papa from "papaparse";
+
+export interface Row {
+  cells: string[];
+  /** Where the row starts, from 1. */
+  line: number;
+}
+
+export interface Split {
+  /** Without the blank ones. */
+  rows: Row[];
+  /** The line of the first row with a quotation mark out of place. `rows` end before it. */
+  brokenLine?: number;
+  /** The quote of that row never closes, so more text may mend it. */
+  isOpen?: boolean;
+}
+
+/** Every other function here expects text that has been through this one. */
+export function unifyLineEnds(text: string): string {
+  return text.includes("\r") ? text.replace(/\r\n?/g, "\n") : text;
+}
+
+export function countLineEnds(text: string): number {
+  let count = 0;
+  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) count++;
+  return count;
+}
+
+/** The text after its first `count` lines. */
+export function skipLines(text: string, count: number): string {
+  let at = 0;
+  for (let line = 0; line < count; line++) at = text.indexOf("\n", at) + 1 || text.length;
+  return text.slice(at);
+}
+
+/** A space as `delimiter` stands for any run of spaces. */
+export function splitRows(text: string, delimiter: string, firstLine = 1, mostRows = 0): Split {
+  const { data, errors } = Papa.parse<string[]>(text, { delimiter, newline: "\n", preview: mostRows });
+  const [error] = errors;
+  const hasQuotes = text.includes('"');
+  const rows: Row[] = [];
+  let line = firstLine;
+  for (const fields of data.slice(0, error?.row)) {
+    const cells = (delimiter === " " ? fields.filter(Boolean) : fields).map(tidy);
+    if (cells.some(Boolean)) rows.push({ cells, line });
+    line++;
+    if (hasQuotes) for (const field of fields) line += countLineEnds(field);
+  }
+  return error ? { rows, brokenLine: line, isOpen: error.code === "MissingQuotes" } : { rows };
+}
+
+export function brokenQuote(source: string, line: number): Error {
+  return new SyntaxError(
+    `${source}, line ${line}: a quoted field does not end where it should. A quotation mark inside one is written twice`,
+  );
+}
+
+// The parser sees a quote only at the very start of a field, not after a space.
+function tidy(field: string): string {
+  const cell = field.trim();
+  return field[0] === " " && /^"[^"]*"$/.test(cell) ? cell.slice(1, -1).trim() : cell;
+}
+
+/** The commonest number of cells, and the share of rows that have it. */
+export function usualWidth(rows: readonly Row[]): { width: number; share: number } {
+  const counts = new Map<number, number>();
+  for (const { cells } of rows) counts.set(cells.length, (counts.get(cells.length) ?? 0) + 1);
+  // Titles are narrower than their table, so the wider wins a tie.
+  const [[width, count] = [0, 0]] = [...counts].sort(
+    (left, right) => right[1] - left[1] || right[0] - left[0],
+  );
+  return { width, share: count / Math.max(rows.length, 1) };
+}
