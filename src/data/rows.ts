@@ -7,12 +7,14 @@ import { type SparseMatrix, SparseRows } from "./sparse.ts";
 import { TableRows } from "./table-rows.ts";
 
 /** One object a row. Its cells are numbers, text, booleans or null. */
-export type Records = readonly object[];
+export type Records = readonly (object & { readonly [Symbol.iterator]?: never })[];
 
 export type Matrix = RowMatrix | Records | FlatMatrix | SparseMatrix | Foreign;
 
 /** A result has rows where the input had rows or records, and is flat otherwise. */
-export type MatrixLike<X extends Matrix> = X extends Records ? number[][] : FlatMatrix<Float64Array>;
+export type MatrixLike<X extends Matrix> = X extends RowMatrix | Records
+  ? number[][]
+  : FlatMatrix<Float64Array>;
 
 export type Rows = DenseRows | SparseRows;
 

@@ -59,6 +59,11 @@ export abstract class Classifier<L extends Label> {
     this.#settings = withDefaults(options);
   }
 
+  /** Vue leaves tagged objects out of its proxies, which could not reach the private fields. */
+  get [Symbol.toStringTag](): string {
+    return "LogisticRegression";
+  }
+
   /** The labels, sorted. With two, the second is the positive class. */
   get classes(): L[] {
     return this.require("classes").classes;
