@@ -87,8 +87,7 @@ class Search {
         yield* this.#leaveFloat32();
       if (objective.isSeparatedAt(this.#point)) return end("separable");
       const status = yield* this.#judge();
-      if (status === "converged") return end(yield* this.#polish(observe, iteration));
-      if (status) return end(status);
+      if (status) return end(yield* this.#polish(status, observe, iteration));
       if (iteration >= this.#settings.maxIterations) return end("iteration-limit");
       yield* this.#considerRenewal();
       if (this.#curvature.needsFloat64 || objective.isTooSmallForPrecision(this.#point))
@@ -108,11 +107,13 @@ class Search {
     }
   }
 
-  /** Goes on from a converged point, for as long as `planPolish` asks. */
-  *#polish(observe: Observer, iteration: number): Steps<Status> {
+  /** Goes on for as long as `planPolish` asks. Where only some rows are separable, the rest still have an optimum. */
+  *#polish(status: Status, observe: Observer, iteration: number): Steps<Status> {
     const { tol, maxIterations, isRough } = this.#settings;
     const polish = isRough ? undefined : planPolish(this.#objective, this.#point, tol);
-    if (!polish) return "converged";
+    if (!polish) return status;
+    // Finding the separation has used up the preconditioner.
+    if (status === "separable" && !polish.hessian) yield* this.#renew(this.#rule.bestPlan(this.#point));
     this.#level = SumLevel.Gradient;
     const steps = Math.min(polish.mostSteps, maxIterations - iteration);
     for (let step = 0; step < steps && this.#decrement > polish.decrement; step++) {
@@ -120,7 +121,7 @@ class Search {
       if (!(yield* this.#advance())) break;
       if (!observe(this.#point)) return "stopped";
     }
-    return "converged";
+    return status;
   }
 
   get #target(): number {

@@ -15,7 +15,7 @@ export interface Polish {
 }
 
 /** The default. A looser `tol` asks for speed. */
-const LOOSEST_TOL = 1e-6;
+export const LOOSEST_TOL = 1e-6;
 /** A few milliseconds, and about one. */
 const CHEAP_HESSIAN_CYCLES = 1.5e7;
 const CHEAP_PASS_CYCLES = 3e6;
