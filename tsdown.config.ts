@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { defineConfig, type UserConfig } from "tsdown";
+import { inlineSpecial } from "./scripts/inline-special.js";
 
 // Entries of one build share chunks, so a program that imports several has one kernel.
 const entry = {
@@ -23,6 +24,7 @@ const common: UserConfig = {
         ? `/*! Includes pbf.\n${readFileSync("node_modules/pbf/LICENSE", "utf8")}*/`
         : "",
   },
+  plugins: [inlineSpecial],
   logLevel: "warn",
   checks: { pluginTimings: false },
 };
@@ -44,6 +46,7 @@ const workerd: UserConfig = {
   outDir: "dist/workerd",
   copy: ["build/kernel.wasm"],
   plugins: [
+    inlineSpecial,
     {
       name: "precompiled-kernel",
       resolveId(id: string) {

@@ -18,3 +18,5 @@ export type { GridOptions } from "./selection/grid.ts";
 export { type CrossValidationOptions, LogisticRegressionCV } from "./selection/logistic-regression-cv.ts";
 export { type PathPoint, regularizationPath } from "./selection/path.ts";
 export type { Status } from "./solver/outcome.ts";
+export { type SummaryOptions, summarize } from "./statistics/summarize.ts";
+export type { Summary, Term } from "./statistics/summary.ts";

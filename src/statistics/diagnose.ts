@@ -1,0 +1,131 @@
+// Decides what an unpenalised model can honestly say about these rows.
+//
+// A direction with no curvature at the zero model is a collinearity. One that loses its curvature only at the fit has
+// all its rows predicted perfectly: a separation. Coefficients that neither kind changes keep their usual inference,
+// from the rows that remain (the limiting conditional model).
+
+import type { Steps } from "../kernel/steps.ts";
+import { SumLevel } from "../kernel/sums.ts";
+import type { Vector } from "../kernel/workspace.ts";
+import type { HessianShape } from "../solver/hessian-plan.ts";
+import type { Objective } from "../solver/objective.ts";
+import { Point } from "../solver/point.ts";
+import { Information } from "./information.ts";
+
+/** Columns by index, with the intercept after the last. */
+export interface Redundancy {
+  constant: number[];
+  /** Sets of columns of which some follow from the others. */
+  collinear: number[][];
+}
+
+export type Verdict =
+  /** `separated` are the unknowns with no finite estimate. */
+  | {
+      kind: "optimum";
+      information: Information;
+      separated: number[];
+      parameterCount: number;
+      distance: number;
+    }
+  | { kind: "penalised" | "completely-separated" | "off-optimum" }
+  /** Close to the optimum, but with rows whose curvature the last step would still change. */
+  | { kind: "unsettled" }
+  | { kind: "nearly-collinear"; columns: number[] };
+
+export type Diagnosis = Redundancy & Verdict;
+
+/** The farthest that coefficients may be from the optimum, in standard errors. */
+const MOST_DISTANCE = 0.1;
+/** Float64 cannot be asked for a smaller gap, however heavy the weights. */
+const LEAST_GAP = 1e-13;
+/** Too small a probability to bear on a variance, even from a row that lies 1e9 times farther out than the rest. */
+export const NEGLIGIBLE = 1e-30;
+/** A fit leaves separated rows somewhere on the tail of the loss. These probabilities are in turn taken for 0. */
+const CUTS = [NEGLIGIBLE, 1e-16, 1e-13, 1e-10, 1e-7, 1e-5];
+/** Along a separation there is no slope, unless some of its rows are perfectly wrong. */
+const LEAST_SLOPE = 1e-8;
+
+/** `point` has been evaluated. `shapes` has one matrix for the columns first, and the whole Hessian last. */
+export function* diagnose(objective: Objective, point: Point, shapes: HessianShape[]): Steps<Diagnosis> {
+  const { workspace, width, data, problem } = objective;
+  const whole = shapes[shapes.length - 1];
+  const kept = workspace.vector(width).fill(1);
+  kept[width - 1] = Number(problem.fitIntercept);
+  const isComplete = objective.isSeparatedAt(point);
+
+  /** Undefined where the step shows that some rows are still running away. */
+  function* judge(information: Information, separated: number[]): Steps<Verdict | undefined> {
+    const { decrement, overreaches } = yield* information.testNewtonStep();
+    const distance = decrement > LEAST_GAP * point.value ? Math.sqrt(decrement * problem.weightScale) : 0;
+    if (distance > MOST_DISTANCE) return { kind: "off-optimum" };
+    const parameterCount = (data.classCount - 1) * kept.reduce((sum, one) => sum + one);
+    return overreaches ? undefined : { kind: "optimum", information, separated, parameterCount, distance };
+  }
+
+  // Most fits are sound, and need only this one matrix.
+  if (!isComplete) {
+    const information = yield* Information.at(objective, point, whole, kept);
+    const verdict = information.lost.length === 0 ? yield* judge(information, []) : undefined;
+    if (verdict?.kind === "optimum") return { constant: [], collinear: [], ...verdict };
+    information.free();
+  }
+
+  const origin = new Point(objective);
+  const design = yield* Information.at(objective, origin, shapes[0], kept);
+  const redundancy = findRedundancy(design);
+  if (isComplete) return { ...redundancy, kind: "completely-separated" };
+  if (!(yield* design.isExactlyFlat()))
+    return { ...redundancy, collinear: [], kind: "nearly-collinear", columns: redundancy.collinear.flat() };
+  for (const column of design.lost) kept[column] = 0;
+
+  let verdict: Verdict | undefined;
+  for (const cut of CUTS) {
+    objective.dropBelow(cut);
+    yield* objective.evaluate(point, SumLevel.Gradient);
+    const information = yield* Information.at(objective, point, whole, kept);
+    const changed = sorted(
+      information.flatDirections.flatMap((direction) => information.changedBy(direction)),
+    );
+    verdict = yield* judge(information, changed);
+    if (verdict?.kind === "off-optimum") break;
+    if (verdict && !(yield* information.isExactlyFlat())) {
+      verdict = { kind: "nearly-collinear", columns: sorted(changed.map((unknown) => unknown % width)) };
+    } else if (verdict) {
+      const hasSlope = (direction: Vector): boolean =>
+        Math.abs(workspace.dot(direction, information.gradient)) > LEAST_SLOPE * lengthIn(design, direction);
+      if (information.flatDirections.some(hasSlope)) verdict = { kind: "off-optimum" };
+      break;
+    }
+    information.free();
+  }
+  return { ...redundancy, ...(verdict ?? { kind: "unsettled" }) };
+}
+
+function findRedundancy(design: Information): Redundancy {
+  const constant = design.lost.filter((column) => design.scales[column] === 0);
+  let collinear: number[][] = [];
+  for (const [index, direction] of design.flatDirections.entries()) {
+    if (design.scales[design.lost[index]] === 0) continue;
+    const columns = design.changedBy(direction);
+    const overlaps = (group: number[]): boolean => group.some((column) => columns.includes(column));
+    collinear = [
+      ...collinear.filter((group) => !overlaps(group)),
+      sorted([columns, ...collinear.filter(overlaps)].flat()),
+    ];
+  }
+  return { constant, collinear };
+}
+
+/** A direction's length, where each column counts by its spread over all rows. */
+function lengthIn({ scales }: Information, direction: Vector): number {
+  const squares = direction.reduce((sum, part, unknown) => {
+    const scaled = part && part / scales[unknown % scales.length];
+    return sum + scaled * scaled;
+  }, 0);
+  return Math.sqrt(squares);
+}
+
+export function sorted(indices: number[]): number[] {
+  return [...new Set(indices)].sort((left, right) => left - right);
+}

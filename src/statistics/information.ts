@@ -1,0 +1,161 @@
+// The exact information matrix in float64, scaled to a unit diagonal and factored, and what it leaves undetermined.
+// Its unknowns are contrasts against the first class: for each other class, the centred columns and then the bias.
+
+import type { Steps } from "../kernel/steps.ts";
+import { testStep } from "../kernel/sums.ts";
+import type { SymmetricMatrix } from "../kernel/symmetric.ts";
+import type { Vector } from "../kernel/workspace.ts";
+import { assemble, DAMPING, scaleToUnit } from "../solver/assemble.ts";
+import { LEAST_CURVATURE } from "../solver/hessian.ts";
+import { type HessianShape, planHessian } from "../solver/hessian-plan.ts";
+import type { Objective } from "../solver/objective.ts";
+import type { Point } from "../solver/point.ts";
+
+/** A standard error has a relative error of about 1e-15 / pivot, so below this it would lose its printed digits. */
+const LEAST_PIVOT = 1e-11;
+/** A pivot this large holds its unknown at 0 in every solution. */
+const PINNED = 1e100;
+/** Smaller entries of a direction, beside its largest, are rounding. */
+const LEAST_PART = 1e-6;
+const LEAST_INTERCEPT_SHARE = 1e-11;
+
+export class Information {
+  /** The changes of the unknowns that have no curvature to speak of. With the unknowns that are left out, they span all such. */
+  readonly flatDirections: Vector[] = [];
+  /** For each of them, the last unknown that it changes. */
+  readonly lost: number[] = [];
+  /** 1/√diagonal, and 0 for an unknown with no curvature of its own. */
+  readonly scales: Vector;
+  readonly #objective: Objective;
+  readonly #point: Point;
+  readonly #matrix: SymmetricMatrix;
+
+  /** `kept` has 1 for each column and the bias, or 0 to leave it out. */
+  static *at(objective: Objective, point: Point, shape: HessianShape, kept: Vector): Steps<Information> {
+    const plan = planHessian(objective, point, shape, Infinity);
+    const request = { plan, isEstimate: false, numberBytes: 8 as const, columnScales: kept };
+    const places = Array.from(point.sums.curvatures, (_, output) =>
+      output ? (output - 1) * plan.width : -1,
+    );
+    const matrix = yield* assemble(objective, point, request, kept, places);
+    const information = new Information(objective, point, matrix, scaleToUnit(objective, matrix, plan.size));
+    yield* information.#factor(kept);
+    return information;
+  }
+
+  private constructor(objective: Objective, point: Point, matrix: SymmetricMatrix, scales: Vector) {
+    this.#objective = objective;
+    this.#point = point;
+    this.#matrix = matrix;
+    this.scales = scales;
+  }
+
+  /** Returns new vectors: the inverse times each of these. Lost unknowns stay 0, which makes it a generalised inverse. */
+  *solve(count: number, write: (out: Vector, index: number) => void): Steps<Vector[]> {
+    const { workspace } = this.#objective;
+    const { paddedSize } = this.#matrix;
+    const all = workspace.vector(count * paddedSize);
+    const vectors = Array.from({ length: count }, (_, index) =>
+      all.subarray(index * paddedSize, index * paddedSize + this.scales.length),
+    );
+    for (const [index, vector] of vectors.entries()) {
+      write(vector, index);
+      workspace.multiply(vector, 1, vector, this.scales);
+    }
+    yield* this.#matrix.solve(all);
+    for (const vector of vectors) workspace.multiply(vector, 1, vector, this.scales);
+    return vectors;
+  }
+
+  /** The gradient with respect to the unknowns. */
+  get gradient(): Vector {
+    return this.#point.gradient.subarray(this.#firstUnknown);
+  }
+
+  /** The Newton step's squared length in standard errors, and whether it more than halves a probability. */
+  *testNewtonStep(): Steps<{ decrement: number; overreaches: boolean }> {
+    const { workspace } = this.#objective;
+    const [step] = yield* this.solve(1, (out) => workspace.multiply(out, -1, this.gradient));
+    const { overreaches } = yield* this.#test(step);
+    return { decrement: -workspace.dot(step, this.gradient), overreaches };
+  }
+
+  /** Whether the flat directions move no score at all. The matrix cannot tell that from moving them a little. */
+  *isExactlyFlat(): Steps<boolean> {
+    const { workspace } = this.#objective;
+    const mixture = workspace.vector(this.scales.length);
+    let squares = 0;
+    for (const [index, direction] of this.flatDirections.entries()) {
+      // Unequal shares, so that two directions cannot cancel.
+      workspace.addScaled(mixture, mixture, Math.sqrt(1 + index / this.lost.length), direction);
+      squares += this.#parts(direction).reduce((sum, part) => sum + part * part, 0);
+    }
+    return squares === 0 || (yield* this.#test(mixture)).curvature <= LEAST_CURVATURE * squares;
+  }
+
+  /** The coefficients on the user's own columns that a flat direction changes. The bias's place stands for the intercept. */
+  changedBy(direction: Vector): number[] {
+    const { width, data } = this.#objective;
+    const parts = this.#parts(direction);
+    const least = LEAST_PART * parts.reduce((most, part) => Math.max(most, part));
+    const changed: number[] = [];
+    let [intercept, magnitude] = [0, 0];
+    for (const [unknown, part] of parts.entries()) {
+      const column = unknown % width;
+      const isBias = column === width - 1;
+      const isChanged = least > 0 ? part > least : direction[unknown] !== 0;
+      if (isChanged) {
+        const shift = direction[unknown] * (isBias ? 1 : -(data.centre?.[column] ?? 0));
+        [intercept, magnitude] = [intercept + shift, magnitude + Math.abs(shift)];
+        if (!isBias) changed.push(unknown);
+      }
+      if (!isBias) continue;
+      const noise = least * this.scales[unknown] + LEAST_INTERCEPT_SHARE * magnitude;
+      if (Math.abs(intercept) > noise) changed.push(unknown);
+      [intercept, magnitude] = [0, 0];
+    }
+    return changed;
+  }
+
+  free(): void {
+    this.#matrix.free();
+    for (const direction of this.flatDirections) this.#objective.workspace.free(direction);
+  }
+
+  /** A direction's entries on the scale of the matrix, where their rounding is alike. */
+  #parts(direction: Vector): Float64Array {
+    return this.scales.map((scale, unknown) => (scale > 0 ? Math.abs(direction[unknown] / scale) : 0));
+  }
+
+  get #firstUnknown(): number {
+    return this.#objective.outputCount === 1 ? 0 : this.#objective.width;
+  }
+
+  #test(direction: Vector): ReturnType<typeof testStep> {
+    const objective = this.#objective;
+    const step = objective.workspace.vector(objective.length);
+    step.set(direction, this.#firstUnknown);
+    return testStep(objective.data, objective.probe(this.#point.model), step);
+  }
+
+  *#factor(kept: Vector): Steps<void> {
+    const { workspace, width } = this.#objective;
+    const [matrix, scales] = [this.#matrix, this.scales];
+    // The damping that steadies a step would bias a variance.
+    for (const unknown of scales.keys()) matrix.add(unknown, unknown, -DAMPING);
+    yield* matrix.factor(LEAST_PIVOT);
+    for (const unknown of scales.keys()) {
+      if (matrix.diagonal(unknown) > Math.sqrt(LEAST_PIVOT)) continue;
+      matrix.add(unknown, unknown, PINNED);
+      if (!kept[unknown % width]) continue;
+      const padded = workspace.vector(matrix.paddedSize);
+      const direction = padded.subarray(0, scales.length);
+      if (scales[unknown] > 0) {
+        yield* matrix.findOwnDirection(unknown, padded);
+        workspace.multiply(direction, 1, direction, scales);
+      } else direction[unknown] = 1;
+      this.flatDirections.push(direction);
+      this.lost.push(unknown);
+    }
+  }
+}

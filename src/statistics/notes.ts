@@ -1,0 +1,139 @@
+// The explanations: what is missing from a summary, why, and what to do about it.
+
+import { describe } from "../data/checks.ts";
+import type { Fitted } from "../model/fitted.ts";
+import type { Settings } from "../model/options.ts";
+import type { TrainingSet } from "../model/training-set.ts";
+import { LOOSEST_TOL } from "../solver/polish.ts";
+import { type Diagnosis, sorted } from "./diagnose.ts";
+import { findJointSeparators, findLoneSeparators } from "./separators.ts";
+import { INTERCEPT } from "./summary.ts";
+import type { Weights } from "./weights.ts";
+
+export interface Subject {
+  fitted: Fitted;
+  settings: Settings;
+  set: TrainingSet;
+  weights: Weights;
+  robust: boolean;
+}
+
+const MOST_NAMES = 40;
+/** Coefficients nearer the optimum than this, in standard errors, need no remark. */
+const CLOSE_DISTANCE = 0.02;
+const WITHHELD =
+  "standard errors, p-values, intervals, AIC, BIC and the likelihood-ratio test would not be valid.";
+const SEPARATION_CURE = "Drop or merge such columns, or fit with a finite C.";
+
+export function writeNotes(subject: Subject, diagnosis: Diagnosis): string[] {
+  const { constant, collinear } = diagnosis;
+  const notes = explainVerdict(subject, diagnosis);
+  if (constant.length > 0)
+    notes.push(
+      `Constant columns have no coefficient, and do not count as parameters: ${list(subject, constant)}.`,
+    );
+  for (const group of collinear) {
+    notes.push(
+      `Collinear columns: ${list(subject, group)}. Some follow from the others, so the rows do not determine their coefficients. Drop the redundant ones.`,
+    );
+  }
+  return [...notes, ...explainWeights(subject, diagnosis)];
+}
+
+function explainVerdict(subject: Subject, diagnosis: Diagnosis): string[] {
+  const { fitted, settings, set } = subject;
+  switch (diagnosis.kind) {
+    case "penalised":
+      return [
+        `The model is penalised (C = ${+settings.C.toPrecision(6)}), which shrinks its coefficients towards 0, so ${WITHHELD} For those, fit with C: Infinity.`,
+      ];
+    case "off-optimum":
+      return [
+        `These coefficients do not maximise the likelihood of these rows, so ${WITHHELD} ${whyOffOptimum(subject)}`,
+        ...nameLoneSeparators(subject),
+      ];
+    case "unsettled":
+      return [
+        `Some rows, outliers or nearly separated ones, still pull on the coefficients, so ${WITHHELD} Fit with tol: 1e-12, or look at the most extreme rows.`,
+        ...nameLoneSeparators(subject),
+      ];
+    case "nearly-collinear":
+      return [
+        `Nearly collinear columns: ${list(subject, diagnosis.columns)}. Some follow from the others to five digits or more, so no standard error can be computed accurately. Drop the redundant ones, or replace them by their differences.`,
+      ];
+    case "completely-separated": {
+      const varying = [...fitted.featureNames.keys()].filter(
+        (column) => !diagnosis.constant.includes(column),
+      );
+      const joint = findJointSeparators(set, settings, fitted.weights, varying);
+      return [
+        `Complete separation, by ${list(subject, sorted(joint))}: every row is predicted perfectly, so the likelihood has no maximum and no coefficient has a finite estimate. ${SEPARATION_CURE}`,
+        ...nameLoneSeparators(subject),
+      ];
+    }
+    case "optimum": {
+      const { separated, distance } = diagnosis;
+      const notes: string[] = [];
+      if (separated.length > 0) {
+        const columns = sorted(separated.map((unknown) => unknown % (set.columnCount + 1)));
+        const named = columns.length > 1 ? columns.filter((column) => column < set.columnCount) : columns;
+        notes.push(
+          `Quasi-complete separation, by ${list(subject, named)}: some rows have a fitted probability of 0 or 1, so the terms marked "separated" have no finite estimate. Any others rest on the remaining rows. ${SEPARATION_CURE}`,
+          ...nameLoneSeparators(subject),
+        );
+      }
+      if (distance > CLOSE_DISTANCE)
+        notes.push(`The coefficients are up to ${distance.toPrecision(1)} standard errors from the optimum.`);
+      return notes;
+    }
+  }
+}
+
+function whyOffOptimum({ fitted, settings }: Subject): string {
+  const sameRows = "summarize needs the X, y and sampleWeight that the model was fitted to.";
+  const { status } = fitted.report;
+  if (settings.solver === "sgd")
+    return `Gradient descent seldom gets close enough: use solver "auto". Also, ${sameRows}`;
+  if (status === "stopped" || status === "iteration-limit")
+    return `The fit ended as "${status}": fit again, until it converges.`;
+  if (status === "separable")
+    return `The fit found separation, so there may be no maximum. Also, ${sameRows}`;
+  return settings.tol > LOOSEST_TOL ? `Fit with the default tol. Also, ${sameRows}` : `Note that ${sameRows}`;
+}
+
+function nameLoneSeparators(subject: Subject): string[] {
+  const { set, settings } = subject;
+  const found = findLoneSeparators(set, settings.fitIntercept);
+  return set.classes.flatMap((label, code) => {
+    const columns = found.filter((lone) => lone.code === code).map((lone) => lone.column);
+    if (columns.length === 0) return [];
+    const others = set.classes.length === 2 ? describe(set.classes[0]) : "the other classes";
+    const who = columns.length === 1 ? "One column" : "Each of these columns";
+    return [
+      `${who} separates ${describe(label)} from ${others} on its own, ties aside: ${list(subject, columns)}.`,
+    ];
+  });
+}
+
+function explainWeights({ weights, robust }: Subject, { kind }: Diagnosis): string[] {
+  const notes: string[] = [];
+  if (weights.hasClassWeights) {
+    const errors = robust
+      ? "The standard errors are robust ones."
+      : "Only robust standard errors are valid: pass robust: true.";
+    notes.push(
+      `With class weights, the log-likelihoods and deviances are weighted ones, and AIC, BIC and the likelihood-ratio test would not be valid.${kind === "optimum" ? ` ${errors}` : ""}`,
+    );
+  }
+  if (weights.hasFractions && kind === "optimum") {
+    notes.push(
+      "A sample weight counts as that many copies of its row, but some are not whole numbers. If they are survey or importance weights, these standard errors and tests do not apply.",
+    );
+  }
+  return notes;
+}
+
+function list({ fitted }: Subject, columns: number[]): string {
+  const names = columns.slice(0, MOST_NAMES).map((column) => fitted.featureNames[column] ?? INTERCEPT);
+  return names.join(", ") + (columns.length > MOST_NAMES ? ` and ${columns.length - MOST_NAMES} more` : "");
+}

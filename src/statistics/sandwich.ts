@@ -1,0 +1,99 @@
+// The middle of the sandwich estimator: Σ s·c²·(r·rᵀ ⊗ x·xᵀ), for sample weights s, class weights c and residuals r.
+// A row of weight k stands for k rows, each with its own score. A class weight multiplies the score itself.
+
+import type { Rows } from "../data/rows.ts";
+import { Chunks } from "../kernel/chunks.ts";
+import { Prediction, predictChunks } from "../kernel/predict.ts";
+import type { Steps } from "../kernel/steps.ts";
+import { GramKind, sumGrams } from "../kernel/sums.ts";
+import { SymmetricMatrix } from "../kernel/symmetric.ts";
+import type { Vector } from "../kernel/workspace.ts";
+import type { Objective } from "../solver/objective.ts";
+import type { Point } from "../solver/point.ts";
+
+export interface Scored {
+  rows: Rows;
+  codes: Uint16Array;
+  /** s·c² for each row, on the objective's scale. Default 1. */
+  weights: Float64Array | undefined;
+}
+
+/** Returns the whole matrix, over the unknowns of `Information`. */
+export function* sumScoreProducts(
+  objective: Objective,
+  point: Point,
+  scored: Scored,
+): Steps<SymmetricMatrix> {
+  const { workspace, width, data } = objective;
+  const { classCount } = data;
+  const residuals = yield* findResiduals(objective, point, scored.codes);
+  const matrix = new SymmetricMatrix(workspace, (classCount - 1) * width);
+  const weights = new Float64Array(scored.rows.rowCount);
+  for (let first = 1; first < classCount; first++) {
+    for (let second = first; second < classCount; second++) {
+      // The kernel takes no negative weights, so each sign has its own sum. It skips rows of weight 0.
+      for (const sign of first === second ? [1] : [1, -1]) {
+        for (let row = 0, at = 0; row < weights.length; row++, at += classCount) {
+          const product = sign * residuals[at + first] * residuals[at + second];
+          weights[row] = product > 0 ? product * (scored.weights?.[row] ?? 1) : 0;
+        }
+        yield* workspace.temporarily(function* () {
+          const gram = yield* quarterGram(objective, scored.rows, weights);
+          matrix.addBlock((first - 1) * width, (second - 1) * width, 4 * sign, gram, width);
+        });
+      }
+    }
+  }
+  matrix.mirror();
+  return matrix;
+}
+
+/** p − y for each row and class. */
+function* findResiduals(objective: Objective, { model }: Point, codes: Uint16Array): Steps<Float64Array> {
+  const { data } = objective;
+  const { classCount } = data;
+  const residuals = new Float64Array(codes.length * classCount);
+  yield* predictChunks(
+    data,
+    objective.probe(model),
+    0.5,
+    Prediction.Probabilities,
+    (values, start, row, count) =>
+      residuals.set(values.subarray(start, start + count * classCount), row * classCount),
+  );
+  for (let row = 0, at = 0; row < codes.length; row++, at += classCount) {
+    // Summing the others keeps the digits that p − 1 would lose.
+    let others = 0;
+    for (let code = 0; code < classCount; code++) if (code !== codes[row]) others += residuals[at + code];
+    residuals[at + codes[row]] = -others;
+  }
+  return residuals;
+}
+
+/** ¼·Σ weight·x·xᵀ: the curvature of two classes at the zero model. */
+function* quarterGram(
+  { workspace, width, data }: Objective,
+  rows: Rows,
+  weights: Float64Array,
+): Steps<Vector> {
+  const format = { numberBytes: 8 as const, centre: data.centre, residentBytes: 0 };
+  const chunks = new Chunks(
+    workspace,
+    { rows, classCount: 2, codes: new Uint16Array(weights.length), weights },
+    format,
+  );
+  const gram = yield* sumGrams(
+    chunks,
+    { model: workspace.vector(width), rows: chunks.all, negligible: 0 },
+    {
+      kind: GramKind.Pairs,
+      numberBytes: 8,
+      scales: workspace.vector(width).fill(1),
+      thinning: 0,
+      reweigh: false,
+      cyclesPerRow: (data.entriesPerRow + 8) ** 2 / 8,
+    },
+  );
+  chunks.free();
+  return gram;
+}

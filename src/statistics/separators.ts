@@ -1,0 +1,110 @@
+// Which columns separate the classes: each that does so alone, or else a few that do so together.
+
+import type { Rows } from "../data/rows.ts";
+import { runToEnd } from "../kernel/steps.ts";
+import type { Settings } from "../model/options.ts";
+import { withDefaults } from "../model/options.ts";
+import { train } from "../model/train.ts";
+import { TrainingSet } from "../model/training-set.ts";
+
+/** A column with a value that has all rows of a class on one side, and all others on the other side or at it. */
+export interface LoneSeparator {
+  column: number;
+  code: number;
+}
+
+/** Refits that would cost more than this, in rows × unknowns², are not tried. */
+const MOST_REFIT_WORK = 2e8;
+
+export function findLoneSeparators(set: TrainingSet, fitIntercept: boolean): LoneSeparator[] {
+  const { columnCount, classes } = set;
+  const lows = classes.map(() => new Float64Array(columnCount).fill(Infinity));
+  const highs = classes.map(() => new Float64Array(columnCount).fill(-Infinity));
+  forEachRow(set, (cells, row) => {
+    const [low, high] = [lows[set.targets.codes[row]], highs[set.targets.codes[row]]];
+    for (let column = 0; column < columnCount; column++) {
+      if (cells[column] < low[column]) low[column] = cells[column];
+      if (cells[column] > high[column]) high[column] = cells[column];
+    }
+  });
+
+  const isBelow = (high: number, low: number): boolean =>
+    fitIntercept ? high <= low : high <= 0 && low >= 0;
+  const found: LoneSeparator[] = [];
+  for (let code = classes.length === 2 ? 1 : 0; code < classes.length; code++) {
+    for (let column = 0; column < columnCount; column++) {
+      const others = (bounds: Float64Array[]): number[] =>
+        bounds.toSpliced(code, 1).map((bound) => bound[column]);
+      const [low, high] = [lows[code][column], highs[code][column]];
+      const [otherLow, otherHigh] = [Math.min(...others(lows)), Math.max(...others(highs))];
+      const varies = Math.min(low, otherLow) < Math.max(high, otherHigh);
+      if (varies && (isBelow(high, otherLow) || isBelow(otherHigh, low))) found.push({ column, code });
+    }
+  }
+  return found;
+}
+
+/**
+ * Under complete separation: the columns that move the scores most, and only as many as still separate all classes.
+ * `weights` are the fitted ones, and `candidates` the columns that vary.
+ */
+export function findJointSeparators(
+  set: TrainingSet,
+  { fitIntercept, threads }: Settings,
+  weights: Float64Array,
+  candidates: number[],
+): number[] {
+  const { rows, classes, columnCount, targets } = set;
+  const unknowns = (classes.length - 1) * columnCount;
+  if (rows.rowCount * unknowns * Math.max(unknowns, 100) > MOST_REFIT_WORK) return candidates;
+  const [X, y]: [Float64Array[], number[]] = [[], []];
+  forEachRow(set, (cells, row) => {
+    X.push(cells.slice());
+    y.push(targets.codes[row]);
+  });
+  if (new Set(y).size < 2) return candidates;
+
+  const influences = X[0].map((_, column) => {
+    const mean = X.reduce((sum, cells) => sum + cells[column], 0) / X.length;
+    let size = 0;
+    for (let at = column; at < weights.length; at += columnCount + 1) size += Math.abs(weights[at]);
+    return size * X.reduce((sum, cells) => sum + Math.abs(cells[column] - mean), 0);
+  });
+  const ranked = candidates.toSorted((left, right) => influences[right] - influences[left]);
+  const settings = withDefaults({ C: Infinity, fitIntercept, threads, tol: 1e-4, maxIterations: 200 });
+  const separates = (columns: number[]): boolean => {
+    const part = X.map((cells) => columns.map((column) => cells[column]));
+    const { report } = runToEnd(
+      train(new TrainingSet(part, y.map(String), undefined, settings), settings, settings),
+    );
+    return report.status === "separable" && report.history.at(-1)?.errorRate === 0;
+  };
+
+  let [tooFew, enough] = [0, ranked.length];
+  while (enough - tooFew > 1) {
+    const count = (tooFew + enough) >> 1;
+    if (separates(ranked.slice(0, count))) enough = count;
+    else tooFew = count;
+  }
+  return ranked.slice(0, enough);
+}
+
+/** Visits the rows that have any weight. `cells` is reused. */
+function forEachRow({ rows, targets }: TrainingSet, visit: (cells: Float64Array, row: number) => void): void {
+  const cells = new Float64Array(rows.columnCount);
+  for (let row = 0; row < rows.rowCount; row++) {
+    if (targets.weights?.[row] === 0) continue;
+    copyRow(rows, row, cells);
+    visit(cells, row);
+  }
+}
+
+function copyRow(rows: Rows, row: number, cells: Float64Array): void {
+  if (!rows.isSparse) {
+    rows.copyRows(row, 1, cells, 0);
+    return;
+  }
+  cells.fill(0);
+  for (let entry = rows.starts[row]; entry < rows.starts[row + 1]; entry++)
+    cells[rows.indices[entry]] += rows.values[entry];
+}

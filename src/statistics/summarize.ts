@@ -1,0 +1,92 @@
+import { checkBoolean, checkKeys, checkNumber } from "../data/checks.ts";
+import type { Label, LabelSource } from "../data/labels.ts";
+import type { Matrix } from "../data/rows.ts";
+import { runToEnd } from "../kernel/steps.ts";
+import { GramKind } from "../kernel/sums.ts";
+import { inWorkspace, type Workspace } from "../kernel/workspace.ts";
+import { type Classifier, type FitOptions, partsOf } from "../model/classifier.ts";
+import { TrainingSet } from "../model/training-set.ts";
+import { type HessianShape, hessianShapes } from "../solver/hessian-plan.ts";
+import { Objective } from "../solver/objective.ts";
+import { Point } from "../solver/point.ts";
+import { type Diagnosis, diagnose, NEGLIGIBLE } from "./diagnose.ts";
+import { measureFit } from "./likelihood.ts";
+import { type Subject, writeNotes } from "./notes.ts";
+import { sumScoreProducts } from "./sandwich.ts";
+import { standardErrors } from "./standard-errors.ts";
+import { printable, type Summary } from "./summary.ts";
+import { listTerms } from "./terms.ts";
+import { splitWeights } from "./weights.ts";
+
+export interface SummaryOptions extends FitOptions {
+  /** Of the confidence intervals. Default 0.95. */
+  level?: number;
+  /** Sandwich standard errors (HC0). Default false, or true for a model with class weights. */
+  robust?: boolean;
+}
+
+/** The coefficient table and the measures of fit, for a model and the rows that it was fitted to. */
+export function summarize<L extends Label>(
+  model: Classifier<L>,
+  X: Matrix,
+  y: LabelSource<L>,
+  options: SummaryOptions = {},
+): Summary<L> {
+  const { fitted, settings } = partsOf(model, "summarize");
+  checkKeys("summarize options", options, ["sampleWeight", "level", "robust"]);
+  const { sampleWeight, level = 0.95 } = options;
+  checkNumber("level", level, "a number between 0 and 1, such as 0.95", (share) => share > 0 && share < 1);
+  if (options.robust !== undefined) checkBoolean("robust", options.robust);
+
+  // Without a learning rate the columns are centred, which keeps their digits.
+  const set = new TrainingSet(X, y, sampleWeight, { ...settings, learningRate: undefined }, fitted);
+  const weights = splitWeights(set, sampleWeight);
+  const robust = options.robust ?? weights.hasClassWeights;
+  const subject = { fitted, settings, set, weights, robust };
+  const { diagnosis, numbers } = runToEnd(
+    inWorkspace(settings, (workspace) => examine(workspace, subject, level)),
+  );
+  const { observations } = weights;
+  const notes = writeNotes(subject, diagnosis);
+  return printable({
+    classes: [...fitted.classes],
+    observations,
+    level,
+    robust,
+    ...numbers,
+    notes,
+  }) as Summary<L>;
+}
+
+function* examine(workspace: Workspace, { fitted, set, weights, robust }: Subject, level: number) {
+  const data = set.load(workspace, {}, { numberBytes: 8, residentBytes: 0 });
+  const objective = new Objective(data, set.weighting.problem());
+  const point = new Point(objective);
+  const shapes = objective.isPenalised ? undefined : checkShapes(objective, point);
+  objective.setUncentred(point.model, fitted.weights);
+  objective.dropBelow(NEGLIGIBLE);
+  yield* objective.evaluateFirst(point);
+  const { loss } = point.sums;
+  const diagnosis: Diagnosis = shapes
+    ? yield* diagnose(objective, point, shapes)
+    : { kind: "penalised", constant: [], collinear: [] };
+
+  let errors: number[] | undefined;
+  if (diagnosis.kind === "optimum" && (robust || !weights.hasClassWeights)) {
+    const scored = { rows: set.rows, codes: set.targets.codes, weights: weights.ofScores };
+    const middle = robust ? yield* sumScoreProducts(objective, point, scored) : undefined;
+    errors = yield* standardErrors(objective, diagnosis.information, middle);
+  }
+  const terms = listTerms(fitted, objective, diagnosis, errors, level);
+  return { diagnosis, numbers: { terms, ...measureFit(objective, loss, diagnosis, weights) } };
+}
+
+function checkShapes(objective: Objective, point: Point): HessianShape[] {
+  const shapes = hessianShapes(objective, point);
+  if (shapes.at(-1)?.kind === GramKind.Pairs) return shapes;
+  const { width, data, mostUnknowns } = objective;
+  throw new RangeError(
+    `X: expected few enough columns and classes for a covariance matrix (at most about ${Math.floor(mostUnknowns)} coefficients), ` +
+      `got ${(data.classCount - 1) * width}, for ${data.columnCount} columns and ${data.classCount} classes`,
+  );
+}

@@ -1,0 +1,63 @@
+import type { Label } from "../data/labels.ts";
+import { formatSummary } from "./table.ts";
+
+export const INTERCEPT = "(Intercept)";
+
+/** Why the rows do not determine a coefficient. */
+export type Fault = "constant" | "collinear" | "separated";
+
+/** A number that would not be valid is null, and the summary's `notes` say why. */
+export interface Term<L extends Label = Label> {
+  name: string;
+  /** With more than two classes: the one whose log odds against the first this term adds to. */
+  class?: L;
+  coef: number | null;
+  stdError: number | null;
+  z: number | null;
+  /** Two-sided, by Wald's test. */
+  p: number | null;
+  /** Of `coef`. */
+  ciLow: number | null;
+  ciHigh: number | null;
+  oddsRatio: number | null;
+  fault?: Fault;
+}
+
+/** Against the null model. */
+export interface LikelihoodRatio {
+  statistic: number | null;
+  df: number | null;
+  p: number | null;
+}
+
+export interface SummaryFields<L extends Label = Label> {
+  classes: L[];
+  /** The number of rows, or their total sample weight. */
+  observations: number;
+  level: number;
+  robust: boolean;
+  terms: Term<L>[];
+  logLikelihood: number | null;
+  /** Of the intercept alone or, where there is none, of equal probabilities. */
+  nullLogLikelihood: number;
+  deviance: number | null;
+  nullDeviance: number;
+  aic: number | null;
+  bic: number | null;
+  mcFaddenR2: number | null;
+  likelihoodRatio: LikelihoodRatio;
+  notes: string[];
+}
+
+/** Plain data, which prints as a table. */
+export interface Summary<L extends Label = Label> extends SummaryFields<L> {
+  toString(): string;
+}
+
+export function printable<L extends Label>(fields: SummaryFields<L>): Summary<L> {
+  const print = { value: () => formatSummary(fields) };
+  return Object.defineProperties(fields, {
+    toString: print,
+    [Symbol.for("nodejs.util.inspect.custom")]: print,
+  });
+}

@@ -1,0 +1,89 @@
+// A summary as aligned text. What is null is left blank, and a column with nothing in it is left out.
+
+import { describe } from "../data/checks.ts";
+import type { SummaryFields, Term } from "./summary.ts";
+
+interface Column {
+  title: string;
+  cell(term: Term): string;
+  isText?: boolean;
+}
+
+const NOTE_WIDTH = 100;
+/** Smaller numbers lose digits, and then round to 0. */
+const LEAST_P = 1e-300;
+
+export function formatSummary(summary: SummaryFields): string {
+  const { classes, observations, robust, terms, notes } = summary;
+  const outcome = classes.length === 2 ? describe(classes[1]) : "each class";
+  const title = `Log odds of ${outcome} against ${describe(classes[0])}, from ${+observations.toPrecision(12)} observations`;
+  const tail = (100 * (1 - summary.level)) / 2;
+  const columns: Column[] = [
+    { title: "class", cell: (term) => String(term.class ?? ""), isText: true },
+    { title: "term", cell: (term) => term.name, isText: true },
+    { title: "coef", cell: (term) => significant(term.coef) },
+    { title: robust ? "robust s.e." : "std. error", cell: (term) => significant(term.stdError) },
+    { title: "z", cell: (term) => term.z?.toFixed(2) ?? "" },
+    { title: "p", cell: (term) => probability(term.p) },
+    { title: `${+tail.toPrecision(6)}%`, cell: (term) => significant(term.ciLow) },
+    { title: `${+(100 - tail).toPrecision(12)}%`, cell: (term) => significant(term.ciHigh) },
+    { title: "odds ratio", cell: (term) => significant(term.oddsRatio) },
+    { title: "", cell: (term) => term.fault ?? "", isText: true },
+  ];
+  const shown = columns.filter(({ cell }) => terms.some(cell));
+  const table = align(
+    [shown.map((column) => column.title), ...terms.map((term) => shown.map(({ cell }) => cell(term)))],
+    shown.map(({ isText }) => isText),
+  );
+  return [plainText(title), table, formatFit(summary), ...notes.map((note) => wrap(plainText(note)))].join(
+    "\n\n",
+  );
+}
+
+function formatFit(summary: SummaryFields): string {
+  const { statistic, df, p } = summary.likelihoodRatio;
+  const fixed = (value: number | null): string => value?.toFixed(3) ?? "";
+  const lines = [
+    ["Log-likelihood", fixed(summary.logLikelihood)],
+    ["Null log-likelihood", fixed(summary.nullLogLikelihood)],
+    ["Deviance", fixed(summary.deviance)],
+    ["Null deviance", fixed(summary.nullDeviance)],
+    ["AIC", fixed(summary.aic)],
+    ["BIC", fixed(summary.bic)],
+    ["McFadden's R²", fixed(summary.mcFaddenR2)],
+    ["Likelihood ratio", fixed(statistic), p === null ? "" : `on ${df} df, p ${probability(p)}`],
+  ];
+  return align(
+    lines.filter(([, value]) => value),
+    [true, false, true],
+  );
+}
+
+function significant(value: number | null): string {
+  if (value === null) return "";
+  const size = Math.abs(value);
+  return size === 0 || (size >= 1e-4 && size < 1e5) ? value.toPrecision(5) : value.toExponential(4);
+}
+
+function probability(p: number | null): string {
+  if (p === null) return "";
+  if (p < LEAST_P) return `<${LEAST_P}`;
+  return p < 1e-3 ? p.toExponential(2) : p.toPrecision(3);
+}
+
+function align(rows: string[][], areText: (boolean | undefined)[]): string {
+  const cells = rows.map((row) => row.map(plainText));
+  const widths = areText.map((_, at) => cells.reduce((most, row) => Math.max(most, row[at]?.length ?? 0), 0));
+  const pad = (cell: string, at: number): string =>
+    areText[at] ? cell.padEnd(widths[at]) : cell.padStart(widths[at]);
+  return cells.map((row) => row.map(pad).join("  ").trimEnd()).join("\n");
+}
+
+/** Names come from data, and a control character in one would break the table or command the terminal. */
+function plainText(text: string): string {
+  return text.replace(/\p{Cc}/gu, (mark) => `\\x${mark.charCodeAt(0).toString(16).padStart(2, "0")}`);
+}
+
+function wrap(text: string): string {
+  return text.replace(new RegExp(`(.{1,${NOTE_WIDTH}})(?: |$)`, "gu"), "$1\n").trimEnd();
+}

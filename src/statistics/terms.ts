@@ -1,0 +1,77 @@
+// The rows of the table: for each class but the first, the intercept and then the columns.
+
+import type { Label } from "../data/labels.ts";
+import type { Fitted } from "../model/fitted.ts";
+import type { Objective } from "../solver/objective.ts";
+import type { Diagnosis } from "./diagnose.ts";
+import { chiSquareTail, criticalValue } from "./distributions.ts";
+import { type Fault, INTERCEPT, type Term } from "./summary.ts";
+
+/** The exponential of more leaves float64. */
+const MOST_LOG_ODDS = 700;
+
+/** `errors` are by unknown, where they are valid. */
+export function listTerms<L extends Label>(
+  { classes, weights, featureNames }: Fitted<L>,
+  { workspace, width, data, problem }: Objective,
+  diagnosis: Diagnosis,
+  errors: number[] | undefined,
+  level: number,
+): Term<L>[] {
+  const bias = width - 1;
+  const columns = problem.fitIntercept ? [bias, ...featureNames.keys()] : [...featureNames.keys()];
+  const faultOf = findFaults(diagnosis, width);
+  const reach = errors ? criticalValue(level) : 0;
+
+  return classes.slice(1).flatMap((label, index) => {
+    const contrast = (column: number): number =>
+      classes.length === 2 ? weights[column] : weights[(index + 1) * width + column] - weights[column];
+    // Descent can leave a weight on a constant column, which is then part of the intercept.
+    const intercept = diagnosis.constant.reduce(
+      (sum, column) => sum + contrast(column) * (data.centre?.[column] ?? 0),
+      contrast(bias),
+    );
+    return columns.map((column) => {
+      const fault = faultOf(index * width + column);
+      const coef = fault ? null : column === bias ? intercept : contrast(column);
+      return {
+        name: featureNames[column] ?? INTERCEPT,
+        ...(classes.length > 2 && { class: label }),
+        coef,
+        ...waldTest(coef, errors?.[index * width + column], reach),
+        oddsRatio: coef !== null && Math.abs(coef) <= MOST_LOG_ODDS ? workspace.exp(coef) : null,
+        ...(fault && { fault }),
+      };
+    });
+  });
+}
+
+function findFaults(diagnosis: Diagnosis, width: number): (unknown: number) => Fault | undefined {
+  const constant = new Set(diagnosis.constant);
+  const collinear = new Set(
+    diagnosis.kind === "nearly-collinear" ? diagnosis.columns : diagnosis.collinear.flat(),
+  );
+  const separated = new Set(diagnosis.kind === "optimum" ? diagnosis.separated : []);
+  return (unknown) => {
+    if (constant.has(unknown % width)) return "constant";
+    if (collinear.has(unknown % width)) return "collinear";
+    return diagnosis.kind === "completely-separated" || separated.has(unknown) ? "separated" : undefined;
+  };
+}
+
+function waldTest(
+  coef: number | null,
+  stdError: number | undefined,
+  reach: number,
+): Pick<Term, "stdError" | "z" | "p" | "ciLow" | "ciHigh"> {
+  if (coef === null || !stdError || stdError === Infinity)
+    return { stdError: null, z: null, p: null, ciLow: null, ciHigh: null };
+  const z = coef / stdError;
+  return {
+    stdError,
+    z,
+    p: chiSquareTail(z * z, 1),
+    ciLow: coef - reach * stdError,
+    ciHigh: coef + reach * stdError,
+  };
+}
