@@ -4,7 +4,14 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { expect, it } from "vitest";
 
-const pages = ["README.md", "docs/api.md", "docs/records.md", "docs/solvers.md", "docs/streams.md"];
+const pages = [
+  "README.md",
+  "docs/api.md",
+  "docs/records.md",
+  "docs/solvers.md",
+  "docs/statistics.md",
+  "docs/streams.md",
+];
 const examples = pages.flatMap((page) =>
   Array.from(readFileSync(page, "utf8").matchAll(/```js\n(import .*?)```/gs), ([, input], index) => ({
     page,

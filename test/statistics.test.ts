@@ -235,6 +235,7 @@ describe("distributions", () => {
     [100, 1, 1.523970604832105e-23],
     [1369, 1, 1.1451142445049154e-299],
     [900, 31, 3.3761394157292386e-169],
+    [2002, 1900, 0.050845511998922184],
     [1500, 400, 8.997002253667055e-127],
   ])("keep the tail beyond %d on %i df", (statistic, df, tail) => {
     expectRatiosNear([chiSquareTail(statistic, df)], [tail], 1e-12);

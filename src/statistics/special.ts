@@ -1,4 +1,5 @@
 // The library of special functions. It is CommonJS in a hundred packages, so nothing runs until it is asked for.
+// gammainc is held at 0.2.2, because 0.3.1 is wrong by up to a percent beyond x = 1000.
 // The build replaces this file by one function that holds them all: see scripts/inline-special.js.
 
 export interface Special {

@@ -58,8 +58,13 @@ export function summarize<L extends Label>(
   }) as Summary<L>;
 }
 
-function* examine(workspace: Workspace, { fitted, set, weights, robust }: Subject, level: number) {
-  const data = set.load(workspace, {}, { numberBytes: 8, residentBytes: 0 });
+function* examine(workspace: Workspace, { fitted, settings, set, weights, robust }: Subject, level: number) {
+  // A penalised model takes one pass, so its rows need not stay.
+  const data = set.load(
+    workspace,
+    {},
+    { numberBytes: 8, residentBytes: settings.C < Infinity ? 0 : undefined },
+  );
   const objective = new Objective(data, set.weighting.problem());
   const point = new Point(objective);
   const shapes = objective.isPenalised ? undefined : checkShapes(objective, point);
