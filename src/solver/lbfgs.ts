@@ -17,6 +17,10 @@ interface Pair {
 }
 
 const MEMORY_BYTES = 12 * 2 ** 20;
+/** On a quadratic, two steps see the same curvature in each other. This is the squared difference that may pass. */
+const MOST_SKEW = 0.01;
+/** A step with less of its curvature left would magnify its errors. */
+const LEAST_REST = 0.3;
 
 export class Lbfgs {
   readonly direction: Vector;
@@ -59,6 +63,8 @@ export class Lbfgs {
       yield* preconditioner.apply(pair.solvedChange, pair.change, to);
     }
     pair.curvature = workspace.dot(pair.step, pair.change);
+    const last = this.#pairs.at(-1);
+    if (last) this.#makeConjugate(pair, last);
     const isUsable = pair.curvature > 0 && workspace.dot(pair.change, pair.solvedChange) > 0;
     (isUsable ? this.#pairs : this.#spares).push(pair);
   }
@@ -95,6 +101,20 @@ export class Lbfgs {
     }
     this.#orthant?.keepDownhill(direction, point);
     return -workspace.dot(point.slope, direction);
+  }
+
+  // Where the objective is quadratic between two steps, removing the last from the new one leaves the pair that an
+  // exact line search would have given. Both then stay true of the model, as in conjugate gradients, at no pass
+  // (Vlček and Lukšan, "A conjugate directions approach to improve the limited-memory BFGS method", 2012).
+  #makeConjugate(pair: Pair, last: Pair): void {
+    const workspace = this.#workspace;
+    const [across, back] = [workspace.dot(pair.step, last.change), workspace.dot(last.step, pair.change)];
+    const rest = pair.curvature - (across * back) / last.curvature;
+    const skew = across - back;
+    if (!(skew * skew < MOST_SKEW * rest * last.curvature && rest > LEAST_REST * pair.curvature)) return;
+    for (const part of ["step", "change", "solvedChange"] as const)
+      workspace.addScaled(pair[part], pair[part], -across / last.curvature, last[part]);
+    pair.curvature = workspace.dot(pair.step, pair.change);
   }
 
   #takePair(): Pair {
