@@ -19,7 +19,7 @@ export function* defaultCs(objective: Objective, count: number): Steps<number[]>
   objective.setNullModel(point.model);
   yield* objective.evaluateFirst(point);
   objective.setBiases(point.gradient, 0);
-  const steepest = point.gradient.reduce((most, slope) => Math.max(most, Math.abs(slope)), 0);
+  const { steepest } = point;
 
   // The geometric mean, which columns of wildly different scales sway least.
   const { firstMoments, secondMoments } = point.sums;

@@ -12,6 +12,7 @@ import type { Objective } from "./objective.ts";
 import type { Observer, Outcome, Status } from "./outcome.ts";
 import { Point } from "./point.ts";
 import { planPolish } from "./polish.ts";
+import { Tails } from "./tails.ts";
 
 export interface NewtonSettings {
   tol: number;
@@ -22,11 +23,6 @@ export interface NewtonSettings {
 
 /** Float64 cannot show a smaller gap. */
 const LEAST_TOL = 1e-13;
-/** Far enough to carry rows on the exponential tail of the loss to where they no longer count. */
-const TAIL_STRIDE = 32;
-/** Tails that this many strides have not crossed are held in place by other rows, and hide nothing. */
-const TAIL_STRIDES = 8;
-const SETTLED_SHARE = 1e-3;
 const MOST_IDLE_ITERATIONS = 8;
 
 /** `start` must have been evaluated with its moments. */
@@ -45,18 +41,16 @@ class Search {
   readonly #curvature: Curvature;
   readonly #lbfgs: Lbfgs;
   readonly #rule: CostRule;
+  readonly #tails = new Tails();
   #point: Point;
   #trial: Point;
   #decrement = 0;
   /** A proof is tried again only once the decrement is below this. */
   #retryBelow = Infinity;
-  #stride = 1;
-  #tailStrides = 0;
   /** Whether the direction is a lasso's proximal step. */
   #isProximal = false;
-  /** Whether float64 rows are being read from a float32 copy, which a fit may try once. */
-  #isNarrowed = false;
-  #mayNarrow: boolean;
+  /** A long fit may once read its float64 rows from a float32 copy. */
+  #narrowing: "allowed" | "on" | "over";
   /** What the next step evaluates. */
   #level = SumLevel.Gradient;
 
@@ -66,7 +60,7 @@ class Search {
     this.#curvature = new Curvature(objective);
     this.#lbfgs = new Lbfgs(objective);
     this.#rule = new CostRule(objective);
-    this.#mayNarrow = !settings.isRough && objective.data.numberBytes === 8;
+    this.#narrowing = !settings.isRough && objective.data.numberBytes === 8 ? "allowed" : "over";
     this.#point = start;
     this.#trial = new Point(objective);
   }
@@ -75,7 +69,7 @@ class Search {
     const objective = this.#objective;
     const end = (status: Status): Outcome => {
       // The rows may serve another fit.
-      if (this.#isNarrowed) objective.widen();
+      if (this.#narrowing === "on") objective.widen();
       return { status, point: this.#point };
     };
     let best = { value: Infinity, decrement: Infinity };
@@ -83,7 +77,7 @@ class Search {
     yield* this.#renew(undefined);
 
     for (let iteration = 0; ; iteration++) {
-      if (this.#isNarrowed && (objective.isSeparatedAt(this.#point) || this.#mayEnd()))
+      if (this.#narrowing === "on" && (objective.isSeparatedAt(this.#point) || this.#mayEnd()))
         yield* this.#leaveFloat32();
       if (objective.isSeparatedAt(this.#point)) return end("separable");
       const status = yield* this.#judge();
@@ -169,29 +163,21 @@ class Search {
   *#prove(): Steps<Status | undefined> {
     const curvature = this.#curvature;
     const plan = this.#proofPlan();
-    const proof = yield* curvature.certify(
-      this.#point,
-      plan,
-      this.#target,
-      this.#tailStrides >= TAIL_STRIDES ? SETTLED_SHARE : 0,
-    );
+    const proof = yield* curvature.certify(this.#point, plan, this.#target, this.#tails.allowance);
     if (proof.status) return proof.status;
 
     if (!plan || plan.rowRatio === 1) yield* this.#adopt(plan);
     const isBest = !plan || plan.shortfall === 1;
-    if (proof.overreaches && isBest) {
-      // What a tail gains is too small for float32 to show.
-      if (this.#objective.data.numberBytes === 4) yield* this.#escalate(false);
-      this.#stride = TAIL_STRIDE;
-    }
-    this.#tailStrides = proof.overreaches ? this.#tailStrides + Number(isBest) : 0;
+    // What a tail gains is too small for float32 to show.
+    if (proof.overreaches && isBest && this.#objective.data.numberBytes === 4) yield* this.#escalate(false);
+    this.#tails.noteProof(proof.overreaches, isBest);
     this.#retryBelow = proof.overreaches ? Infinity : this.#decrement / 4;
     this.#rule.growSamples(proof.overreaches && plan?.rowRatio === 1 ? Infinity : 4);
     return undefined;
   }
 
   *#considerRenewal(): Steps<void> {
-    if (this.#stride > 1) return;
+    if (this.#tails.stride > 1) return;
     const { diagonal } = this.#curvature;
     const toProve = this.#settings.isRough
       ? this.#decrement
@@ -205,14 +191,14 @@ class Search {
     this.#level = canWait ? SumLevel.Diagonal : SumLevel.Gradient;
     if (renewal && !canWait) yield* this.#renew(renewal.plan);
 
-    if (!this.#mayNarrow || !this.#rule.isLong(toProve / this.#target)) return;
+    if (this.#narrowing !== "allowed" || !this.#rule.isLong(toProve / this.#target)) return;
     if (this.#point.level !== SumLevel.Diagonal) this.#level = SumLevel.Diagonal;
-    else [this.#mayNarrow, this.#isNarrowed] = [false, this.#objective.narrow(this.#point)];
+    else this.#narrowing = this.#objective.narrow(this.#point) ? "on" : "over";
   }
 
   /** Float64 rows decide in float64 when their fit ends. */
   *#leaveFloat32(): Steps<void> {
-    this.#isNarrowed = false;
+    this.#narrowing = "over";
     this.#objective.widen();
     yield* this.#objective.evaluate(this.#point, SumLevel.Gradient);
     yield* this.#lbfgs.restart(this.#curvature.preconditioner, this.#point, 5);
@@ -241,8 +227,7 @@ class Search {
   }
 
   *#advance(): Steps<boolean> {
-    const [from, to, stride] = [this.#point, this.#trial, this.#stride];
-    this.#stride = 1;
+    const [from, to, stride] = [this.#point, this.#trial, this.#tails.takeStride()];
     const line = {
       direction: this.#lbfgs.direction,
       stride,
@@ -251,8 +236,7 @@ class Search {
     };
     this.#isProximal = false;
     if (!(yield* searchLine(this.#objective, from, line, to))) {
-      // No way down at all settles the tails as well as any stride.
-      if (this.#rule.isFreshAndExact(this.#point)) this.#tailStrides = TAIL_STRIDES;
+      if (this.#rule.isFreshAndExact(this.#point)) this.#tails.settle();
       return false;
     }
     [this.#point, this.#trial] = [to, from];
@@ -271,7 +255,7 @@ class Search {
   /** Brings more precision or the exact Hessian to bear. Returns false if both are spent. */
   *#escalate(isStuck: boolean): Steps<boolean> {
     const wasFresh = this.#rule.isFreshAndExact(this.#point);
-    [this.#mayNarrow, this.#isNarrowed] = [false, false];
+    this.#narrowing = "over";
     if (this.#objective.widen()) {
       this.#curvature.needsFloat64 = false;
       yield* this.#objective.evaluate(this.#point, SumLevel.Diagonal);

@@ -23,6 +23,11 @@ export class Point {
     this.slope = orthant ? workspace.vector(length) : this.gradient;
   }
 
+  /** The gradient's largest entry in size: at the null model, the lasso under which no column enters. */
+  get steepest(): number {
+    return this.gradient.reduce((most, slope) => Math.max(most, Math.abs(slope)), 0);
+  }
+
   copyFrom(other: Point): void {
     this.model.set(other.model);
     this.sums.all.set(other.sums.all);

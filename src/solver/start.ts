@@ -47,7 +47,7 @@ function* relaxLasso(objective: Objective): Steps<Float64Array | undefined> {
   objective.setNullModel(point.model);
   yield* objective.evaluateFirst(point);
   if (point.slope.reduce((count, slope) => count + Number(slope !== 0), 0) <= rows.rowCount) return undefined;
-  const steepest = point.gradient.reduce((most, slope) => Math.max(most, Math.abs(slope)), 0);
+  const { steepest } = point;
   const stages = Math.min(
     MOST_STAGES,
     Math.floor(workspace.log(steepest / problem.lasso) / workspace.log(STAGE_RATIO) - 0.5),
