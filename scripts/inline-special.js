@@ -2,6 +2,7 @@
 // Importing the package then runs none of it, and a bundler that drops `summarize` drops all of it.
 
 import { readFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
 import { Rolldown } from "tsdown";
 
 const SOURCE = /statistics[\\/]special\.ts$/;
@@ -16,7 +17,11 @@ const STUBS = {
 
 const stubs = {
   name: "stubs",
-  resolveId: (id) => (id in STUBS ? `\0${id}` : null),
+  resolveId(id) {
+    if (id in STUBS) return `\0${id}`;
+    // npm nests several versions of sin, pow and the like. One of each makes the result a quarter smaller.
+    return id.startsWith("@stdlib/") ? this.resolve(id, fileURLToPath(import.meta.url)) : null;
+  },
   load: (id) => STUBS[id.slice(1)] ?? null,
 };
 
