@@ -1,6 +1,16 @@
 /** @param {string} id */
 export const element = (id) => document.getElementById(id);
 
+/** @param {string} tag @param {...(Node | string)} children strings stay text */
+export function create(tag, ...children) {
+  const created = document.createElement(tag);
+  created.append(...children);
+  return created;
+}
+
+/** @param {number} share */
+export const percent = (share) => `${(100 * share).toFixed(1)}%`;
+
 /** @param {Record<string, string | number>} texts by the id of their element */
 export function write(texts) {
   for (const [id, text] of Object.entries(texts)) element(id).textContent = text;

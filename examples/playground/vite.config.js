@@ -6,9 +6,15 @@ const headers = {
   "Cross-Origin-Embedder-Policy": "require-corp",
 };
 
+const path = (relative) => fileURLToPath(new URL(relative, import.meta.url));
+
 export default {
   base: "./",
-  resolve: { alias: { "logit-wasm": fileURLToPath(new URL("../../dist/index.js", import.meta.url)) } },
+  resolve: {
+    alias: { "logit-wasm": path("../../dist/index.js"), "node:events": path("table/no-events.js") },
+  },
+  // Only the worker imports it, and finding it that late would reload the page.
+  optimizeDeps: { include: ["papaparse"] },
   server: { headers },
   preview: { headers },
 };

@@ -1,9 +1,10 @@
 import { execFile } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from "vitest";
+import { LogisticRegression } from "../../src/index.ts";
 import { useBrowser } from "./support/browser.ts";
 import { ISOLATED, serve } from "./support/site.js";
 import { lacks, root } from "./support/tools.js";
@@ -127,5 +128,162 @@ describe.skipIf(lacks("packages", "playground", "Chromium"))("the playground", {
   it("fits a phone's width", async () => {
     await page.setViewport({ width: 360, height: 740 });
     await expect.poll(() => page.evaluate(() => document.documentElement.scrollWidth), PATIENCE).toBe(360);
+  });
+
+  describe("with a table", () => {
+    const sample = join(root, "examples/synthetic-customers.csv");
+    const lines = (count, line) => Array.from({ length: count }, (_, row) => line(row)).join("\n");
+    // Each colour goes with one kind, and size says nothing.
+    const KINDS = `size,colour,kind\n${lines(90, (row) => `${row % 7},${["red,a", "green,b", "blue,c"][row % 3]}`)}`;
+
+    const texts = (selector) => page.$$eval(selector, (all) => all.map((own) => own.textContent));
+    const features = () => texts("#coefficients td:first-child");
+    const fitted = (name = "") => untilText("table-status", `Fitted ${name}`);
+    const logit = async (...args) =>
+      (await promisify(execFile)("node", [join(root, "dist/cli.js"), ...args])).stdout;
+
+    function save(name, content) {
+      writeFileSync(join(folder, name), content);
+      return join(folder, name);
+    }
+
+    const drop = (name, content) =>
+      page.evaluate(
+        (name, content) => {
+          const dataTransfer = new DataTransfer();
+          dataTransfer.items.add(new File([content], name));
+          document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+        },
+        name,
+        content,
+      );
+
+    async function choose(path) {
+      const [chooser] = await Promise.all([page.waitForFileChooser(), page.click("#choose")]);
+      await chooser.accept([path]);
+    }
+
+    const setRole = (place, role) => page.select(`#columns label:nth-child(${place}) select`, role);
+    const download = () => page.$eval("#download", async ({ href }) => (await fetch(href)).text());
+
+    it("gives the command's held-out figures and model, and says what it changed", async () => {
+      await page.focus("#sample");
+      await page.keyboard.press("Enter");
+      await fitted();
+      const out = join(folder, "trained.json");
+      const { heldOut, strongest } = JSON.parse(await logit("train", sample, "--json", "--out", out));
+      expect(await text("table-auc")).toBe(heldOut.auc.toFixed(3));
+      expect(await text("table-loss")).toBe(heldOut.logLoss.toFixed(3));
+      expect((await features()).slice(0, 3)).toEqual(strongest.slice(0, 3).map(({ name }) => name));
+      expect(await text("notes")).toMatch(/Left out "customer".*Filled 32 gaps in "monthly_fee"/);
+      expect(await page.$$("#roc .curve path")).toHaveLength(1);
+      expect((await page.$$("#calibration circle")).length).toBeGreaterThan(5);
+      expect(LogisticRegression.fromJSON(await download()).coef).toEqual(
+        LogisticRegression.fromJSON(readFileSync(out, "utf8")).coef,
+      );
+    });
+
+    it("saves a model of a headerless file that the command applies to that file", async () => {
+      const path = save("bare.csv", KINDS.slice(KINDS.indexOf("\n") + 1));
+      await choose(path);
+      await fitted();
+      expect(await text("notes")).toMatch(/^90 rows.*no header/);
+      const scored = await logit("predict", save("bare.json", await download()), path);
+      expect(
+        scored
+          .split("\n", 4)
+          .map((line) => line[0])
+          .slice(1),
+      ).toEqual(["a", "b", "c"]);
+    });
+
+    it("shows each of many classes against the rest", async () => {
+      await drop("kinds.csv", KINDS);
+      await fitted();
+      expect((await features())[0]).toBe("colour=red");
+      await page.select("#shown-class", "2");
+      expect((await features())[0]).toBe("colour=blue");
+      expect(await text("roc-title")).toBe('ROC curve of "c", AUC 1.000');
+    });
+
+    it("draws no curve for a class that has no held-out row", async () => {
+      await drop("rare.csv", `${KINDS}\n1,red,d`);
+      await fitted();
+      await page.select("#shown-class", "3");
+      expect(await text("roc")).toContain("Too few rows");
+    });
+
+    it("refuses a target that holds no classes, and takes another", async () => {
+      await choose(sample);
+      await fitted();
+      await page.select("#target", "0");
+      await untilText("table-status", '"customer" has 600 distinct values');
+      expect(await page.$eval("#download", (link) => link.checkVisibility())).toBe(false);
+      await page.select("#target", "1");
+      await fitted();
+      expect(await text("notes")).toContain('classes of "plan"');
+    });
+
+    it("names a stray word, and takes its column as categories or not at all", async () => {
+      await drop("stray.csv", `${KINDS}\nbig,red,a`);
+      await untilText("table-status", 'Column "size": expected a number, like the others, got "big"');
+      await setRole(1, "categorical");
+      await fitted();
+      expect(await features()).toContain("size=big");
+      await setRole(1, "ignored");
+      await fitted();
+      expect((await features()).sort()).toEqual(["colour=blue", "colour=green", "colour=red"]);
+      await setRole(2, "ignored");
+      await untilText("table-status", "No column is left");
+    });
+
+    it("asks about a first row and a decimal mark that could be either", async () => {
+      await drop(
+        "years.csv",
+        `2020;2021;2022\n${lines(40, (row) => `1,${100 + row};${row % 5};${row % 2}`)}`,
+      );
+      await untilText("table-status", "Say which under First row");
+      await page.select("[name=header]", "names");
+      await untilText("table-status", "Say which under Decimal mark");
+      await page.select("[name=decimal]", ",");
+      await fitted();
+      expect(await texts("#target option")).toEqual(["2020", "2021", "2022"]);
+    });
+
+    it("shows only the second of two files, when it comes during a fit", async () => {
+      await page.evaluate((content) => {
+        const status = document.getElementById("table-status");
+        window.statuses = [];
+        new MutationObserver(() => {
+          if (statuses.push(status.textContent) !== 2) return;
+          const dataTransfer = new DataTransfer();
+          dataTransfer.items.add(new File([content], "second.csv"));
+          dispatchEvent(new DragEvent("drop", { dataTransfer }));
+        }).observe(status, { childList: true });
+      }, KINDS);
+      await choose(sample);
+      await fitted();
+      expect(await page.evaluate(() => statuses.slice(1))).toEqual([
+        "Fitting…",
+        "Reading second.csv…",
+        "Fitting…",
+        "Fitted second.csv.",
+      ]);
+      expect(await text("notes")).toContain('classes of "kind"');
+    });
+
+    it("keeps names and labels as text, within a phone's width", async () => {
+      const tag = (name) => `<img src=x alt=${name.repeat(40)}>`;
+      const rows = lines(60, (row) => `${row % 7 || ""},${tag(`v${row % 3}`)},${tag(`y${row % 3}`)}`);
+      await page.setViewport({ width: 360, height: 740 });
+      await drop(`${tag("f")}.csv`, `${tag("a")},__proto__,${tag("t")}\n${rows}`);
+      await fitted(tag("f"));
+      expect(await page.$$("img")).toHaveLength(0);
+      expect(await texts("#columns span")).toEqual([tag("a"), "__proto__", tag("t")]);
+      expect(await texts("#shown-class option")).toEqual(["y0", "y1", "y2"].map(tag));
+      expect(await features()).toContain(`__proto__=${tag("v0")}`);
+      expect(await text("notes")).toContain(`gaps in "${tag("a")}"`);
+      await expect.poll(() => page.evaluate(() => document.documentElement.scrollWidth), PATIENCE).toBe(360);
+    });
   });
 });

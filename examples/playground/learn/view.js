@@ -1,7 +1,5 @@
-import { draw, write } from "../page.js";
+import { draw, percent, write } from "../page.js";
 import { curvePlot, surfacePlot } from "./plots.js";
-
-const percent = (share) => `${(100 * share).toFixed(1)}%`;
 
 /**
  * @param {import("./lesson.js").Lesson} lesson

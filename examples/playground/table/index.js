@@ -1,0 +1,80 @@
+// Takes a file from the visitor, and keeps the results in step with the controls.
+
+import { element, onResize, write } from "../page.js";
+import { listColumns, readChoices, readFormat } from "./controls.js";
+import { clearResult, showClass, showResult } from "./view.js";
+
+let file;
+let worker;
+/** Counts the requests, so that the answer to an outdated one is dropped. */
+let latest = 0;
+
+function say(text, isError = false) {
+  write({ "table-status": text });
+  element("table-status").classList.toggle("error", isError);
+}
+
+function ask(request, status) {
+  clearResult();
+  say(status);
+  worker.postMessage({ id: ++latest, ...request });
+}
+
+const fit = () => ask({ choices: readChoices() }, "Fitting…");
+
+function onAnswer({ data: { id, columns, result, error } }) {
+  if (id !== latest) return;
+  if (error) return say(error, true);
+  if (columns) {
+    listColumns(columns);
+    return fit();
+  }
+  showResult(result);
+  say(`Fitted ${file.name}.`);
+}
+
+function read() {
+  // Parsing cannot be interrupted, so each reading gets a worker of its own.
+  worker?.terminate();
+  worker = new Worker(new URL("./worker.js", import.meta.url), { type: "module" });
+  worker.onmessage = onAnswer;
+  worker.onerror = () => say("The page's worker failed. Reload the page.", true);
+  listColumns({ names: [] });
+  element("table-controls").hidden = false;
+  ask({ file, format: readFormat() }, `Reading ${file.name}…`);
+}
+
+/** @param {{ onStart: () => void }} hooks */
+export function prepareTable({ onStart }) {
+  const on = (id, type, listener) => element(id).addEventListener(type, listener);
+  function open(chosen) {
+    if (!chosen) return;
+    onStart();
+    file = chosen;
+    element("format").reset();
+    read();
+  }
+
+  on("choose", "click", () => element("file").click());
+  on("file", "change", ({ target }) => {
+    open(target.files[0]);
+    // Otherwise a file could not be chosen again after it has been mended.
+    target.value = "";
+  });
+  on("sample", "click", async () => {
+    const { default: text } = await import("../../synthetic-customers.csv?raw");
+    open(new File([text], "synthetic-customers.csv"));
+  });
+  // Anywhere on the page, because a near miss would make the browser open the file.
+  addEventListener("dragover", (event) => event.preventDefault());
+  addEventListener("drop", (event) => {
+    event.preventDefault();
+    const [dropped] = event.dataTransfer.files;
+    if (dropped) element("table").scrollIntoView();
+    open(dropped);
+  });
+  on("format", "change", read);
+  on("choices", "change", fit);
+  on("shown-class", "change", showClass);
+  onResize(showClass);
+}
