@@ -6,6 +6,11 @@ const [PLUS, MINUS, ZERO, LOWER_E] = [43, 45, 48, 101];
 const ROOM_FOR_A_DIGIT = 9e14;
 const MOST_EXTRA_DIGITS = 6;
 
+/** False also for the NaN past the end of a text. */
+export function isDigit(code: number): boolean {
+  return code >= ZERO && code <= ZERO + 9;
+}
+
 /** Stores the number that starts at `start` in `out[index]`, and returns where it ends; or −1, and stores nothing. */
 export function readDecimal(
   text: string,
@@ -28,7 +33,7 @@ export function readDecimal(
   for (; ; at++) {
     code = text.charCodeAt(at);
     const digit = code - ZERO;
-    if (digit >>> 0 > 9) {
+    if (!isDigit(code)) {
       if (code !== point || pointAt >= 0) break;
       pointAt = at;
     } else if (high < ROOM_FOR_A_DIGIT) {
@@ -46,8 +51,7 @@ export function readDecimal(
     if (code === MINUS || code === PLUS) at++;
     const digitsAt = at;
     let exponent = 0;
-    for (; (text.charCodeAt(at) - ZERO) >>> 0 <= 9; at++)
-      exponent = exponent * 10 + text.charCodeAt(at) - ZERO;
+    for (; isDigit(text.charCodeAt(at)); at++) exponent = exponent * 10 + text.charCodeAt(at) - ZERO;
     if (at === digitsAt) return -1;
     scale += code === MINUS ? exponent : -exponent;
   }

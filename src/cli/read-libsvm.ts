@@ -3,7 +3,7 @@
 import { describe } from "../data/checks.ts";
 import { parseNumber } from "../encoding/cells.ts";
 import { type Batch, TextsBuilder } from "./batch.ts";
-import { readDecimal } from "./decimal.ts";
+import { isDigit, readDecimal } from "./decimal.ts";
 import type { Input } from "./input.ts";
 
 const [TAB, SPACE, POINT, ZERO, COLON] = [9, 32, 46, 48, 58];
@@ -67,7 +67,7 @@ function readLines(
       if (isBlank(text.charCodeAt(at))) continue;
       const start = at;
       let index = 0;
-      for (; (text.charCodeAt(at) - ZERO) >>> 0 <= 9; at++) index = index * 10 + text.charCodeAt(at) - ZERO;
+      for (; isDigit(text.charCodeAt(at)); at++) index = index * 10 + text.charCodeAt(at) - ZERO;
       const valueAt = at > start && text.charCodeAt(at) === COLON ? at + 1 : -1;
       at = valueAt < 0 ? -1 : readDecimal(text, valueAt, POINT, values, entryCount);
       if (at < 0 || (at < text.length && !isBlank(text.charCodeAt(at)))) {

@@ -55,10 +55,9 @@ export class Spill {
     this.#size += bytes;
   }
 
-  /** At most `most` batches, evenly spread. Each is overwritten by the next. */
-  *read(most: number): Generator<Batch> {
+  /** Every `stride`-th batch. Each is overwritten by the next. */
+  *read(stride: number): Generator<Batch> {
     const buffer = this.#buffer;
-    const stride = Math.max(1, Math.ceil(this.#parts.length / most));
     for (let index = 0; index < this.#parts.length; index += stride) {
       const { position, arrayBytes, bytes } = this.#parts[index];
       if (readSync(this.#file, buffer, 0, bytes, position) < bytes)

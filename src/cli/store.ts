@@ -27,9 +27,9 @@ export class Store {
     for (const held of this.#held.splice(0)) this.#spill.add(held);
   }
 
-  /** In memory, there is one batch. Otherwise each is overwritten by the next, and `most` are spread evenly. */
-  batches(most = Infinity): Iterable<Batch> {
-    if (this.#spill) return this.#spill.read(most);
+  /** In memory, there is one batch. Otherwise each is overwritten by the next, and every `stride`-th is taken. */
+  batches(stride = 1): Iterable<Batch> {
+    if (this.#spill) return this.#spill.read(stride);
     this.#held = [joinBatches(this.#held)];
     return this.#held;
   }

@@ -18,8 +18,8 @@ export interface Strength {
   standardized: number;
 }
 
-/** Of a large file, this many chunks give the deviations. */
-const SAMPLED_CHUNKS = 16;
+/** Of a large file, about this many rows give the deviations. */
+const SAMPLED_ROWS = 30_000;
 
 export function findStrongest(model: Model, data: TrainingData, count: number): Strength[] {
   const { coef, classes } = model;
@@ -46,7 +46,7 @@ function deviations(model: Model, data: TrainingData): Float64Array {
   const { encoding, columnCount } = partsOf(model, "strongest").fitted;
   const [counts, shifts, sums, squares] = [0, 1, 2, 3].map(() => new Float64Array(columnCount));
   let rowCount = 0;
-  for (const { X } of data.chunks(SAMPLED_CHUNKS)) {
+  for (const { X } of data.chunks(Math.ceil(data.rowCount / SAMPLED_ROWS))) {
     const rows = readRows("X", X, { encoding });
     rowCount += rows.rowCount;
     forEachEntry(rows, (feature, value) => {

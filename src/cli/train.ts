@@ -32,7 +32,8 @@ export async function train(path: string, flags: TrainFlags): Promise<void> {
   const data = await readTrainingData(path, flags, flags.cv ? Infinity : flags.memory * 1e6);
   const model = await fitModel("Training", data, flags, { start });
   if (out !== undefined) writeModel(out, model, data.origin);
-  const heldOut = holdout > 0 ? await scoreHeldOut(data, flags, holdout).catch(noteNoFigures) : undefined;
+  const heldOut =
+    holdout > 0 ? await scoreHeldOut(data, flags, holdout, model).catch(noteNoFigures) : undefined;
   const strongest = findStrongest(model, data, STRONGEST_SHOWN);
 
   const { classes, report } = model;
@@ -62,7 +63,7 @@ export async function train(path: string, flags: TrainFlags): Promise<void> {
         describeStatus(model),
       ].join("\n"),
       heldOut &&
-        `On ${count(heldOut.rows, "held-out row")}, from a second fit without them:\n${formatFigures(heldOut)}`,
+        `On ${count(heldOut.rows, "held-out row")}, from a second fit to ${count(heldOut.trainingRows, "other")}:\n${formatFigures(heldOut)}`,
       strongest.length > 0 &&
         `Strongest coefficients${towards}:\n${formatStrongest(strongest, classes.length > 2)}`,
       out === undefined ? "Pass --out to save the model." : `Saved the model, fitted on all rows, to ${out}.`,

@@ -28,8 +28,8 @@ export interface TrainingData {
   categorical: string[] | undefined;
   /** If so, there is just one chunk. */
   isInMemory: boolean;
-  /** One pass, or `most` chunks spread over it. */
-  chunks(most?: number): Iterable<Chunk>;
+  /** One pass, over every chunk or every `stride`-th. */
+  chunks(stride?: number): Iterable<Chunk>;
 }
 
 /** What differs between the formats. The functions are for use once `batches` have been read. */
@@ -72,8 +72,8 @@ export async function readTrainingData(
     rowCount: store.rowCount,
     categorical: reader.categorical,
     isInMemory: store.isInMemory,
-    *chunks(most) {
-      for (const batch of store.batches(most))
+    *chunks(stride) {
+      for (const batch of store.batches(stride))
         yield { X: reader.matrixOf(batch), y: labelsOf(batch, (word) => labelOf.get(word) as Label) };
     },
   };
