@@ -38,13 +38,11 @@ export interface LossAndGradient {
 /** The kind that a label belongs to: `0 | 1` is `number`. */
 export type Kind<L> = L extends number ? number : L extends boolean ? boolean : L;
 
-const PARTS = Symbol.for("logit-wasm.parts");
-
-/** For the package's own functions that take a model. The key also holds between `import` and `require`. */
+/** For the package's own functions that take a model. Not `instanceof`: it may come from `require` and they from `import`. */
 export function partsOf(model: unknown, use: string): { fitted: Fitted; settings: Settings } {
-  const parts = (model as { [PARTS]?: (use: string) => ReturnType<typeof partsOf> } | undefined)?.[PARTS];
-  if (!parts) throw wrongKind("model", "a LogisticRegression from logit-wasm", model);
-  return parts.call(model, use);
+  const given = model as Classifier<Label> | undefined;
+  if (!given?.internalParts) throw wrongKind("model", "a LogisticRegression from logit-wasm", model);
+  return given.internalParts(use);
 }
 
 /** What every model does once it is fitted. `L` is the type of its labels. */
@@ -161,7 +159,7 @@ export abstract class Classifier<L extends Label> {
   }
 
   /** @internal */
-  [PARTS](use: string): ReturnType<typeof partsOf> {
+  internalParts(use: string): ReturnType<typeof partsOf> {
     return { fitted: this.require(use), settings: this.#settings };
   }
 
