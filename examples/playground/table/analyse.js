@@ -27,7 +27,7 @@ export async function analyse(csv, { target, ignored, categorical }, signal) {
   return {
     classes: model.classes,
     heldOut,
-    strongest: strongestByClass(model, { origin: trainingFile, chunks: () => [{ X }] }),
+    strongest: strongestByClass(model, { origin: trainingFile, rowCount: y.length, chunks: () => [{ X }] }),
     notes: describeFit(csv, target, y.length, model),
     saved: new Blob([JSON.stringify({ ...model.toJSON(), trainingFile })], { type: "application/json" }),
   };
