@@ -106,6 +106,15 @@ describe.each([
     expect(await run(project, tool("tsc"), ...flags, ...files)).toBe("");
   });
 
+  it("has the command", async () => {
+    const logit = join(project, "node_modules", ".bin", "logit");
+    const example = join(root, "examples", "synthetic-customers.csv");
+    await run(project, logit, "train", example, "--target", "churned", "--out", "model.json");
+    expect(await run(project, logit, "predict", "model.json", example)).toMatch(
+      /^prediction,.*\n(yes|no),0\./,
+    );
+  });
+
   it("has no install script", () => {
     const { scripts } = JSON.parse(
       readFileSync(join(project, "node_modules/logit-wasm/package.json"), "utf8"),

@@ -1,26 +1,41 @@
 // Reads a plain decimal in place. It gives the bits that Number() gives, several times faster, or declines.
 
 const POWERS = Float64Array.from({ length: 23 }, (_, power) => Number(`1e${power}`));
-const [PLUS, MINUS, ZERO, LOWER_E] = [43, 45, 48, 101];
+const PLUS = 43;
+const MINUS = 45;
+const ZERO = 48;
+const LOWER_E = 101;
 /** One more digit on anything below this is still a whole number that a double holds. */
 const ROOM_FOR_A_DIGIT = 9e14;
 const MOST_EXTRA_DIGITS = 6;
 
-/** False also for the NaN past the end of a text. */
+let scratch = new Uint16Array(0);
+let scratchBytes = Buffer.alloc(0);
+
+/** The text as an array, which is much quicker to walk than a string. The next call overwrites it. */
+export function codeUnits(text: string): Uint16Array {
+  if (text.length > scratch.length) {
+    scratch = new Uint16Array(2 * text.length);
+    scratchBytes = Buffer.from(scratch.buffer);
+  }
+  scratchBytes.write(text, "utf16le");
+  return scratch.subarray(0, text.length);
+}
+
 export function isDigit(code: number): boolean {
   return code >= ZERO && code <= ZERO + 9;
 }
 
 /** Stores the number that starts at `start` in `out[index]`, and returns where it ends; or −1, and stores nothing. */
 export function readDecimal(
-  text: string,
+  units: Uint16Array,
   start: number,
   point: number,
   out: Float64Array,
   index: number,
 ): number {
   let at = start;
-  let code = text.charCodeAt(at);
+  let code = units[at];
   // Signs are random, so arithmetic beats a branch.
   const isNegative = +(code === MINUS);
   at += isNegative | +(code === PLUS);
@@ -30,28 +45,22 @@ export function readDecimal(
   let low = 0;
   let lowDigits = 0;
   let pointAt = -1;
-  for (; ; at++) {
-    code = text.charCodeAt(at);
-    const digit = code - ZERO;
-    if (!isDigit(code)) {
-      if (code !== point || pointAt >= 0) break;
-      pointAt = at;
-    } else if (high < ROOM_FOR_A_DIGIT) {
-      high = high * 10 + digit;
-    } else {
-      low = low * 10 + digit;
-      lowDigits++;
-    }
+  for (;;) {
+    for (code = units[at]; isDigit(code) && high < ROOM_FOR_A_DIGIT; code = units[++at])
+      high = high * 10 + (code - ZERO);
+    for (; isDigit(code); code = units[++at], lowDigits++) low = low * 10 + (code - ZERO);
+    if (code !== point || pointAt >= 0) break;
+    pointAt = at++;
   }
   if (at - first === (pointAt < 0 ? 0 : 1)) return -1;
   let scale = pointAt < 0 ? 0 : at - pointAt - 1;
 
   if ((code | 32) === LOWER_E) {
-    code = text.charCodeAt(++at);
+    code = units[++at];
     if (code === MINUS || code === PLUS) at++;
     const digitsAt = at;
     let exponent = 0;
-    for (; isDigit(text.charCodeAt(at)); at++) exponent = exponent * 10 + text.charCodeAt(at) - ZERO;
+    for (; isDigit(units[at]); at++) exponent = exponent * 10 + units[at] - ZERO;
     if (at === digitsAt) return -1;
     scale += code === MINUS ? exponent : -exponent;
   }

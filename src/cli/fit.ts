@@ -1,9 +1,11 @@
 // From flags and rows to a fitted model.
 
+import { describe } from "../data/checks.ts";
 import { partsOf } from "../model/classifier.ts";
 import { LogisticRegression } from "../model/logistic-regression.ts";
 import { OPTION_NAMES, type Options } from "../model/options.ts";
 import { type CrossValidationOptions, LogisticRegressionCV } from "../selection/logistic-regression-cv.ts";
+import { noteTwins } from "./hints.ts";
 import type { Model } from "./model-file.ts";
 import { followFit, withBar } from "./progress.ts";
 import type { Chunk, TrainingData } from "./training-data.ts";
@@ -38,7 +40,7 @@ export function createModel(
     : new LogisticRegression(options);
 }
 
-export function fitModel(
+export async function fitModel(
   title: string,
   data: TrainingData,
   flags: FitFlags,
@@ -48,7 +50,7 @@ export function fitModel(
     let index = 0;
     for (const chunk of data.chunks()) yield { ...chunk, sampleWeight: weigh?.(chunk, index++) };
   }
-  return withBar<Model>(title, (show) => {
+  const fitted = await withBar<Model>(title, (show) => {
     const model = createModel(
       flags,
       { categorical: data.categorical, onProgress: followFit(flags, show) },
@@ -58,4 +60,7 @@ export function fitModel(
     const [{ X, y, sampleWeight }] = chunks();
     return (model as LogisticRegression).fit(X, y, { sampleWeight });
   });
+  for (const { name, levels = [], baseline } of partsOf(fitted, "fit").fitted.encoding?.columns ?? [])
+    noteTwins(baseline ? [baseline, ...levels] : levels, `levels of ${describe(name)}`);
+  return fitted;
 }

@@ -8,12 +8,14 @@ import {
   columnsFlag,
   flag,
   jsonFlag,
+  modelFlags,
   numberBelow,
   readingFlags,
   trainingFlags,
 } from "./flags.ts";
 import { printable, warn } from "./output.ts";
 import { predict } from "./predict.ts";
+import { summary } from "./summary.ts";
 import { train } from "./train.ts";
 
 const program = new Command("logit")
@@ -70,6 +72,13 @@ addCommand(
   [jsonFlag(), ...readingFlags()],
   true,
 );
+addCommand("summary", "fit without a penalty, and print standard errors, p-values and odds ratios", summary, [
+  flag("--robust", "sandwich standard errors"),
+  flag("--level <share>", "of the confidence intervals (default: 0.95)", numberBelow(1)),
+  jsonFlag(),
+  ...readingFlags(categoricalFlag()),
+  ...modelFlags("Infinity"),
+]);
 
 // A reader that has seen enough, such as head, is no failure.
 process.stdout.on("error", (error: NodeJS.ErrnoException) =>

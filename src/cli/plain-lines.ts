@@ -2,10 +2,12 @@
 // here numbers go from the text straight to their column.
 
 import type { Layout } from "../csv/layout.ts";
-import { readDecimal } from "./decimal.ts";
+import { codeUnits, readDecimal } from "./decimal.ts";
 import type { TableBuilder } from "./table-builder.ts";
 
-const [LINE_FEED, SPACE, QUOTE] = [10, 32, 34];
+const LINE_FEED = 10;
+const SPACE = 32;
+const QUOTE = 34;
 
 /**
  * Reads a block in which every line has one plain cell for each column, or is empty.
@@ -19,15 +21,16 @@ export function readPlainLines(
 ): boolean {
   if (layout.delimiter.length > 1) return false;
   const delimiter = layout.delimiter.charCodeAt(0);
+  const units = codeUnits(text);
   const mark = (layout.decimal ?? ".").charCodeAt(0);
   const point = mark === delimiter ? -1 : mark;
   for (let at = 0, line = firstLine; at < text.length; line++) {
-    if (text.charCodeAt(at) === LINE_FEED) {
+    if (units[at] === LINE_FEED) {
       at++;
       continue;
     }
     builder.startRow(line);
-    at = readLine(text, at, delimiter, point, builder);
+    at = readLine(text, units, at, delimiter, point, builder);
     if (at < 0) return false;
     builder.endRow();
   }
@@ -37,6 +40,7 @@ export function readPlainLines(
 /** Returns where the next line starts, or −1. */
 function readLine(
   text: string,
+  units: Uint16Array,
   start: number,
   delimiter: number,
   point: number,
@@ -49,20 +53,19 @@ function readLine(
     const stop = column === direct.length - 1 ? LINE_FEED : delimiter;
     const numbers = direct[column];
     if (numbers !== undefined) {
-      const end = readDecimal(text, at, point, numbers, rowCount);
-      if (end >= 0 && text.charCodeAt(end) === stop) {
+      const end = readDecimal(units, at, point, numbers, rowCount);
+      if (end >= 0 && units[end] === stop) {
         at = end + 1;
         continue;
       }
     }
-    const isQuoted = text.charCodeAt(at) === QUOTE;
+    const isQuoted = units[at] === QUOTE;
     let end = isQuoted ? at + 1 : at;
     const closer = isQuoted ? QUOTE : delimiter;
-    for (let code = text.charCodeAt(end); code !== closer && code !== LINE_FEED; )
-      code = text.charCodeAt(++end);
+    for (let code = units[end]; code !== closer && code !== LINE_FEED; ) code = units[++end];
     const cell = text.slice(isQuoted ? at + 1 : at, end).trim();
-    if (isQuoted && text.charCodeAt(end++) !== QUOTE) return -1;
-    if (text.charCodeAt(end) !== stop || cell[0] === '"') return -1;
+    if (isQuoted && units[end++] !== QUOTE) return -1;
+    if (units[end] !== stop || cell[0] === '"') return -1;
     // Spaces in a row are one delimiter, and a row of nothing but delimiters is blank.
     if (cell === "" && (delimiter === SPACE || ++emptyCells === direct.length)) return -1;
     builder.set(column, cell);

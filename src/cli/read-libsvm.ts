@@ -3,7 +3,7 @@
 import { describe } from "../data/checks.ts";
 import { parseNumber } from "../encoding/cells.ts";
 import { type Batch, TextsBuilder } from "./batch.ts";
-import { isDigit, readDecimal } from "./decimal.ts";
+import { codeUnits, isDigit, readDecimal } from "./decimal.ts";
 import type { Input } from "./input.ts";
 
 const [TAB, SPACE, POINT, ZERO, COLON] = [9, 32, 46, 48, 58];
@@ -59,18 +59,19 @@ function readLines(
     if (text === "") continue;
     const refuse = (expected: string, word: string): Error =>
       new SyntaxError(`${source}, line ${firstLine + offset}: expected ${expected}, got ${describe(word)}`);
+    const units = codeUnits(`${text} `);
     const label = text.slice(0, endOfWord(text, 0));
     const hasLabel = !label.includes(":");
     if (plan.needsLabels && (!hasLabel || label.includes(","))) throw refuse("one label first", label);
 
     for (let at = hasLabel ? label.length : 0; at < text.length; at++) {
-      if (isBlank(text.charCodeAt(at))) continue;
+      if (isBlank(units[at])) continue;
       const start = at;
       let index = 0;
-      for (; isDigit(text.charCodeAt(at)); at++) index = index * 10 + text.charCodeAt(at) - ZERO;
-      const valueAt = at > start && text.charCodeAt(at) === COLON ? at + 1 : -1;
-      at = valueAt < 0 ? -1 : readDecimal(text, valueAt, POINT, values, entryCount);
-      if (at < 0 || (at < text.length && !isBlank(text.charCodeAt(at)))) {
+      for (; isDigit(units[at]); at++) index = index * 10 + units[at] - ZERO;
+      const valueAt = at > start && units[at] === COLON ? at + 1 : -1;
+      at = valueAt < 0 ? -1 : readDecimal(units, valueAt, POINT, values, entryCount);
+      if (at < 0 || !isBlank(units[at])) {
         at = endOfWord(text, start);
         // A query id groups rows for ranking, and is no feature.
         if (text.startsWith("qid:", start)) continue;

@@ -16,7 +16,8 @@ export interface ReadingFlags extends Pick<CsvOptions, "delimiter" | "decimal" |
 const CSV_ONLY = ["target", "ignore", "categorical", "keep", "delimiter", "decimal"] as const;
 
 export function isLibsvm({ name, start }: Input, flags: ReadingFlags): boolean {
-  if (start.includes("\0")) throw new Error(`${name}: it is not UTF-8 text. Save it as CSV in UTF-8`);
+  if (start.includes("\0"))
+    throw new Error(`${name}: it holds NUL bytes, which text in UTF-8 does not. Save it as CSV in UTF-8`);
   if (flags.format ? flags.format === "csv" : !looksLikeLibsvm(start)) return false;
   const stray = CSV_ONLY.find((flag) => flags[flag] !== undefined);
   if (stray)

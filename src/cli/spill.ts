@@ -11,18 +11,30 @@ import { inFile } from "./errors.ts";
 const TYPES = { Float64Array, Int32Array };
 type Stored = { array: keyof typeof TYPES; offset: number; length: number };
 
+/** A copy of `value` with each part that `change` takes replaced. A replacer for JSON does the same, far slower. */
+function replaceParts(value: unknown, change: (part: object) => unknown): unknown {
+  if (typeof value !== "object" || value === null) return value;
+  const changed = change(value);
+  if (changed) return changed;
+  if (Array.isArray(value))
+    return typeof value[0] === "string" ? value : value.map((part) => replaceParts(part, change));
+  const copy: Record<string, unknown> = { ...value };
+  for (const key in copy) copy[key] = replaceParts(copy[key], change);
+  return copy;
+}
+
 /** A batch's arrays end to end, each on a multiple of 8 bytes, and the rest of it as JSON that points at them. */
 function pack(batch: Batch): { arrays: [number, Uint8Array][]; arrayBytes: number; outline: string } {
   const arrays: [number, Uint8Array][] = [];
   let arrayBytes = 0;
-  const outline = JSON.stringify(batch, (_, value) => {
-    if (!(value instanceof Float64Array || value instanceof Int32Array)) return value;
-    const stored: Stored = { array: value[Symbol.toStringTag], offset: arrayBytes, length: value.length };
-    arrays.push([arrayBytes, new Uint8Array(value.buffer, value.byteOffset, value.byteLength)]);
-    arrayBytes += Math.ceil(value.byteLength / 8) * 8;
-    return stored;
+  const outline = replaceParts(batch, (part): Stored | undefined => {
+    if (!(part instanceof Float64Array || part instanceof Int32Array)) return undefined;
+    const offset = arrayBytes;
+    arrays.push([offset, new Uint8Array(part.buffer, part.byteOffset, part.byteLength)]);
+    arrayBytes += Math.ceil(part.byteLength / 8) * 8;
+    return { array: part[Symbol.toStringTag], offset, length: part.length };
   });
-  return { arrays, arrayBytes, outline };
+  return { arrays, arrayBytes, outline: JSON.stringify(outline) };
 }
 
 /** About what a batch takes in memory. */
@@ -62,9 +74,10 @@ export class Spill {
       const { position, arrayBytes, bytes } = this.#parts[index];
       if (readSync(this.#file, buffer, 0, bytes, position) < bytes)
         throw new Error("the temporary file was cut short");
-      yield JSON.parse(buffer.toString("utf8", arrayBytes, bytes), (_, value?: Stored) =>
-        value?.array ? new TYPES[value.array](buffer.buffer, value.offset, value.length) : value,
-      );
+      yield replaceParts(JSON.parse(buffer.toString("utf8", arrayBytes, bytes)), (part) => {
+        const { array, offset, length } = part as Stored;
+        return array && new TYPES[array](buffer.buffer, offset, length);
+      }) as Batch;
     }
   }
 }

@@ -37,7 +37,7 @@ export async function train(path: string, flags: TrainFlags): Promise<void> {
   const strongest = findStrongest(model, data, STRONGEST_SHOWN);
 
   const { classes, report } = model;
-  const { status, iterations, filled = [], leftOut = [] } = report;
+  const { status, iterations, objective, filled = [], leftOut = [] } = report;
   const { C } = partsOf(model, "train").settings;
   const target = data.origin.format === "csv" ? data.origin.target : null;
   const [rows, features] = [data.rowCount, model.coef[0].length];
@@ -49,6 +49,7 @@ export async function train(path: string, flags: TrainFlags): Promise<void> {
     C,
     status,
     iterations,
+    objective,
     streamed: !data.isInMemory,
     filled,
     leftOut,

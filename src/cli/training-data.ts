@@ -7,6 +7,7 @@ import { describe } from "../data/checks.ts";
 import { type Label, MAX_CLASSES } from "../data/labels.ts";
 import type { Matrix } from "../data/rows.ts";
 import { asSparse, asTable, type Batch, type Cells, type Entries, type Texts } from "./batch.ts";
+import { noteCounters, noteTwins } from "./hints.ts";
 import { type Input, openInput } from "./input.ts";
 import type { Origin } from "./model-file.ts";
 import { count, note } from "./output.ts";
@@ -66,7 +67,11 @@ export async function readTrainingData(
 
   const texts = [...written];
   const labelOf = new Map(reader.readLabels(texts).map((label, index) => [texts[index], label]));
-  noteTwinLabels([...labelOf.values()]);
+  if (texts.length > Math.max(20, store.rowCount / 2) && !texts.every(looksNumeric))
+    throw new RangeError(
+      "the target has a different value in most rows. Choose another column with --target",
+    );
+  noteTwins([...labelOf.values()], "classes");
   return {
     origin: reader.origin(),
     rowCount: store.rowCount,
@@ -148,25 +153,4 @@ function libsvmReader(input: Input): Reader {
     matrixOf: (batch) => asSparse(batch, firstIndex, lastIndex + 1 - firstIndex),
     readLabels,
   };
-}
-
-/** A number may be an identifier or a measurement, so it stays; but one that counts the rows is worth a word. */
-function noteCounters(columns: Cells[], names: string[]): void {
-  for (const [index, { numbers }] of columns.entries()) {
-    const counts =
-      numbers.length >= 20 &&
-      numbers.every((number, row) => Number.isInteger(number) && (row === 0 || number > numbers[row - 1]));
-    if (counts)
-      note(`${describe(names[index])} goes up with each row. If it is an identifier, pass it to --ignore.`);
-  }
-}
-
-function noteTwinLabels(labels: Label[]): void {
-  const seen = new Map<string, Label>();
-  for (const label of labels) {
-    const twin = seen.get(String(label).toLowerCase()) ?? label;
-    if (twin !== label)
-      note(`The labels ${describe(twin)} and ${describe(label)} count as different classes.`);
-    seen.set(String(label).toLowerCase(), label);
-  }
 }

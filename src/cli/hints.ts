@@ -1,0 +1,31 @@
+// Notes on data that are read as they stand, but may not be what the user meant.
+
+import { describe } from "../data/checks.ts";
+import type { Label } from "../data/labels.ts";
+import type { Cells } from "./batch.ts";
+import { note } from "./output.ts";
+
+/** A number may be an identifier or a measurement, so it stays; but one that counts the rows is worth a word. */
+export function noteCounters(columns: Cells[], names: string[]): void {
+  for (const [index, { numbers }] of columns.entries()) {
+    const counts =
+      numbers.length >= 20 &&
+      numbers.every((number, row) => Number.isInteger(number) && (row === 0 || number > numbers[row - 1]));
+    if (counts)
+      note(`${describe(names[index])} goes up with each row. If it is an identifier, pass it to --ignore.`);
+  }
+}
+
+/** Names the first two values that differ only in case, in a final full stop or in their Unicode form. */
+export function noteTwins(values: readonly Label[], kind: string): void {
+  const seen = new Map<string, Label>();
+  for (const value of values) {
+    const key = String(value).normalize("NFKC").toLowerCase().replace(/\.$/, "");
+    const twin = seen.get(key) ?? value;
+    if (twin !== value) {
+      note(`${describe(twin)} and ${describe(value)} count as different ${kind}.`);
+      return;
+    }
+    seen.set(key, value);
+  }
+}

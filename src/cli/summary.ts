@@ -1,0 +1,24 @@
+import { summarize } from "../statistics/summarize.ts";
+import { createModel, type FitFlags, fitModel } from "./fit.ts";
+import { note, printResult } from "./output.ts";
+import type { ReadingFlags } from "./reading.ts";
+import { describeEncoding } from "./train.ts";
+import { readTrainingData } from "./training-data.ts";
+
+export interface SummaryFlags extends FitFlags, ReadingFlags {
+  robust?: boolean;
+  level?: number;
+  json?: boolean;
+}
+
+export async function summary(path: string, given: SummaryFlags): Promise<void> {
+  // Standard errors and p-values hold only without a penalty.
+  const flags = { C: Infinity, ...given };
+  createModel(flags);
+  const data = await readTrainingData(path, flags, Infinity);
+  const model = await fitModel("Fitting", data, flags);
+  for (const line of describeEncoding(model)) note(line);
+  const [{ X, y }] = data.chunks();
+  const result = summarize(model, X, y, { robust: flags.robust, level: flags.level });
+  await printResult(flags.json, result, () => String(result));
+}

@@ -1,0 +1,148 @@
+import fc from "fast-check";
+import { describe, expect, it } from "vitest";
+import { codeUnits, readDecimal } from "../src/cli/decimal.ts";
+import { readCsv, splitTarget, UnclearHeaderError } from "../src/csv/index.ts";
+
+const records = Array.from({ length: 12 }, (_, row) => ({
+  size: (row * 7 - 20) / 4,
+  count: row === 5 ? null : 3 * row,
+  town: ["New York", "Oslo", "Rome"][row % 3],
+  label: row % 2 ? "yes" : "no",
+}));
+const names = Object.keys(records[0]);
+const body = records.map((record) => Object.values(record).map((cell) => `${cell ?? ""}`));
+const write = (rows, delimiter = ",", cell = (text) => text) =>
+  `${rows.map((row) => row.map(cell).join(delimiter)).join("\n")}\n`;
+const rows = [names, ...body];
+const clean = write(rows);
+const withCommas = (text) => text.replace(".", ",");
+
+describe("files as people save them", () => {
+  it.each([
+    ["commas", clean],
+    ["semicolons and decimal commas", write(rows, ";", withCommas)],
+    ["quoted decimal commas", write(rows, ",", (text) => `"${withCommas(text)}"`)],
+    ["tabs", write(rows, "\t")],
+    ["bars", write(rows, "|")],
+    ["runs of spaces", write(rows, "   ", (text) => (text.includes(" ") ? `"${text}"` : text || "NA"))],
+    ["a byte-order mark and CRLF", `\ufeff${clean.replaceAll("\n", "\r\n")}`],
+    ["CR alone", clean.replaceAll("\n", "\r")],
+    ["blank rows", `\n${clean.replaceAll("\n", "\n\n,,,\n  \n")}`],
+    ["a title", `Survey, spring 2024\n\n${clean}`],
+    ["padded titles", `Survey;;;\nExported;2024-05-01;;\n;;;\n${write(rows, ";", withCommas)}`],
+    ["stray spaces", write(rows, ",", (text) => ` ${text} `)],
+    ["a space before each quote", write(rows, ", ", (text) => `"${text}"`)],
+    ["a delimiter at each line's end", clean.replaceAll("\n", ",\n")],
+    ["NA for a gap", write(rows, ",", (text) => text || "NA")],
+    ["? for a gap", write(rows, ",", (text) => text || "?")],
+    ["a header in single quotes", write([names.map((name) => `'${name}'`), ...body], "\t")],
+  ])("reads %s", (_, text) => {
+    expect(readCsv(text)).toMatchObject({ names, records });
+  });
+
+  it.each([
+    ["1.234,5\t1.234\t2,5", [1234.5, 1234, 2.5]],
+    ["1,234.5\t1,234\t2.5", [1234.5, 1234, 2.5]],
+    ["1 234\t−3\t1e3", [1234, -3, 1000]],
+  ])("reads the numbers %j", (line, numbers) => {
+    expect(Object.values(readCsv(`a\tb\tc\n${line}`).records[0])).toEqual(numbers);
+  });
+
+  it("asks what the comma in 1,234 is, where nothing tells", () => {
+    const text = "a;b\n7;0\n1,234;1\n";
+    expect(() => readCsv(text)).toThrow(/line 3: the comma in 1,234/);
+    expect(readCsv(text, { decimal: "," }).records[1].a).toBe(1.234);
+  });
+
+  it("keeps the spelling of numerals among words", () => {
+    expect(readCsv("code,n\n007,1\nA1,2\n").records[0].code).toBe("007");
+  });
+
+  it("counts the lines inside quotes when it names a line", () => {
+    expect(() => readCsv('a,b,c\n1,"x\ny",2\n3,z,4\n5,6\n')).toThrow(/line 5: expected 3 fields/);
+    expect(() => readCsv('a,b,c\n1,x,2\n3,"z,4\n5,y,6\n')).toThrow(/line 3: a quoted field/);
+  });
+});
+
+describe("the first row", () => {
+  it.each([
+    ["numbers and levels", write(body)],
+    ["decimal commas", write(body, ";", withCommas)],
+    ["only text", write(body.map((row) => row.slice(2)))],
+    ["a gap in it", write([["NA", "", "Oslo", "no"], ...body.slice(1)])],
+  ])("is data in a file of %s", (_, text) => {
+    const csv = readCsv(text);
+    expect([csv.hasHeader, csv.records.length, csv.names[0]]).toEqual([false, body.length, "column1"]);
+  });
+
+  it("is a header above text that never has its words", () => {
+    expect(readCsv(write(rows.map((row) => row.slice(2)))).names).toEqual(["town", "label"]);
+  });
+
+  it.each([
+    ["data with a stray word", ["oops", "3", "Oslo", "no"]],
+    ["pandas' numbers for names", ["0", "1", "2", "3"]],
+    ["years for names", ["2019", "2021", "town", "label"]],
+  ])("is not guessed at, for %s", (_, first) => {
+    const text = write([first, ...body]);
+    expect(() => readCsv(text)).toThrow(UnclearHeaderError);
+    expect(readCsv(text, { header: true }).names).toEqual(first);
+    expect(readCsv(text, { header: false }).records).toHaveLength(body.length + 1);
+  });
+
+  it("gives every column a name of its own, as a plain key", () => {
+    const csv = readCsv("x,x,x_2,,__proto__\n1,2,3,4,5\n");
+    expect(Object.keys(csv.records[0])).toEqual(["x", "x_3", "x_2", "column4", "__proto__"]);
+  });
+});
+
+describe("the target", () => {
+  it.each([",x,z,y", "x,z,y"])(
+    "leaves out row names under the header %s, and rows with no label",
+    (header) => {
+      const csv = readCsv(`${header}\n1,5,0,+1\n2,6,0,NA\n3,7,0,0.0\n`);
+      expect(splitTarget(csv)).toEqual({
+        X: [
+          { x: 5, z: 0 },
+          { x: 7, z: 0 },
+        ],
+        y: [1, 0],
+        target: "y",
+      });
+    },
+  );
+
+  it("goes by name or number", () => {
+    const csv = readCsv(clean);
+    expect([splitTarget(csv, "town").target, splitTarget(csv, "3").target]).toEqual(["town", "town"]);
+    expect(() => splitTarget(csv, "Town")).toThrow('Did you mean "town"?');
+  });
+});
+
+describe("the quick reader of decimals", () => {
+  const read = (text) => {
+    const out = new Float64Array(1);
+    return readDecimal(codeUnits(text), 0, 46, out, 0) === text.length ? out[0] : undefined;
+  };
+
+  it("gives the bits of Number(), or declines", () => {
+    const texts = fc.stringMatching(/^[+-]?\d{0,22}(\.\d{0,24})?([eE][+-]?\d{0,2})?$/).filter(Boolean);
+    fc.assert(
+      fc.property(texts, (text) => [undefined, Number(text)].some((value) => Object.is(read(text), value))),
+      { numRuns: 20_000 },
+    );
+  });
+
+  it("takes numbers of 17 and 19 digits", () => {
+    const numbers = Array.from(
+      { length: 50_000 },
+      (_, index) => (1.5 + Math.sin(index)) * 10 ** ((index % 9) - 3),
+    );
+    const isMisread = (number) => read(`${number}`) !== number || read(number.toExponential(18)) !== number;
+    expect(numbers.filter(isMisread)).toEqual([]);
+  });
+
+  it("declines a tie between two doubles", () => {
+    expect(read("9007199254740993")).toBeUndefined();
+  });
+});
