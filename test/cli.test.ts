@@ -139,6 +139,18 @@ describe("a file of many blocks", () => {
     expect(readdirSync(TMPDIR)).toEqual([]);
   });
 
+  it("takes held-out figures from a sample of a long stream", () => {
+    const input = `${lines[0]}\n${`${lines.slice(1).join("\n")}\n`.repeat(200)}`;
+    const { rows, heldOut } = json(["train", "--ignore", "customer", "--memory", "1"], { input });
+    expect(heldOut.rows + heldOut.trainingRows).toBeLessThan(0.7 * rows);
+    expect(heldOut.logLoss).toBeCloseTo(logLoss(y, library.predictProba(X)), 1);
+  });
+
+  it("says so where there is no temporary folder", () => {
+    const env = { TMPDIR: join(folder, "absent") };
+    expect(fail(["train", "--memory", "0"], { input: example, env })).toContain("TMPDIR");
+  });
+
   it("names the line of a stray word far down", () => {
     const input = `${large}none,monthly,east,soon,20,1,no,no\n`;
     const line = large.split("\n").length;
@@ -178,6 +190,12 @@ describe("predict and evaluate", () => {
     expect(json(["evaluate", "model.json"], { input: targetFirst.join("\n") }).accuracy).toBe(
       library.score(X, y),
     );
+  });
+
+  it("does not cut a lone column at its decimal commas", () => {
+    train("x;y\n1,5;0\n2,5;1\n3,5;1\n");
+    const predict = (input) => succeed(["predict", "model.json"], { input }).stdout;
+    expect(predict("1,5\n2,5\n")).toBe(predict("x\n1.5\n2.5\n"));
   });
 
   it("gives the library's figures", () => {

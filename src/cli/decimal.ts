@@ -5,9 +5,9 @@ const PLUS = 43;
 const MINUS = 45;
 const ZERO = 48;
 const LOWER_E = 101;
-/** One more digit on anything below this is still a whole number that a double holds. */
-const ROOM_FOR_A_DIGIT = 9e14;
-const MOST_EXTRA_DIGITS = 6;
+/** The digits that a double holds exactly, and those that a 32-bit integer does. */
+const EXACT_DIGITS = 15;
+const GROUP_DIGITS = 9;
 
 let scratch = new Uint16Array(0);
 let scratchBytes = Buffer.alloc(0);
@@ -39,20 +39,30 @@ export function readDecimal(
   // Signs are random, so arithmetic beats a branch.
   const isNegative = +(code === MINUS);
   at += isNegative | +(code === PLUS);
-  const first = at;
-  // The digits are high × 10^lowDigits + low.
+  // Digits gather in a 32-bit integer, which is quicker than a double. They make high × 10^lowDigits + low.
   let high = 0;
   let low = 0;
   let lowDigits = 0;
+  let highDigits = 0;
   let pointAt = -1;
   for (;;) {
-    for (code = units[at]; isDigit(code) && high < ROOM_FOR_A_DIGIT; code = units[++at])
-      high = high * 10 + (code - ZERO);
-    for (; isDigit(code); code = units[++at], lowDigits++) low = low * 10 + (code - ZERO);
-    if (code !== point || pointAt >= 0) break;
-    pointAt = at++;
+    const groupAt = at;
+    const groupEnd =
+      at + (highDigits < EXACT_DIGITS ? Math.min(GROUP_DIGITS, EXACT_DIGITS - highDigits) : GROUP_DIGITS);
+    let group = 0;
+    for (code = units[at]; isDigit(code) && at < groupEnd; code = units[++at])
+      group = (group * 10 + code - ZERO) | 0;
+    if (highDigits < EXACT_DIGITS) {
+      high = high * POWERS[at - groupAt] + group;
+      highDigits += at - groupAt;
+    } else {
+      low = low * POWERS[at - groupAt] + group;
+      lowDigits += at - groupAt;
+    }
+    if (code === point && pointAt < 0) pointAt = at++;
+    else if (!isDigit(code)) break;
   }
-  if (at - first === (pointAt < 0 ? 0 : 1)) return -1;
+  if (highDigits === 0) return -1;
   let scale = pointAt < 0 ? 0 : at - pointAt - 1;
 
   if ((code | 32) === LOWER_E) {
@@ -71,13 +81,15 @@ export function readDecimal(
     // Both operands are exact, so the one rounding is the right one (Clinger, 1990).
     size = scale < 0 ? high * POWERS[-scale] : high / POWERS[scale];
   } else {
-    if (scale < 0 || lowDigits > MOST_EXTRA_DIGITS) return -1;
-    const product = high * POWERS[lowDigits];
-    const tail = productError(high, POWERS[lowDigits], product) + low;
+    if (scale < 0 || lowDigits > EXACT_DIGITS) return -1;
+    const shifted = high * POWERS[lowDigits];
+    // The digits are exactly whole + tail.
+    const whole = shifted + low;
+    const tail = productError(high, POWERS[lowDigits], shifted) + (low - (whole - shifted));
     const divisor = POWERS[scale];
-    const quotient = product / divisor;
+    const quotient = whole / divisor;
     const back = quotient * divisor;
-    const correction = (product - back - productError(quotient, divisor, back) + tail) / divisor;
+    const correction = (whole - back - productError(quotient, divisor, back) + tail) / divisor;
     // The correction is good to 15 digits. Only next to a tie could its own error change the rounding.
     size = quotient + correction * (1 + 1e-12);
     if (size !== quotient + correction * (1 - 1e-12)) return -1;

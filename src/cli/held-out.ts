@@ -14,7 +14,7 @@ export interface HeldOut extends Figures {
 
 // A fit to n rows with d coefficients loses about d / 2n in log loss, so more rows than this would change little.
 const ROWS_FOR_A_COEFFICIENT = 500;
-const FEWEST_ROWS = 100_000;
+const FEWEST_ROWS = 50_000;
 
 /** `full` is the model of all rows. Gives undefined where no row can be spared. */
 export async function scoreHeldOut(

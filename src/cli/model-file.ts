@@ -12,6 +12,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname } from "node:path";
+import type { DecimalMark } from "../csv/cells.ts";
 import { isRecord } from "../data/checks.ts";
 import type { Label } from "../data/labels.ts";
 import type { Classifier } from "../model/classifier.ts";
@@ -21,7 +22,7 @@ import { inFile } from "./errors.ts";
 export type Model = Classifier<Label>;
 
 export type Origin =
-  | { format: "csv"; columns: string[]; target: string; hasHeader: boolean }
+  | { format: "csv"; columns: string[]; target: string; hasHeader: boolean; decimal?: DecimalMark }
   | { format: "libsvm"; firstIndex: number };
 
 export interface ModelFile {

@@ -1,6 +1,6 @@
 // A file to score, matched to the columns that a model was trained on.
 
-import type { DecimalMark } from "../csv/cells.ts";
+import { type DecimalMark, looksNumeric } from "../csv/cells.ts";
 import { findLayout, type Layout } from "../csv/layout.ts";
 import { findColumn } from "../csv/target.ts";
 import { describe } from "../data/checks.ts";
@@ -58,8 +58,15 @@ function openCsv(
   const { encoding, columnCount } = partsOf(model, "scoring").fitted;
   const used = model.columnNames;
   const hadHeader = origin?.hasHeader ?? !!used;
+  // A lone column of decimal commas has no delimiter to find, and would be cut at its commas.
+  const isLoneColumn =
+    origin?.decimal === "," &&
+    used?.length === 1 &&
+    input.start.includes(",") &&
+    input.start.split("\n", 100).every((line) => !line.includes(",") || looksNumeric(line.trim()));
   const found = findLayout(input.start, {
     ...csvOptions(input, flags),
+    delimiter: flags.delimiter ?? (isLoneColumn ? ";" : undefined),
     knownNames: origin?.columns ?? used,
     headerIfUnclear: hadHeader ? undefined : false,
   });

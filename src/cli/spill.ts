@@ -2,7 +2,7 @@
 // and works also where the text came through a pipe.
 
 import { randomUUID } from "node:crypto";
-import { openSync, readSync, unlinkSync, writeFileSync } from "node:fs";
+import { openSync, readSync, unlinkSync, writeFile } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Batch } from "./batch.ts";
@@ -47,24 +47,37 @@ export class Spill {
   readonly #file: number;
   readonly #parts: { position: number; arrayBytes: number; bytes: number }[] = [];
   #size = 0;
+  #writing: Promise<Error | null> | undefined;
   #buffer = Buffer.alloc(0);
 
   constructor() {
     const path = join(tmpdir(), `logit-${randomUUID()}`);
-    this.#file = inTemporaryFolder(() => openSync(path, "wx+", 0o600));
+    try {
+      this.#file = openSync(path, "wx+", 0o600);
+    } catch (error) {
+      throw inTemporaryFolder(error);
+    }
     // Without a name, the file lasts only as long as the process, however that ends.
     unlinkSync(path);
   }
 
-  add(batch: Batch): void {
+  /** The write goes on while the caller parses the next batch. */
+  async add(batch: Batch): Promise<void> {
+    await this.settle();
     const { arrays, arrayBytes, outline } = pack(batch);
     const bytes = arrayBytes + Buffer.byteLength(outline);
     if (bytes > this.#buffer.length) this.#buffer = Buffer.alloc(Math.ceil(1.25 * bytes));
     for (const [offset, array] of arrays) this.#buffer.set(array, offset);
     this.#buffer.write(outline, arrayBytes);
-    inTemporaryFolder(() => writeFileSync(this.#file, this.#buffer.subarray(0, bytes)));
+    this.#writing = new Promise((resolve) => writeFile(this.#file, this.#buffer.subarray(0, bytes), resolve));
     this.#parts.push({ position: this.#size, arrayBytes, bytes });
     this.#size += bytes;
+  }
+
+  /** Needed between the last `add` and `read`. */
+  async settle(): Promise<void> {
+    const error = await this.#writing;
+    if (error) throw inTemporaryFolder(error);
   }
 
   /** Every `stride`-th batch. Each is overwritten by the next. */
@@ -82,10 +95,6 @@ export class Spill {
   }
 }
 
-function inTemporaryFolder<Result>(act: () => Result): Result {
-  try {
-    return act();
-  } catch (error) {
-    throw inFile(`the temporary folder ${tmpdir()} (TMPDIR chooses another)`, error);
-  }
+function inTemporaryFolder(error: unknown): Error {
+  return inFile(`the temporary folder ${tmpdir()} (TMPDIR chooses another)`, error);
 }

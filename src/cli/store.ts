@@ -18,13 +18,18 @@ export class Store {
     return !this.#spill;
   }
 
-  add(batch: Batch): void {
+  async add(batch: Batch): Promise<void> {
     this.rowCount += batch.lines.length;
     this.#held.push(batch);
     if (!this.#spill) this.#room -= sizeOf(batch);
     if (this.#room >= 0) return;
     this.#spill ??= new Spill();
-    for (const held of this.#held.splice(0)) this.#spill.add(held);
+    for (const held of this.#held.splice(0)) await this.#spill.add(held);
+  }
+
+  /** Needed between the last `add` and `batches`. */
+  async settle(): Promise<void> {
+    await this.#spill?.settle();
   }
 
   /** In memory, there is one batch. Otherwise each is overwritten by the next, and every `stride`-th is taken. */

@@ -18,6 +18,8 @@ export async function summary(path: string, given: SummaryFlags): Promise<void> 
   const data = await readTrainingData(path, flags, Infinity);
   const model = await fitModel("Fitting", data, flags);
   for (const line of describeEncoding(model)) note(line);
+  if (data.origin.format === "libsvm")
+    note(`The term x0 is index ${data.origin.firstIndex} of the file, and so on.`);
   const [{ X, y }] = data.chunks();
   const result = summarize(model, X, y, { robust: flags.robust, level: flags.level });
   await printResult(flags.json, result, () => String(result));

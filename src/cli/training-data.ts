@@ -59,9 +59,10 @@ export async function readTrainingData(
         throw new RangeError(
           `the target has over ${MAX_CLASSES} values, so it holds no classes. Choose another column with --target`,
         );
-      store.add(batch);
+      await store.add(batch);
       show(input.shareRead(), count(store.rowCount, "row"));
     }
+    await store.settle();
   });
   if (store.rowCount === 0) throw new RangeError(`${input.name}: there are no rows with a label`);
 
@@ -128,7 +129,13 @@ function csvReader(input: Input, flags: ReadingFlags): Reader {
   return {
     batches: batches(),
     categorical: categories.size > 0 ? [...categories].map((column) => names[column]) : undefined,
-    origin: () => ({ format: "csv", columns: names, target: names[target], hasHeader }),
+    origin: () => ({
+      format: "csv",
+      columns: names,
+      target: names[target],
+      hasHeader,
+      decimal: layout.decimal,
+    }),
     matrixOf: (batch) => asTable(batch, featureNames, source),
     readLabels: (texts) => readLabels(texts, layout.decimal),
   };
