@@ -83,6 +83,11 @@ describe("the encoding", () => {
     expectRefusal(() => train([[1], [2]], [0, 1], { categorical: ["a"] }), TypeError, "named columns");
   });
 
+  it("takes NA among codes for missing", () => {
+    const model = fitColumn(["10", "2", "NA", null, "3", "?"], { categorical: ["cell"] });
+    expect(model.featureNames).toEqual(["cell=2", "cell=3", "cell=10", "cell (missing)", "other"]);
+  });
+
   it("reads records of text, as a CSV parser gives them", () => {
     const marks = ["", " ", "NA", "?", "n/a", "NaN"];
     const asText = X.map((record, row) => ({
@@ -164,6 +169,9 @@ describe("the encoding", () => {
     [[0, 1, true, 0], 2, '"true"'],
     [["950", "1,200", "3,400", "12,000"], 1, '"1,200"'],
     [["$5", "$7", "$5", "$9"], 0, '"$5"'],
+    [["−1.5", "−2.5", "−1.5"], 0, '"−1.5"'],
+    [["(₹5)", "(₹7)", "(₹5)"], 0, '"(₹5)"'],
+    [times(100, (row) => (row < 30 ? row / 7 : `note ${row % 35}`)), 30, '"note 30"'],
     [[1, 2, "0x10", 4], 2, '"0x10"'],
     [times(40, (row) => (row % 4 === 1 ? `${row} kg` : row)), 1, '"1 kg"'],
     [[1, 2, new Date(0), 4], 2, "a Date"],
@@ -179,6 +187,8 @@ describe("the encoding", () => {
       'row 1, column "cell": expected a finite number',
     );
     expectRefusal(() => train([{ a: 1 }, [2]], [0, 1]), TypeError, "X, row 1: expected a record");
+    for (const row of [new Map([["a", 2]]), Promise.resolve({ a: 2 })])
+      expectRefusal(() => train([{ a: 1 }, row], [0, 1]), TypeError, "X, row 1: expected a plain object");
     expectRefusal(() => train([{}, {}], [0, 1]), RangeError, "at least one column");
     const counts = times(100_000, (row) => ({ [`word${row}`]: 1 }));
     expectRefusal(() => train(counts, alternate(100_000)), RangeError, "pass counts as sparse rows");
@@ -269,6 +279,26 @@ describe("prediction", () => {
     expect(() => scoreOf({ ...first, port: "Z" }, unpenalised)).toThrow('got "Z"');
   });
 
+  it.each([
+    [[1, 2], "2.0"],
+    [["1.0", "2.0"], 2],
+    [["01234", "02345"], 2345],
+    [[false, true], "TRUE"],
+    [["False", "True"], true],
+    [[false, true], 1],
+  ])("knows the second of %j when it is written %j", (levels, cell) => {
+    const coded = fitColumn([...levels, ...levels], { categorical: ["cell"] });
+    expect(scoreOf({ cell, other: 0 }, coded)).toBe(scoreOf({ cell: levels[1], other: 0 }, coded));
+  });
+
+  it.each([
+    [["01", "1.0"], 1],
+    [["1.1", "1.2"], "1.10"],
+  ])("does not guess among %j for %j", (levels, cell) => {
+    const coded = fitColumn([...levels, ...levels], { categorical: ["cell"], C: Infinity });
+    expectRefusal(() => scoreOf({ cell, other: 0 }, coded), RangeError, "expected a level");
+  });
+
   it("refuses a word for a number, and a key that only training always had", () => {
     expectRefusal(
       () => scoreOf({ ...first, age: "old" }),
@@ -329,6 +359,13 @@ describe("the other ways to fit", () => {
     expectClose(point.model.predictProba(X), model.predictProba(X), 1e-5);
     const { XTest, testIndices } = trainTestSplit(X, y);
     expect(XTest[0]).toBe(X[testIndices[0]]);
+  });
+
+  it("cross-validates alike after it has chosen no penalty", () => {
+    const search = new LogisticRegressionCV({ Cs: [1e-6, Infinity] });
+    const first = search.fit(X, y).toJSON();
+    expect(search.C).toBe(Infinity);
+    expect(search.fit(X, y).toJSON()).toEqual(first);
   });
 
   it("starts warm from a fit that had other levels", () => {

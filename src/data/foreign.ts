@@ -34,7 +34,7 @@ export interface ArrowVector {
 export interface ArrowData {
   readonly length: number;
   readonly nullCount: number;
-  readonly type: { readonly typeId: number };
+  readonly type: { readonly typeId: number; readonly scale?: number };
   readonly values?: unknown;
 }
 
@@ -158,8 +158,13 @@ function arrowColumn(vector: ArrowVector): Column {
   const isPlain = ({ type, nullCount }: ArrowData): boolean =>
     nullCount === 0 &&
     (type.typeId === ARROW_INT || (type.typeId === ARROW_FLOAT && "precision" in type && !!type.precision));
+  const scale = vector.data[0]?.type.scale;
   return {
-    at: (row) => vector.get(row),
+    at(row) {
+      const cell = vector.get(row);
+      // Arrow gives a decimal as its digits, with no point.
+      return scale === undefined || cell === null ? cell : Number(`${cell}e${-scale}`);
+    },
     // The buffer of a slice starts at its first row, but may be padded.
     buffers: vector.data.every(isPlain)
       ? vector.data.map(({ values, length }) => (values as TypedArray).subarray(0, length))

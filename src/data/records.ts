@@ -1,6 +1,6 @@
 // An array of records as a table. Each record is visited once, and its cells are sorted into columns.
 
-import { isRecord, wrongKind } from "./checks.ts";
+import { isRecord, typeName, wrongKind } from "./checks.ts";
 import type { NamedTable } from "./foreign.ts";
 import { MAX_COLUMNS } from "./matrix.ts";
 
@@ -23,6 +23,13 @@ export function recordsTable(
   wanted?: readonly string[],
 ): NamedTable {
   const rowCount = records.length;
+  const recordAt = (row: number): Record<string, unknown> => {
+    const record = records[row];
+    if (!isRecord(record)) throw wrongKind(`${argument}, row ${row}`, "a record, like row 0", record);
+    return record;
+  };
+  // An array that was sized but never filled is refused before columns of its size are made.
+  recordAt(rowCount - 1);
   const stores = new Map<string, Store>();
   const addStore = (name: string): Store => {
     const store = { numbers: undefined, others: undefined, listedCount: 0 };
@@ -34,8 +41,7 @@ export function recordsTable(
   const lastKeys: string[] = [];
   const lastStores: (Store | undefined)[] = [];
   for (let row = 0; row < rowCount; row++) {
-    const record = records[row];
-    if (!isRecord(record)) throw wrongKind(`${argument}, row ${row}`, "a record, like row 0", record);
+    const record = recordAt(row);
     let position = 0;
     for (const key in record) {
       if (lastKeys[position] !== key) {
@@ -55,6 +61,9 @@ export function recordsTable(
       }
       store.listedCount++;
     }
+    // A Map or a promise must not pass for a record whose cells are all missing.
+    if (position === 0 && typeName(record) !== "Object")
+      throw wrongKind(`${argument}, row ${row}`, "a plain object", record);
   }
   const columns = [...stores.values()];
   return {

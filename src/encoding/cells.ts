@@ -6,7 +6,7 @@ import { MAX_MAGNITUDE } from "../data/matrix.ts";
 
 const MISSING_MARK = /^(|\?|#?n\/?a|nan|null)$/i;
 const OTHER_BASE = /^\s*0[box]/i;
-const FORMATTED_NUMBER = /^[-+]?[$€£¥]?\s?(\d{1,3}([,.'\s]\d{3})+|\d+)([.,]\d+)?\s?[%€]?$/;
+const FORMATTED_NUMBER = /^[-+−(]?\p{Sc}?[-\s]?(\d{1,3}([,.'\s]\d{3})+|\d+)([.,]\d+)?\s?[%\p{Sc}]?\)?$/u;
 
 /** Whether trimmed text is one of the usual ways to write that there is no value. */
 export function isMissingMark(text: string): boolean {
@@ -23,6 +23,12 @@ export function parseNumber(text: string): number {
 /** Such as "1,234", "$5" or "12%". Its value depends on the writer's country, so it is never guessed. */
 export function isFormattedNumber(text: string): boolean {
   return text.length < 40 && FORMATTED_NUMBER.test(text);
+}
+
+/** What the spellings of one code share: "1", "01", "1.0" and "TRUE" all give "1". */
+export function plainCode(text: string): string {
+  if (/^(true|false)$/i.test(text)) return text.length === 4 ? "1" : "0";
+  return text.length < 40 ? text.replace(/^(-?)0*(\d+)(\.0+)?$/, "$1$2") : text;
 }
 
 /** The cell's value, or NaN where it is not a number. */

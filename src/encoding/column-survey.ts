@@ -9,6 +9,7 @@ import { NumberSample } from "./median.ts";
 export const MAX_LEVELS = 2 ** 20;
 /** Fewer values than this say too little to call a column an identifier. */
 const LEAST_IDENTIFIERS = 10;
+const LEAST_MEASUREMENTS = 10;
 
 /** `"declared"` columns are categories whatever they hold. `"text"` ones count their numbers as text. */
 export type Reading = "open" | "text" | "declared";
@@ -71,8 +72,11 @@ export class ColumnSurvey {
       return this.#areCodes(words) ? leftOut("identifier") : this.#refuseWord();
     if (this.#numberCount > 0) return "text";
     if (this.#reading !== "declared" && this.#identifiesRows(rowCount)) return leftOut("identifier");
-    const levels = sortLevels([...this.#texts.keys()]);
-    return { name, levels: this.#textCount < rowCount ? [...levels, ""] : levels, optional };
+    // Among codes, "NA" is missing. They sort by value, as R sorts a factor of numbers.
+    const levels = words.some((word) => Number.isNaN(parseNumber(word)))
+      ? [...this.#texts.keys()].sort(compareLabels)
+      : words.sort((left, right) => +left - +right || compareLabels(left, right));
+    return { name, levels: this.#countOf(levels) < rowCount ? [...levels, ""] : levels, optional };
   }
 
   #addText(cells: Cells, row: number, text: string): void {
@@ -109,14 +113,15 @@ export class ColumnSurvey {
     return singles >= LEAST_IDENTIFIERS && (singles > rowCount / 2 || singles > 0.9 * this.#textCount);
   }
 
-  /** By rows or by distinct values. */
+  /** By rows or by distinct values. Many fractions are measurements, however many words stand among them. */
   #isMostlyNumbers(words: string[]): boolean {
     const formatted = words.filter(isFormattedNumber);
     if (formatted.length + this.#numberCount === 0) return false;
-    const distinct = new Set(this.#sample.values.subarray(0, 4096)).size;
+    const distinct = [...new Set(this.#sample.values.subarray(0, 4096))];
     return (
       this.#numberCount + 2 * this.#countOf(formatted) >= this.#countOf(words) ||
-      distinct + 2 * formatted.length > words.length
+      distinct.length + 2 * formatted.length > words.length ||
+      distinct.filter((number) => !Number.isInteger(number)).length >= LEAST_MEASUREMENTS
     );
   }
 
@@ -140,10 +145,4 @@ export class ColumnSurvey {
       `${place}: expected ${expected}, got ${describe(text)}. If the column holds categories, name it in categorical`,
     );
   }
-}
-
-/** Codes sort by value, as R sorts a factor of numbers. */
-export function sortLevels(levels: string[]): string[] {
-  const isCodes = levels.every((level) => !Number.isNaN(parseNumber(level)));
-  return levels.sort((left, right) => (isCodes && +left - +right) || compareLabels(left, right));
 }

@@ -4,6 +4,7 @@ import { describe, wrongKind } from "../data/checks.ts";
 import { findColumns, type NamedTable } from "../data/foreign.ts";
 import { listLabels } from "../data/labels.ts";
 import type { Rows } from "../data/rows.ts";
+import { asksForEncoding } from "../data/table-rows.ts";
 import { Cells, isMissingMark, numberOf } from "./cells.ts";
 import { type ColumnEncoding, type Encoding, widthOf } from "./encoding.ts";
 import { rowsOf, type Slot } from "./slots.ts";
@@ -57,8 +58,11 @@ function readNumbers(
       continue;
     }
     const cell = cells.at(row);
-    if (median === undefined || !isMissingMark(cells.text(row, cell)))
-      throw wrongKind(cells.place(row), "a number, as in training", cell);
+    if (median === undefined || !isMissingMark(cells.text(row, cell))) {
+      const error = wrongKind(cells.place(row), "a number, as in training", cell);
+      if (median === undefined) asksForEncoding.add(error);
+      throw error;
+    }
     if (numbers === given) numbers = given.slice();
     numbers[row] = median;
     if (gaps) gaps[row] = 0;
@@ -71,7 +75,7 @@ function readLevels(cells: Cells, rowCount: number, encoding: Encoding, index: n
   const offsets = new Int32Array(rowCount);
   for (let row = 0; row < rowCount; row++) {
     const cell = cells.at(row);
-    const code = codes.get(cell) ?? codes.get(levelOf(cells.text(row, cell), codes));
+    const code = codes.get(cell) ?? codes.get(encoding.levelOf(index, cells.text(row, cell)));
     if (code === undefined && encoding.refusesUnseen) {
       const known = listLabels([...codes.keys()] as string[]);
       throw new RangeError(
@@ -81,9 +85,4 @@ function readLevels(cells: Cells, rowCount: number, encoding: Encoding, index: n
     offsets[row] = code ?? -1;
   }
   return offsets;
-}
-
-/** "NA" is a level where training saw it, as it may be a region, and else is missing. */
-export function levelOf(text: string, codes: ReadonlyMap<unknown, number>): string {
-  return !codes.has(text) && isMissingMark(text) ? "" : text;
 }

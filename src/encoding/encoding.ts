@@ -1,5 +1,7 @@
 // How a table's named columns become a model's features.
 
+import { isMissingMark, plainCode } from "./cells.ts";
+
 /** A column with `levels` is a category. One with neither those nor a `median` takes numbers only. */
 export interface ColumnEncoding {
   name: string;
@@ -42,6 +44,8 @@ export class Encoding implements EncodingParts {
   /** Whether the columns are the features, as they stand. */
   readonly isPlain: boolean;
   readonly #codes: Map<unknown, number>[] = [];
+  /** For each column, the level that has each plain code, or nothing where several have. */
+  readonly #spellings: Map<string, string | undefined>[] = [];
 
   constructor({ columns, leftOut, refusesUnseen }: EncodingParts) {
     this.columns = columns;
@@ -85,6 +89,22 @@ export class Encoding implements EncodingParts {
       if (baseline !== undefined) this.#codes[index].set(baseline, -1);
     }
     return this.#codes[index];
+  }
+
+  /** The level that a cell's text stands for. "NA" is a level where training saw it, as it may be a region. */
+  levelOf(index: number, text: string): string {
+    const codes = this.codesOf(index);
+    if (codes.has(text)) return text;
+    if (isMissingMark(text)) return "";
+    if (!this.#spellings[index]) {
+      const spellings = new Map<string, string | undefined>();
+      for (const level of codes.keys() as Iterable<string>) {
+        const code = plainCode(level);
+        if (/^-?\d+$/.test(code)) spellings.set(code, spellings.has(code) ? undefined : level);
+      }
+      this.#spellings[index] = spellings;
+    }
+    return this.#spellings[index].get(plainCode(text)) ?? text;
   }
 
   #eachFeature<T>(describe: (name: string, level?: string) => T): T[] {

@@ -3,7 +3,7 @@
 import type { NamedTable } from "../data/foreign.ts";
 import { isMissingMark, numberOf } from "./cells.ts";
 import { MAX_LEVELS } from "./column-survey.ts";
-import { cellsOf, levelOf } from "./encode.ts";
+import { cellsOf } from "./encode.ts";
 import { type ColumnEncoding, Encoding } from "./encoding.ts";
 
 /** Medians and baselines stay, since the weights so far rest on them. */
@@ -16,7 +16,7 @@ export function extendEncoding(argument: string, table: NamedTable, encoding: En
     for (let row = 0; row < table.rowCount; row++) {
       const cell = cells.at(row);
       if (column.levels) {
-        const level = levelOf(cells.text(row, cell), codes);
+        const level = encoding.levelOf(index, cells.text(row, cell));
         if (!codes.has(level) && added.add(level).size + codes.size > MAX_LEVELS)
           throw new RangeError(`${cells.place(row)}: expected at most ${MAX_LEVELS} categories, got more`);
       } else if (Number.isNaN(numberOf(cell)) && isMissingMark(cells.text(row, cell))) gaps++;

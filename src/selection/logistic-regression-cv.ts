@@ -94,7 +94,8 @@ export class LogisticRegressionCV<L extends Label = Label> extends Classifier<L>
     pace?: Pace,
   ): Steps<{ C: number; fitted: Fitted }> {
     const { settings } = this;
-    return withEncoding({ X, sampleWeight }, settings, pace, (rows, encoding) => {
+    // The C that an earlier fit chose must not decide the encoding.
+    return withEncoding({ X, sampleWeight }, { ...settings, C: 1 }, pace, (rows, encoding) => {
       const set = new TrainingSet(rows, y, sampleWeight, settings, { encoding });
       return crossValidate(set, this.#search, settings, { threads: settings.threads, pace });
     });

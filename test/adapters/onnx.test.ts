@@ -27,21 +27,26 @@ async function expectSameAnswers(model, given, type = "float32") {
 
 describe.skipIf(!isInstalled)(titled("in onnxruntime"), () => {
   describe.each(["float32", "float64"])("%s", (type) => {
-    it.each([[[0, 1]], [[-1, 2 ** 40]], [[false, true]], [[0.5, 1.5]], [["", "é", "猫"]], [[1, 2, 3, 4, 5]]])(
-      "gives our answers for the labels %j",
-      async (labels) => {
-        const { X, y } = makeData({ rows: 200, cols: 7, classes: labels.length });
-        const extreme = X.map((row) => row.map((cell) => cell * 1e4));
-        await expectSameAnswers(
-          train(
-            X,
-            y.map((code) => labels[code]),
-          ),
-          [...X, ...extreme],
-          type,
-        );
-      },
-    );
+    it.each([
+      [[0, 1]],
+      [[-1, 2 ** 40]],
+      [[false, true]],
+      [[0.5, 1.5]],
+      [["", "é", "猫"]],
+      [["__proto__", "constructor"]],
+      [[1, 2, 3, 4, 5]],
+    ])("gives our answers for the labels %j", async (labels) => {
+      const { X, y } = makeData({ rows: 200, cols: 7, classes: labels.length });
+      const extreme = X.map((row) => row.map((cell) => cell * 1e4));
+      await expectSameAnswers(
+        train(
+          X,
+          y.map((code) => labels[code]),
+        ),
+        [...X, ...extreme],
+        type,
+      );
+    });
   });
 
   it("applies the threshold, and exports a cross-validated model", async () => {

@@ -168,6 +168,29 @@ describe.skipIf(!isInstalled)(titled("other libraries' data"), () => {
     [() => train(toArrow(X).selectAt([0, 0]), y), RangeError, /^X: expected one column named "a", got 2/],
   ])("refuses misuse %#", expectRefusal);
 
+  it("reads Arrow's decimals", () => {
+    const data = Int32Array.of(150, 0, 0, 0, -25, -1, -1, -1, 0, 0, 0, 0);
+    const parts = { type: new arrow.Decimal(2, 10, 128), length: 3, data, nullBitmap: Uint8Array.of(3) };
+    const table = new arrow.Table({ price: arrow.makeVector(arrow.makeData(parts)) });
+    const records = [{ price: 1.5 }, { price: -0.25 }, { price: null }];
+    expect(train(table, [0, 1, 1]).toJSON()).toEqual(train(records, [0, 1, 1]).toJSON());
+  });
+
+  it("fills a gap in records that follow a table of numbers in a stream", async () => {
+    const chunks = [arrow.tableFromJSON([{ a: 1 }, { a: 2 }]), [{ a: 6 }, { a: null }]];
+    const model = await new LogisticRegression().fitStream(() => chunks.map((X) => ({ X, y: [0, 1] })));
+    expect(model.report.filled).toEqual([{ column: "a", count: 1, value: 2 }]);
+  });
+
+  it("takes columns named as the properties that every object has", () => {
+    const columns = ["__proto__", "constructor"];
+    const rows = X.map(([a, b]) => [a, b > 0 ? "__proto__" : "b"]);
+    const model = train(new danfo.DataFrame(rows, { columns }), y);
+    const records = rows.map(([a, b]) => ({ [columns[0]]: a, [columns[1]]: b }));
+    expect(model.featureNames).toEqual(["__proto__", "constructor=__proto__", "constructor=b"]);
+    expect(model.toJSON()).toEqual(train(records, y).toJSON());
+  });
+
   describe("named columns", () => {
     const backwards = NAMES.toReversed();
     const reordered = () => toArrow(X).select(backwards);
