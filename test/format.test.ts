@@ -1,13 +1,12 @@
-import { readFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
 import { describe, expect, it } from "vitest";
 import { LogisticRegression, LogisticRegressionCV } from "../src/index.ts";
 import { expectClose, expectRefusal, train } from "./support/assertions.ts";
+import { predictions, readFixture, savedModels } from "./support/fixtures.ts";
 import { makeData } from "./support/generate.ts";
-import * as plain from "./support/plain.ts";
 
 const { X, y } = makeData({ rows: 120, cols: 3 });
 const three = makeData({ rows: 120, cols: 3, classes: 3 }).y;
-const readFixture = (file) => readFileSync(new URL(`fixtures/${file}`, import.meta.url), "utf8");
 const restore = (model) => LogisticRegression.fromJSON(JSON.stringify(model));
 const stateOf = (model) => [
   model.classes,
@@ -68,31 +67,36 @@ describe("saving", () => {
   });
 });
 
-// Users hold files like these. Never regenerate them: add more for a new version.
-describe.each([
-  "v1-two-classes.json",
-  "v1-three-classes.json",
-  "v1-lasso.json",
-  "v1-cross-validated.json",
-  "v1-online.json",
-  "v1-online-adam.json",
-])("%s", (file) => {
+describe.each(savedModels)("%s", (file) => {
   const text = readFixture(file);
   const saved = JSON.parse(text);
 
   it("loads with all that it holds", () => {
-    const { version, ...contents } = saved;
+    const { version, trainingFile, ...contents } = saved;
     expect(LogisticRegression.fromJSON(text).toJSON()).toMatchObject(contents);
   });
 
-  it("predicts by its coefficients", () => {
-    const logs = X.map((row) => plain.logProbabilities(plain.modelOf(saved), row));
-    expectClose(LogisticRegression.fromJSON(text).predictLogProba(X), logs, 1e-12);
+  it("predicts as it always has", () => {
+    const { X, probabilities } = predictions[file];
+    expectClose(LogisticRegression.fromJSON(text).predictProba(X), probabilities, 1e-11);
   });
 
   it("loads after a byte-order mark", () => {
     expect(LogisticRegression.fromJSON(`\uFEFF${text}`).coef).toEqual(saved.coef);
   });
+});
+
+it.each([
+  ["v1-command-csv.json", "age,port,deck\n31,S,10\n,,1\n"],
+  ["v1-command-libsvm.json", "1 1:0.5 2:-1 3:2\n1 1:-3 3:0.25\n"],
+])("the command line predicts from %s as it always has", (file, input) => {
+  const args = ["dist/cli.js", "predict", `test/fixtures/${file}`, "-"];
+  const [, ...lines] = execFileSync(process.execPath, args, { input, encoding: "utf8" }).trim().split("\n");
+  expectClose(
+    lines.map((line) => line.split(",").slice(1).map(Number)),
+    predictions[file].probabilities,
+    1e-5,
+  );
 });
 
 describe("loading", () => {
@@ -118,6 +122,12 @@ describe("loading", () => {
       changed({ classes: [0, 1], coef: [[]], intercept: [0] }),
       RangeError,
       /damaged.*coef/,
+    ],
+    [
+      "a bare intercept",
+      changed({ classes: [0, 1], coef: [[1]], intercept: 0 }),
+      TypeError,
+      /damaged.*intercept/,
     ],
     ["too few intercepts", changed({ intercept: [0] }), RangeError, /damaged.*intercept/],
     ["too few classes for the coefficients", changed({ classes: [0, 1] }), RangeError, /damaged.*classes/],
@@ -158,6 +168,12 @@ describe("a saved search or online run", () => {
     expect(goOn(saved).coef).not.toEqual(goOn({ ...saved, experience: { weight } }).coef);
   });
 
+  it("refuses to go on where that would leave a model that cannot be opened", () => {
+    const model = LogisticRegression.fromJSON({ ...online, experience: { weight: 1e308 } });
+    const large = X.map((row) => row.map((cell) => 100 * cell));
+    expectRefusal(() => model.partialFit(large, y), RangeError, /^sampleWeight: .*overflow/);
+  });
+
   const { moments } = online.experience;
   it.each([
     ["too few means", online, { experience: { weight: 1, moments: { ...moments, means: [0] } } }],
@@ -167,6 +183,7 @@ describe("a saved search or online run", () => {
       { experience: { weight: 1, moments: { ...moments, spreads: [1, -1, 1] } } },
     ],
     ["one decay", adam, { experience: { weight: 1, descent: { ...adam.experience.descent, decays: [1] } } }],
+    ["no folds", searched, { selection: { ...searched.selection, scores: [] } }],
     ["too few scores", searched, { selection: { ...searched.selection, scores: [[1], [1]] } }],
   ])("is refused with %s", (_, saved, change) => {
     expectRefusal(() => LogisticRegression.fromJSON({ ...saved, ...change }), RangeError, /damaged/);

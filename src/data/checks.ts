@@ -99,7 +99,8 @@ export function checkRecord(argument: string, value: unknown): Record<string, un
 /** Returns a copy of a list of distinct strings. */
 export function checkNames(argument: string, value: unknown): string[] {
   const names = new Set<string>();
-  for (const [index, name] of Array.from(checkList(argument, value)).entries()) {
+  for (const name of checkList(argument, value) as unknown[]) {
+    const index = names.size;
     if (typeof name !== "string") throw wrongKind(`${argument}, entry ${index}`, "a string", name);
     if (names.has(name)) throw outOfRange(`${argument}, entry ${index}`, "distinct strings", name);
     names.add(name);

@@ -55,7 +55,8 @@ export class DenseRows {
       this.#rows = matrix;
       this.rowCount = matrix.length;
       this.columnCount = matrix.length > 0 ? matrix[0].length : columnsIfEmpty;
-      this.isFloat32 = matrix.every(isFloat32Array);
+      // Unlike `every`, this stops at a hole.
+      this.isFloat32 = matrix.findIndex((row) => !isFloat32Array(row)) < 0;
     } else if (isRecord(matrix) && "data" in matrix) {
       if (!isTypedArray(matrix.data)) throw wrongKind(`${argument}.data`, "a typed array", matrix.data);
       this.flat = matrix.data;
@@ -69,7 +70,7 @@ export class DenseRows {
     } else {
       throw wrongKind(
         argument,
-        "an array of rows, { data, rows, cols } or { values, indices, indptr, rows, cols }",
+        "an array of rows or records, { data, rows, cols } or { values, indices, indptr, rows, cols }",
         matrix,
       );
     }

@@ -52,7 +52,7 @@ export class SparseRows {
     this.values =
       isTypedArray(values) && typeof values[0] !== "bigint"
         ? (values as NumberArray)
-        : Float64Array.from(values, (value, entry) => this.#readValue(value, entry));
+        : convert(values, Float64Array, (value, entry) => this.#readValue(value, entry));
   }
 
   get byteCount(): number {
@@ -166,7 +166,7 @@ export class SparseRows {
         index,
       );
     };
-    if (!/^(Ui|I)nt32Array$/.test(typeName(indices))) return Int32Array.from(indices, check);
+    if (!/^(Ui|I)nt32Array$/.test(typeName(indices))) return convert(indices, Int32Array, check);
     const words = indices as Int32Array;
     for (let entry = 0; entry < words.length; entry++)
       if (words[entry] >>> 0 > last) check(words[entry], entry);
@@ -182,6 +182,17 @@ export class SparseRows {
   #rowOf(entry: number): number {
     return this.starts.findIndex((start) => start > entry) - 1;
   }
+}
+
+/** A typed array's own `from` would copy the whole list before it read the first entry. */
+function convert<Out extends NumberArray>(
+  list: ArrayLike<unknown>,
+  Kind: new (length: number) => Out,
+  read: (given: unknown, entry: number) => number,
+): Out {
+  const out = new Kind(list.length);
+  for (let entry = 0; entry < out.length; entry++) out[entry] = read(list[entry], entry);
+  return out;
 }
 
 function fromBigInt(value: unknown): unknown {

@@ -11,6 +11,7 @@ import {
   outOfRange,
   wrongKind,
 } from "../data/checks.ts";
+import { MAX_MAGNITUDE } from "../data/matrix.ts";
 import { type ColumnEncoding, Encoding, type EncodingParts, type LeftOut } from "./encoding.ts";
 
 export function saveEncoding({ columns, leftOut, refusesUnseen }: Encoding): EncodingParts {
@@ -41,7 +42,12 @@ function loadColumn(value: unknown, index: number): ColumnEncoding {
   const optional =
     saved.optional === undefined ? undefined : checkBoolean(`${argument}, optional`, saved.optional);
   if (saved.levels === undefined) {
-    const median = checkNumber(`${argument}, median`, saved.median, "a finite number", Number.isFinite);
+    const median = checkNumber(
+      `${argument}, median`,
+      saved.median,
+      `a number within ±${MAX_MAGNITUDE}`,
+      (number) => Math.abs(number) <= MAX_MAGNITUDE,
+    );
     return { name, median, filled: checkInteger(`${argument}, filled`, saved.filled, 0), optional };
   }
   const levels = checkNames(`${argument}, levels`, saved.levels);

@@ -21,8 +21,8 @@ export function checkCoefficients(argument: string, value: unknown): Coefficient
   checkKeys(argument, value, ["coef", "intercept"]);
   const given = value as Coefficients;
   const list = checkList(`${argument}.coef`, given.coef);
-  const rows = isList(list[0]) ? Array.from(list) : [list];
-  const coef = rows.map((row, index) =>
+  const rows = isList(list[0]) ? list : [list];
+  const coef = Array.from(rows, (row, index) =>
     checkNumbers(`${argument}.coef, row ${index}`, row, (rows[0] as number[]).length),
   );
   const { intercept = coef.map(() => 0) } = given;

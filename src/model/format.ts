@@ -13,7 +13,7 @@ import {
   outOfRange,
   wrongKind,
 } from "../data/checks.ts";
-import { checkLabel, compareLabels, type Label } from "../data/labels.ts";
+import { checkLabel, compareLabels, type Label, MAX_CLASSES } from "../data/labels.ts";
 import { Encoding, type EncodingParts } from "../encoding/encoding.ts";
 import { loadEncoding, saveEncoding } from "../encoding/saved.ts";
 import { checkCoefficients, checkNumbers, flatten, unflatten } from "./coefficients.ts";
@@ -83,7 +83,10 @@ export function load(json: unknown): { options: Options; fitted: Fitted } {
     const given = Object.entries(checkRecord("options", saved.options));
     const options = checkOptions(Object.fromEntries(given.map(([name, value]) => [name, fromPlain(value)])));
     const classes = readClasses(saved.classes);
-    const coefficients = checkCoefficients("model", { coef: saved.coef, intercept: saved.intercept ?? null });
+    const coefficients = checkCoefficients("model", {
+      coef: saved.coef,
+      intercept: checkList("intercept", saved.intercept),
+    });
     const columnCount = checkInteger("coef, its columns", coefficients.coef[0].length, 1);
     const weights = flatten("coef", coefficients, classes.length, columnCount);
     const experience =
@@ -140,7 +143,8 @@ function readClasses(value: unknown): Label[] {
   const classes = Array.from(checkList("classes", value), (label, index) =>
     checkLabel(`classes, entry ${index}`, label),
   );
-  if (classes.length < 2) throw outOfRange("classes", "at least two", classes.length);
+  if (classes.length < 2 || classes.length > MAX_CLASSES)
+    throw outOfRange("classes", `from 2 to ${MAX_CLASSES}`, classes.length);
   const follows = (label: Label, index: number): boolean =>
     typeof label === typeof classes[0] && compareLabels(classes[index], label) < 0;
   if (!classes.slice(1).every(follows))
@@ -200,5 +204,7 @@ function readSelection(value: unknown): Selection {
   const scores = Array.from(checkList("selection.scores", selection.scores), (row) =>
     checkNumbers("selection.scores", row, Cs.length),
   );
+  checkInteger("selection.Cs, their count", Cs.length, 1);
+  checkInteger("selection.scores, their rows", scores.length, 2);
   return { scoring: checkChoice("selection.scoring", selection.scoring, SCORINGS), Cs, scores };
 }

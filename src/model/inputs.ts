@@ -13,6 +13,9 @@ import type { Pace } from "../kernel/pace.ts";
 import type { Steps } from "../kernel/steps.ts";
 import type { Settings } from "./options.ts";
 
+/** Rows are numbered by 32-bit integers. */
+const MAX_ROWS = 2 ** 31 - 1;
+
 /** What is already fixed about the columns. */
 export interface Columns {
   columnCount?: number;
@@ -27,6 +30,7 @@ export function readRows(argument: string, X: unknown, { columnCount, encoding }
   const rows = table
     ? encodeTable(argument, table, encoding)
     : readMatrix(argument, X, columnCount, encoding?.columnNames);
+  if (rows.rowCount > MAX_ROWS) throw outOfRange(argument, `at most ${MAX_ROWS} rows`, rows.rowCount);
   if (columnCount !== undefined && rows.columnCount !== columnCount) {
     const names = encoding ? "records, a table with named columns, or " : "";
     throw outOfRange(argument, `${names}${columnCount} columns, as in training`, rows.columnCount);

@@ -96,6 +96,8 @@ function* takeBatch<L extends Label>(
         share,
         count: iteration,
       });
+      if (!experience.moments.spreads.every(Number.isFinite))
+        throw outOfRange("sampleWeight", "a total so far whose products with X do not overflow", weight);
     } else {
       const descent = startDescent(objective, settings, 1 / objective.rowCount);
       point = new Point(objective);
