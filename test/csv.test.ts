@@ -58,6 +58,14 @@ describe("files as people save them", () => {
     expect(readCsv("code,n\n007,1\nA1,2\n").records[0].code).toBe("007");
   });
 
+  it("keeps the spelling of numerals in the columns that are called categorical", () => {
+    const { records } = readCsv("code,n\n007,01\nNA,2\n", { categorical: ["code"] });
+    expect(records).toEqual([
+      { code: "007", n: 1 },
+      { code: null, n: 2 },
+    ]);
+  });
+
   it("counts the lines inside quotes when it names a line", () => {
     expect(() => readCsv('a,b,c\n1,"x\ny",2\n3,z,4\n5,6\n')).toThrow(/line 5: expected 3 fields/);
     expect(() => readCsv('a,b,c\n1,x,2\n3,"z,4\n5,y,6\n')).toThrow(/line 3: a quoted field/);

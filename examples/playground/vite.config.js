@@ -11,7 +11,7 @@ const path = (relative) => fileURLToPath(new URL(relative, import.meta.url));
 export default {
   base: "./",
   resolve: {
-    alias: { "logit-wasm": path("../../dist/index.js"), "node:events": path("table/no-events.js") },
+    alias: { "logit-wasm": path("../../dist/index.js") },
   },
   // Only the worker imports it, and finding it that late would reload the page.
   optimizeDeps: { include: ["papaparse"] },

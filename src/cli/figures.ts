@@ -2,18 +2,10 @@
 
 import type { Label } from "../data/labels.ts";
 import type { Matrix } from "../data/rows.ts";
-import { accuracy, logLoss, rocAuc } from "../metrics/index.ts";
+import { type Figures, figuresOf } from "../report/held-out.ts";
+import type { Model } from "../report/origin.ts";
 import { concat } from "./join.ts";
-import type { Model } from "./model-file.ts";
 import { percent, table } from "./output.ts";
-
-export interface Figures {
-  rows: number;
-  logLoss: number;
-  accuracy: number;
-  /** Null where the rows are all of one class. */
-  auc: number | null;
-}
 
 /** The label and the probabilities of each row, row-major. */
 export function predictRows(model: Model, X: Matrix): { labels: Label[]; probabilities: Float64Array } {
@@ -54,12 +46,7 @@ export class Scorecard {
       rows: truth.length,
       cols: classes.length,
     };
-    return {
-      rows: truth.length,
-      logLoss: logLoss(truth, scores, { classes }),
-      accuracy: accuracy(truth, this.predicted),
-      auc: truth.some((label) => label !== truth[0]) ? rocAuc(truth, scores, { classes }) : null,
-    };
+    return figuresOf(truth, this.predicted, scores, classes);
   }
 }
 

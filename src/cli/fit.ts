@@ -4,9 +4,9 @@ import { describe } from "../data/checks.ts";
 import { partsOf } from "../model/classifier.ts";
 import { LogisticRegression } from "../model/logistic-regression.ts";
 import { OPTION_NAMES, type Options } from "../model/options.ts";
+import type { Model } from "../report/origin.ts";
 import { type CrossValidationOptions, LogisticRegressionCV } from "../selection/logistic-regression-cv.ts";
 import { noteTwins } from "./hints.ts";
-import type { Model } from "./model-file.ts";
 import { followFit, withBar } from "./progress.ts";
 import type { Chunk, TrainingData } from "./training-data.ts";
 

@@ -1,10 +1,9 @@
-// How a model does on rows that it has not seen: a second fit, in which those rows weigh nothing.
-// Their levels still get a column, so none of them is unknown to that fit.
+// The held-out figures of a file, chunk by chunk.
 
-import { trainTestSplit } from "../datasets/split.ts";
-import { type Figures, Scorecard } from "./figures.ts";
+import { drawHeldOut, type Figures, weightsWithout } from "../report/held-out.ts";
+import type { Model } from "../report/origin.ts";
+import { Scorecard } from "./figures.ts";
 import { type FitFlags, fitModel } from "./fit.ts";
-import type { Model } from "./model-file.ts";
 import type { Chunk, TrainingData } from "./training-data.ts";
 
 export interface HeldOut extends Figures {
@@ -30,22 +29,12 @@ export async function scoreHeldOut(
   const data = { ...whole, chunks: () => whole.chunks(stride) };
   const splits: Uint32Array[] = [];
   const heldOut = ({ y }: Chunk, index: number): Uint32Array => {
-    if (!splits[index]) {
-      // Every class keeps a row to train on.
-      const testSize = Math.min(Math.round(share * y.length), y.length - new Set(y).size);
-      const seed = (flags.seed ?? 0) + index;
-      splits[index] = Uint32Array.from(
-        testSize > 0 ? trainTestSplit(y, y, { testSize, seed }).testIndices : [],
-      );
-    }
+    splits[index] ??= drawHeldOut(y, share, (flags.seed ?? 0) + index);
     return splits[index];
   };
-  const weigh = (chunk: Chunk, index: number): Float64Array => {
-    // A sampled row stands for those passed over, which keeps the penalty in proportion.
-    const weights = new Float64Array(chunk.y.length).fill(stride);
-    for (const row of heldOut(chunk, index)) weights[row] = 0;
-    return weights;
-  };
+  // A sampled row stands for those passed over, which keeps the penalty in proportion.
+  const weigh = (chunk: Chunk, index: number): Float64Array =>
+    weightsWithout(heldOut(chunk, index), chunk.y.length, stride);
 
   const model = await fitModel("Holding out", data, flags, { weigh });
   const scorecard = new Scorecard(model);

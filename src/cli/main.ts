@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command, type Option } from "commander";
 import { version } from "../../package.json";
+import { HELD_OUT_SHARE } from "../report/held-out.ts";
 import { inCommandTerms, inFile } from "./errors.ts";
 import { evaluate } from "./evaluate.ts";
 import {
@@ -51,7 +52,7 @@ function fail(error: Error): never {
 addCommand("train", "fit a model, and report how it does on held-out rows", train, [
   flag("-o, --out <file>", "where to save the model"),
   flag("--holdout <share>", "the share of rows to hold out; 0 skips that second fit", numberBelow(1)).default(
-    0.2,
+    HELD_OUT_SHARE,
   ),
   flag("--memory <MB>", "parsed rows beyond this go to a temporary file", numberBelow(Infinity)).default(64),
   jsonFlag(),

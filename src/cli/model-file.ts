@@ -1,4 +1,4 @@
-// A model on disk: the library's JSON, with one more key that says how the training file was laid out.
+// A model on disk.
 
 import { randomUUID } from "node:crypto";
 import {
@@ -12,18 +12,10 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname } from "node:path";
-import type { DecimalMark } from "../csv/cells.ts";
 import { isRecord } from "../data/checks.ts";
-import type { Label } from "../data/labels.ts";
-import type { Classifier } from "../model/classifier.ts";
 import { LogisticRegression } from "../model/logistic-regression.ts";
+import { type Model, modelFileText, type Origin } from "../report/origin.ts";
 import { inFile } from "./errors.ts";
-
-export type Model = Classifier<Label>;
-
-export type Origin =
-  | { format: "csv"; columns: string[]; target: string; hasHeader: boolean; decimal?: DecimalMark }
-  | { format: "libsvm"; firstIndex: number };
 
 export interface ModelFile {
   model: Model;
@@ -73,7 +65,7 @@ export function checkDestination(path: string, dataPath: string): void {
 
 /** Whoever reads the path meanwhile gets the old model or the new one, whole. */
 export function writeModel(path: string, model: Model, origin: Origin): void {
-  const text = `${JSON.stringify({ ...model.toJSON(), trainingFile: origin })}\n`;
+  const text = modelFileText(model, origin);
   try {
     const old = statSync(path, { throwIfNoEntry: false });
     // A device or a pipe must not be replaced by a file.

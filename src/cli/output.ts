@@ -37,10 +37,6 @@ export function printNotes(): void {
   for (const text of notes.splice(0)) warn(text);
 }
 
-export function count(amount: number, unit: string, plural = `${unit}s`): string {
-  return `${String(amount).replace(/\B(?=(\d{3})+$)/g, ",")} ${amount === 1 ? unit : plural}`;
-}
-
 export function percent(share: number): string {
   return `${(100 * share).toFixed(1)}%`;
 }

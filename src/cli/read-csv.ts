@@ -1,8 +1,9 @@
 import { checkWidth, type Layout } from "../csv/layout.ts";
 import { brokenQuote, countLineEnds, skipLines, splitRows } from "../csv/rows.ts";
+import { describeTitles, describeUnlabelled } from "../report/wording.ts";
 import type { Batch } from "./batch.ts";
 import type { Input } from "./input.ts";
-import { count, note } from "./output.ts";
+import { note } from "./output.ts";
 import { readPlainLines } from "./plain-lines.ts";
 import { type Plan, TableBuilder } from "./table-builder.ts";
 
@@ -19,8 +20,7 @@ interface Block {
 /** One batch for each block that has rows. */
 export async function* readCsvBatches(input: Input, layout: Layout, plan: Plan): AsyncGenerator<Batch> {
   const { source, firstLine, titleLines } = layout;
-  if (titleLines.length > 0)
-    note(`Skipped ${count(titleLines.length, "line")} above the table in ${source}.`);
+  if (titleLines.length > 0) note(describeTitles(layout));
   let line = 1;
   let unlabelled = 0;
   let unfinished = "";
@@ -43,7 +43,7 @@ export async function* readCsvBatches(input: Input, layout: Layout, plan: Plan):
     if (builder.rowCount > 0) yield builder.finish();
   }
   if (unfinished) throw brokenQuote(source, line);
-  if (unlabelled > 0) note(`Left out ${count(unlabelled, "row")} with no label.`);
+  if (unlabelled > 0) note(describeUnlabelled(unlabelled));
 }
 
 function readBlock(text: string, line: number, layout: Layout, plan: Plan): Block {

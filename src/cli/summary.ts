@@ -1,8 +1,8 @@
+import { describeEncoding } from "../report/wording.ts";
 import { summarize } from "../statistics/summarize.ts";
 import { createModel, type FitFlags, fitModel } from "./fit.ts";
 import { note, printResult } from "./output.ts";
 import type { ReadingFlags } from "./reading.ts";
-import { describeEncoding } from "./train.ts";
 import { readTrainingData } from "./training-data.ts";
 
 export interface SummaryFlags extends FitFlags, ReadingFlags {
@@ -17,7 +17,7 @@ export async function summary(path: string, given: SummaryFlags): Promise<void> 
   createModel(flags);
   const data = await readTrainingData(path, flags, Infinity);
   const model = await fitModel("Fitting", data, flags);
-  for (const line of describeEncoding(model)) note(line);
+  for (const line of describeEncoding(model.report)) note(line);
   if (data.origin.format === "libsvm")
     note(`The term x0 is index ${data.origin.firstIndex} of the file, and so on.`);
   const [{ X, y }] = data.chunks();

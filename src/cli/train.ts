@@ -1,13 +1,15 @@
 import { describe } from "../data/checks.ts";
 import { listLabels } from "../data/labels.ts";
 import { partsOf } from "../model/classifier.ts";
+import type { Model } from "../report/origin.ts";
+import { findStrongest, measureDeviations, type Strength } from "../report/strongest.ts";
+import { count, describeEncoding } from "../report/wording.ts";
 import { formatFigures } from "./figures.ts";
 import { createModel, type FitFlags, fitModel } from "./fit.ts";
 import { scoreHeldOut } from "./held-out.ts";
-import { checkDestination, type Model, readModel, writeModel } from "./model-file.ts";
-import { count, note, printResult } from "./output.ts";
+import { checkDestination, readModel, writeModel } from "./model-file.ts";
+import { note, printResult, table } from "./output.ts";
 import type { ReadingFlags } from "./reading.ts";
-import { findStrongest, formatStrongest } from "./strongest.ts";
 import { readTrainingData } from "./training-data.ts";
 
 export interface TrainFlags extends FitFlags, ReadingFlags {
@@ -34,7 +36,7 @@ export async function train(path: string, flags: TrainFlags): Promise<void> {
   if (out !== undefined) writeModel(out, model, data.origin);
   const heldOut =
     holdout > 0 ? await scoreHeldOut(data, flags, holdout, model).catch(noteNoFigures) : undefined;
-  const strongest = findStrongest(model, data, STRONGEST_SHOWN);
+  const strongest = findStrongest(model, data.origin, measureDeviations(model, data), STRONGEST_SHOWN);
 
   const { classes, report } = model;
   const { status, iterations, objective, filled = [], leftOut = [] } = report;
@@ -59,7 +61,7 @@ export async function train(path: string, flags: TrainFlags): Promise<void> {
     [
       [
         `${count(rows, "row")}, ${count(features, "feature")}. Classes${target === null ? "" : ` of ${describe(target)}`}: ${listLabels(classes)}.`,
-        ...describeEncoding(model),
+        ...describeEncoding(report),
         ...(flags.cv ? [`Cross-validation chose C = ${Number(C.toPrecision(3))}.`] : []),
         describeStatus(model),
       ].join("\n"),
@@ -79,15 +81,17 @@ function noteNoFigures(error: Error): undefined {
   note(`There are no held-out figures, because the fit without those rows failed: ${error.message}`);
 }
 
-export function describeEncoding({ report: { filled = [], leftOut = [] } }: Model): string[] {
-  const why = { identifier: "it identifies rows", empty: "it is empty" };
-  return [
-    ...leftOut.map(({ column, reason }) => `Left out ${describe(column)}: ${why[reason]}.`),
-    ...filled.map(
-      ({ column, count: gaps, value }) =>
-        `Filled ${count(gaps, "gap")} in ${describe(column)} with the median, ${Number(value.toPrecision(6))}.`,
-    ),
+function formatStrongest(strongest: Strength[], showsClass: boolean): string {
+  const rows = [
+    ["", "coefficient", "× std. deviation", "class"],
+    ...strongest.map(({ name, coef, standardized, class: label }) => [
+      name,
+      coef.toPrecision(4),
+      standardized.toFixed(3),
+      `${label}`,
+    ]),
   ];
+  return table(showsClass ? rows : rows.map((row) => row.slice(0, -1)));
 }
 
 function describeStatus({ report: { status, iterations } }: Model): string {

@@ -6,11 +6,12 @@ import { findTarget, readLabels } from "../csv/target.ts";
 import { describe } from "../data/checks.ts";
 import { type Label, MAX_CLASSES } from "../data/labels.ts";
 import type { Matrix } from "../data/rows.ts";
+import { csvOrigin, type Origin } from "../report/origin.ts";
+import { count, describeNoHeader, ROW_NAMES_LEFT_OUT } from "../report/wording.ts";
 import { asSparse, asTable, type Batch, type Cells, type Entries, type Texts } from "./batch.ts";
 import { noteCounters, noteTwins } from "./hints.ts";
 import { type Input, openInput } from "./input.ts";
-import type { Origin } from "./model-file.ts";
-import { count, note } from "./output.ts";
+import { note } from "./output.ts";
 import { withBar } from "./progress.ts";
 import { readCsvBatches } from "./read-csv.ts";
 import { readLibsvmBatches } from "./read-libsvm.ts";
@@ -105,12 +106,11 @@ function csvReader(input: Input, flags: ReadingFlags): Reader {
   const ignored = new Set(findColumnList("--ignore", flags.ignore, names));
   const declared = findColumnList("--categorical", flags.categorical, names);
   if (ignored.has(target)) throw new RangeError(`--ignore: ${describe(names[target])} is the target`);
-  if (!hasHeader && flags.header === undefined)
-    note(`${source} has no header: its columns are called ${names[0]} to ${names.at(-1)}.`);
+  if (!hasHeader && flags.header === undefined) note(describeNoHeader(layout));
   if (flags.target === undefined)
     note(`The target is the last column, ${describe(names[target])}. --target chooses another.`);
   if (layout.hasRowNames && target !== 0 && !ignored.has(0)) {
-    note("Left out the first column: it has no name, and a different value in each row.");
+    note(ROW_NAMES_LEFT_OUT);
     ignored.add(0);
   }
   const features = [...names.keys()].filter((column) => column !== target && !ignored.has(column));
@@ -129,13 +129,7 @@ function csvReader(input: Input, flags: ReadingFlags): Reader {
   return {
     batches: batches(),
     categorical: categories.size > 0 ? [...categories].map((column) => names[column]) : undefined,
-    origin: () => ({
-      format: "csv",
-      columns: names,
-      target: names[target],
-      hasHeader,
-      decimal: layout.decimal,
-    }),
+    origin: () => csvOrigin(layout, names[target]),
     matrixOf: (batch) => asTable(batch, featureNames, source),
     readLabels: (texts) => readLabels(texts, layout.decimal),
   };

@@ -13,28 +13,36 @@ export type CsvRecord = Record<string, Cell>;
 export interface Csv extends Layout {
   /** Cells by column name: numbers, text, and null for a gap. */
   records: CsvRecord[];
+  /** The line on which each record starts. */
+  lines: number[];
+}
+
+export interface ReadOptions extends CsvOptions {
+  /** The names of columns whose numerals are codes, and keep their spelling. */
+  categorical?: readonly string[];
 }
 
 /** Reads a whole text. `names` lists its columns in order. */
-export function readCsv(whole: string, options: CsvOptions = {}): Csv {
+export function readCsv(whole: string, options: ReadOptions = {}): Csv {
   const text = unifyLineEnds(whole);
   const layout = findLayout(text, options);
   const { source, delimiter, decimal, names, firstLine } = layout;
-  if (firstLine === Infinity) return { ...layout, records: [] };
+  if (firstLine === Infinity) return { ...layout, records: [], lines: [] };
   const { rows, brokenLine } = splitRows(skipLines(text, firstLine - 1), delimiter, firstLine);
   if (brokenLine) throw brokenQuote(source, brokenLine);
   for (const row of rows) checkWidth(row, layout);
-  const columns = names.map((_, column) => {
+  const columns = names.map((name, column) => {
     const own = rows.map(({ cells, line }) =>
       readCell(cells[column], decimal, () => `${source}, line ${line}`),
     );
-    const hasWords = own.some((cell) => typeof cell === "string");
-    return hasWords ? own.map((cell, row) => asCategory(cell, rows[row].cells[column])) : own;
+    const holdsCategories =
+      options.categorical?.includes(name) || own.some((cell) => typeof cell === "string");
+    return holdsCategories ? own.map((cell, row) => asCategory(cell, rows[row].cells[column])) : own;
   });
   const records = rows.map((_, row) =>
     Object.fromEntries(names.map((name, column) => [name, columns[column][row]])),
   );
-  return { ...layout, records };
+  return { ...layout, records, lines: rows.map(({ line }) => line) };
 }
 
 /**

@@ -197,6 +197,22 @@ describe.skipIf(lacks("packages", "playground", "Chromium"))("the playground", {
       ).toEqual(["a", "b", "c"]);
     });
 
+    it("saves the command's model for codes that are set to Categories", async () => {
+      const path = save(
+        "codes.csv",
+        `code;size;y\n${lines(60, (row) => `00${row % 3};${row % 7},5;${row % 2}`)}`,
+      );
+      await choose(path);
+      await fitted();
+      await setRole(1, "categorical");
+      await fitted();
+      const out = join(folder, "codes.json");
+      await logit("train", path, "--categorical", "code", "--out", out);
+      const saved = await download();
+      expect(LogisticRegression.fromJSON(saved).featureNames).toContain("code=002");
+      expect(JSON.parse(saved)).toEqual(JSON.parse(readFileSync(out, "utf8")));
+    });
+
     it("shows each of many classes against the rest", async () => {
       await drop("kinds.csv", KINDS);
       await fitted();
@@ -225,8 +241,11 @@ describe.skipIf(lacks("packages", "playground", "Chromium"))("the playground", {
     });
 
     it("names a stray word, and takes its column as categories or not at all", async () => {
-      await drop("stray.csv", `${KINDS}\nbig,red,a`);
-      await untilText("table-status", 'Column "size": expected a number, like the others, got "big"');
+      await drop("stray.csv", `${KINDS}\n1,red,\nbig,red,a`);
+      await untilText(
+        "table-status",
+        'line 93, column "size": expected a number, like the others, got "big"',
+      );
       await setRole(1, "categorical");
       await fitted();
       expect(await features()).toContain("size=big");

@@ -1,10 +1,12 @@
 // From a table and the visitor's choices to everything that the page shows.
 
 import { LogisticRegression } from "logit-wasm";
-import { findStrongest } from "../../../src/cli/strongest.ts";
 import { splitTarget } from "../../../src/csv/index.ts";
+import { csvOrigin, modelFileText } from "../../../src/report/origin.ts";
+import { findStrongest, measureDeviations } from "../../../src/report/strongest.ts";
+import { count } from "../../../src/report/wording.ts";
 import { scoreHeldOut } from "./held-out.js";
-import { count, describeFit } from "./wording.js";
+import { describeFit } from "./wording.js";
 
 const MOST_CLASSES = 100;
 const STRONGEST_SHOWN = 15;
@@ -20,16 +22,22 @@ export async function analyse(csv, { target, ignored, categorical }, signal) {
 
   const fit = (sampleWeight) =>
     new LogisticRegression({ categorical }).fitAsync(X, y, { sampleWeight, signal });
-  const model = await fit();
+  const model = await fit().catch((error) => {
+    throw withLine(error, csv, target);
+  });
   const heldOut = await scoreHeldOut(X, y, fit);
-  // With this key, the command finds the target, and the columns of a file that has no header.
-  const trainingFile = { format: "csv", columns: csv.names, target, hasHeader: csv.hasHeader };
+  const origin = csvOrigin(csv, target);
+  const deviations = measureDeviations(model, { rowCount: y.length, chunks: () => [{ X }] });
+  const lists = model.coef.map((_, output) =>
+    findStrongest(model, origin, deviations, STRONGEST_SHOWN, output),
+  );
   return {
     classes: model.classes,
     heldOut,
-    strongest: strongestByClass(model, { origin: trainingFile, rowCount: y.length, chunks: () => [{ X }] }),
+    // One list for each class. Of two classes, only the second has one.
+    strongest: lists.length === 1 ? [undefined, ...lists] : lists,
     notes: describeFit(csv, target, y.length, model),
-    saved: new Blob([JSON.stringify({ ...model.toJSON(), trainingFile })], { type: "application/json" }),
+    saved: new Blob([modelFileText(model, origin)], { type: "application/json" }),
   };
 }
 
@@ -42,17 +50,8 @@ function checkTarget(target, y) {
   );
 }
 
-/** One list for each class. Of two classes, only the second has one. */
-function strongestByClass(model, data) {
-  const deviations = new Map(
-    findStrongest(model, data, Infinity).map(({ name, coef, standardized }) => [name, standardized / coef]),
-  );
-  const lists = model.coef.map((coefs) =>
-    model.featureNames
-      .map((name, feature) => ({ name, coef: coefs[feature], effect: coefs[feature] * deviations.get(name) }))
-      .filter(({ name }) => deviations.has(name))
-      .sort((left, right) => Math.abs(right.effect) - Math.abs(left.effect))
-      .slice(0, STRONGEST_SHOWN),
-  );
-  return lists.length === 1 ? [undefined, ...lists] : lists;
+/** The library counts the rows that it was given, and the visitor sees the lines of the file. */
+function withLine(error, { source, records, lines }, target) {
+  const labelled = lines.filter((_, row) => records[row][target] !== null);
+  return new Error(error.message.replace(/^X, row (\d+)/, (_, row) => `${source}, line ${labelled[row]}`));
 }

@@ -1,18 +1,16 @@
 // Figures and curves from rows that a second fit has not seen.
 
-import { accuracy, calibrationCurve, logLoss, rocAuc, rocCurve, trainTestSplit } from "logit-wasm";
+import { calibrationCurve, rocAuc, rocCurve } from "logit-wasm";
+import { drawHeldOut, figuresOf, weightsWithout } from "../../../src/report/held-out.ts";
 
-const SHARE = 0.2;
 /** Under a pixel of the plot. */
 const LEAST_STEP = 0.002;
 
 /** @param {(sampleWeight: Float64Array) => Promise<import("logit-wasm").LogisticRegression>} fit */
 export async function scoreHeldOut(X, y, fit) {
-  const { XTest, yTest, testIndices } = trainTestSplit(X, y, { testSize: Math.round(SHARE * y.length) });
-  // Rows that weigh nothing teach nothing, but both fits still agree on what each column holds.
-  const weights = new Float64Array(y.length).fill(1);
-  for (const row of testIndices) weights[row] = 0;
-  const model = await fit(weights);
+  const rows = drawHeldOut(y);
+  const [XTest, yTest] = [X, y].map((all) => Array.from(rows, (row) => all[row]));
+  const model = await fit(weightsWithout(rows, y.length));
 
   const { classes } = model;
   const probabilities = model.predictProba(XTest);
@@ -24,10 +22,7 @@ export async function scoreHeldOut(X, y, fit) {
     return { auc: rocAuc(...own), roc: thin(rocCurve(...own)), calibration: calibrationCurve(...own) };
   }
   return {
-    rows: yTest.length,
-    accuracy: accuracy(yTest, model.predict(XTest)),
-    logLoss: logLoss(yTest, probabilities, { classes }),
-    auc: canRank ? rocAuc(yTest, probabilities, { classes }) : undefined,
+    ...figuresOf(yTest, model.predict(XTest), probabilities, classes),
     curves: classes.map(curvesOf),
   };
 }

@@ -3,7 +3,7 @@ import { readCsv } from "../../../src/csv/index.ts";
 /** As records, a larger file could exhaust the tab's memory, which no script can catch. */
 const MOST_MEGABYTES = 100;
 
-/** @param {File} file @param {import("../../../src/csv/index.ts").CsvOptions} format */
+/** @param {File} file @param {import("../../../src/csv/index.ts").ReadOptions} format */
 export async function readFile(file, format) {
   const refuse = (reason) => new Error(`${file.name}: ${reason}`);
   if (file.size > MOST_MEGABYTES * 1e6)

@@ -1,8 +1,8 @@
 // Shows a result. Whatever comes from the file is set as text, never as markup.
 
+import { count } from "../../../src/report/wording.ts";
 import { create, draw, element, percent, write } from "../page.js";
 import { calibrationPlot, rocPlot } from "./plots.js";
-import { count } from "./wording.js";
 
 const NO_CURVE = "Too few rows were held out to draw this.";
 const TWO_PLACES = { minimumFractionDigits: 2, maximumFractionDigits: 2, signDisplay: "negative" };
@@ -53,10 +53,10 @@ export function showClass() {
   element("coefficients").replaceChildren(...strongest.map((own) => coefficientRow(own, strongest[0])));
 }
 
-function coefficientRow({ name, coef, effect }, first) {
+function coefficientRow({ name, coef, standardized }, first) {
   const bar = create("div");
-  bar.className = effect < 0 ? "bar against" : "bar";
-  bar.style.width = `${50 * Math.abs(effect / first.effect)}%`;
-  const cells = [name, coef.toPrecision(3), effect.toLocaleString("en", TWO_PLACES), bar];
+  bar.className = standardized < 0 ? "bar against" : "bar";
+  bar.style.width = `${50 * Math.abs(standardized / first.standardized)}%`;
+  const cells = [name, coef.toPrecision(3), standardized.toLocaleString("en", TWO_PLACES), bar];
   return create("tr", ...cells.map((cell) => create("td", cell)));
 }

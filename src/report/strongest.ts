@@ -2,12 +2,10 @@
 // so that the units of a column do not matter.
 
 import type { Label } from "../data/labels.ts";
-import type { Rows } from "../data/rows.ts";
+import type { Matrix, Rows } from "../data/rows.ts";
 import { partsOf } from "../model/classifier.ts";
 import { readRows } from "../model/inputs.ts";
-import type { Model } from "./model-file.ts";
-import { table } from "./output.ts";
-import type { TrainingData } from "./training-data.ts";
+import type { Model, Origin } from "./origin.ts";
 
 export interface Strength {
   name: string;
@@ -21,15 +19,21 @@ export interface Strength {
 /** Of a large file, about this many rows give the deviations. */
 const SAMPLED_ROWS = 30_000;
 
-export function findStrongest(model: Model, data: TrainingData, count: number): Strength[] {
+/** Each feature counts by its largest coefficient, or by the one in the row `onlyOutput` of `model.coef`. */
+export function findStrongest(
+  model: Model,
+  origin: Origin,
+  deviations: Float64Array,
+  count: number,
+  onlyOutput?: number,
+): Strength[] {
   const { coef, classes } = model;
-  const { origin } = data;
   const nameOf = (feature: number): string =>
     origin.format === "libsvm" ? `index ${feature + origin.firstIndex}` : model.featureNames[feature];
   const strengths: (Omit<Strength, "name"> & { feature: number })[] = [];
-  for (const [feature, deviation] of deviations(model, data).entries()) {
-    let output = 0;
-    for (let other = 1; other < coef.length; other++)
+  for (const [feature, deviation] of deviations.entries()) {
+    let output = onlyOutput ?? 0;
+    for (let other = 1; onlyOutput === undefined && other < coef.length; other++)
       if (Math.abs(coef[other][feature]) > Math.abs(coef[output][feature])) output = other;
     const own = coef[output][feature];
     const label = classes[coef.length === 1 ? 1 : output];
@@ -42,7 +46,11 @@ export function findStrongest(model: Model, data: TrainingData, count: number): 
     .map(({ feature, ...rest }) => ({ name: nameOf(feature), ...rest }));
 }
 
-function deviations(model: Model, data: TrainingData): Float64Array {
+/** The standard deviation of each feature. `chunks` may give only every `stride`-th. */
+export function measureDeviations(
+  model: Model,
+  data: { rowCount: number; chunks(stride: number): Iterable<{ X: Matrix }> },
+): Float64Array {
   const { encoding, columnCount } = partsOf(model, "strongest").fitted;
   const [counts, shifts, sums, squares] = [0, 1, 2, 3].map(() => new Float64Array(columnCount));
   let rowCount = 0;
@@ -73,17 +81,4 @@ function forEachEntry(rows: Rows, use: (feature: number, value: number) => void)
     else rows.copyRows(row, 1, values, 0);
     for (let entry = 0; entry < count; entry++) use(features[entry], values[entry]);
   }
-}
-
-export function formatStrongest(strongest: Strength[], showsClass: boolean): string {
-  const rows = [
-    ["", "coefficient", "× std. deviation", "class"],
-    ...strongest.map(({ name, coef, standardized, class: label }) => [
-      name,
-      coef.toPrecision(4),
-      standardized.toFixed(3),
-      `${label}`,
-    ]),
-  ];
-  return table(showsClass ? rows : rows.map((row) => row.slice(0, -1)));
 }

@@ -1,0 +1,35 @@
+// Sentences on what was done to a table.
+
+import type { Layout } from "../csv/layout.ts";
+import type { Report } from "../model/fitted.ts";
+
+export function count(amount: number, unit: string, plural = `${unit}s`): string {
+  return `${String(amount).replace(/\B(?=(\d{3})+$)/g, ",")} ${amount === 1 ? unit : plural}`;
+}
+
+export const ROW_NAMES_LEFT_OUT =
+  "Left out the first column: it has no name, and a different value in each row.";
+
+export function describeNoHeader({ source, names }: Layout): string {
+  return `${source} has no header: its columns are called ${names[0]} to ${names.at(-1)}.`;
+}
+
+export function describeTitles({ source, titleLines }: Layout): string {
+  return `Skipped ${count(titleLines.length, "line")} above the table in ${source}.`;
+}
+
+export function describeUnlabelled(rowCount: number): string {
+  return `Left out ${count(rowCount, "row")} with no label.`;
+}
+
+/** Names are given whole, because the questions of a survey often start alike. */
+export function describeEncoding({ filled = [], leftOut = [] }: Report): string[] {
+  const why = { identifier: "it identifies rows", empty: "it is empty" };
+  return [
+    ...leftOut.map(({ column, reason }) => `Left out ${JSON.stringify(column)}: ${why[reason]}.`),
+    ...filled.map(
+      ({ column, count: gaps, value }) =>
+        `Filled ${count(gaps, "gap")} in ${JSON.stringify(column)} with the median, ${Number(value.toPrecision(6))}.`,
+    ),
+  ];
+}
