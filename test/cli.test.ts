@@ -102,6 +102,18 @@ describe("train", () => {
     expect(stderr).toContain('"South." and "south" count as different levels of "region"');
   });
 
+  it("points out a last row that may hold totals", () => {
+    const input = "name,x,y\na,1,0\nb,2,1\na,3,1\nb,4,1\n";
+    const notes = (input) => succeed(["train", "-t", "y", "--holdout", "0"], { input }).stderr;
+    expect(notes(`${input}Total,10,3\n`)).toContain("Only the last row, on line 6, has the class 3");
+    expect(notes(`${input}a,10,1.0\n`)).not.toContain("last row");
+  });
+
+  it("warns once, and in flags, of a fit that stopped early", () => {
+    const { stderr } = succeed(["train", examplePath, "-t", "churned", "--max-iterations", "1"]);
+    expect(stderr).toMatch(/^The fit has not reached .* Raise --max-iterations or --tol\.\n$/);
+  });
+
   it("replaces a model file whole, and leaves it alone after an error", () => {
     write("old.json", "old");
     linkSync(join(folder, "old.json"), join(folder, "held-open.json"));
@@ -286,6 +298,14 @@ it.each(
     [["train", "absent.csv"], "", "absent.csv: no such file"],
     [["train"], "", "the file is empty"],
     [["train", "-t", "y"], "x,y\n", "no rows"],
+    [["train"], "x,y,notes\n1,a,\n2,b,\n", 'no rows with a label. The target is "notes"'],
+    [
+      ["train"],
+      "x,y\n1,NA\n2,EU\n",
+      'the only class is "EU". The target is "y", where empty cells and marks such as NA',
+    ],
+    [["predict", "example.json", "--ignore", "months"], example, '--ignore: the model needs "months"'],
+    [["train"], Buffer.from("\ufeffx,y\n1,a\n", "utf16le"), "Save it as CSV in UTF-8"],
     [["train", "-t", "churn"], example, 'no column "churn"'],
     [["train", "-t", "monthly_fee"], example, "looks continuous"],
     [["train", "-t", "customer"], example, "a different value in most rows"],

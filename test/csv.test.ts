@@ -29,6 +29,7 @@ describe("files as people save them", () => {
     ["CR alone", clean.replaceAll("\n", "\r")],
     ["blank rows", `\n${clean.replaceAll("\n", "\n\n,,,\n  \n")}`],
     ["a title", `Survey, spring 2024\n\n${clean}`],
+    ["Excel's line that names the separator", `sep=;\n${write(rows, ";", withCommas)}`],
     ["padded titles", `Survey;;;\nExported;2024-05-01;;\n;;;\n${write(rows, ";", withCommas)}`],
     ["stray spaces", write(rows, ",", (text) => ` ${text} `)],
     ["a space before each quote", write(rows, ", ", (text) => `"${text}"`)],
@@ -52,6 +53,14 @@ describe("files as people save them", () => {
     const text = "a;b\n7;0\n1,234;1\n";
     expect(() => readCsv(text)).toThrow(/line 3: the comma in 1,234/);
     expect(readCsv(text, { decimal: "," }).records[1].a).toBe(1.234);
+  });
+
+  it("asks what the point in 1.234 is between semicolons, where nothing tells", () => {
+    const text = "a;b\n987;0\n1.234;1\n";
+    expect(() => readCsv(text)).toThrow(/line 3: the point in 1.234/);
+    expect(readCsv(text, { decimal: "," }).records[1].a).toBe(1234);
+    expect(readCsv(`${text}0.5;0\n`).records[1].a).toBe(1.234);
+    expect(readCsv(text.replaceAll(";", ",")).records[1].a).toBe(1.234);
   });
 
   it("keeps the spelling of numerals among words", () => {
@@ -96,6 +105,15 @@ describe("the first row", () => {
     expect(() => readCsv(text)).toThrow(UnclearHeaderError);
     expect(readCsv(text, { header: true }).names).toEqual(first);
     expect(readCsv(text, { header: false }).records).toHaveLength(body.length + 1);
+  });
+
+  it.each(["2010,2015,2020\n4,7,0\n9,2,1\n", "firm,2010,2020\nAcme,7,0\nBolt,2,1\n"])(
+    "is not guessed at, for the years in %j",
+    (text) => expect(() => readCsv(text)).toThrow(UnclearHeaderError),
+  );
+
+  it("is data where years stand above years", () => {
+    expect(readCsv("1990,2015,a\n1985,2001,b\n1970,2020,a\n").hasHeader).toBe(false);
   });
 
   it("gives every column a name of its own, as a plain key", () => {

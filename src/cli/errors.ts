@@ -27,6 +27,7 @@ export function inCommandTerms(message: string): string {
     .replace(/^X(?=[:,])/, "the data")
     .replace(/^\w+(?=[:,])/, (name) => (ARGUMENTS.includes(name) ? flagOf(name) : name))
     .replace("name it in categorical", "name it in --categorical")
+    .replace(/(?<=Raise (\w+ or )?)\w+/g, (name) => (ARGUMENTS.includes(name) ? flagOf(name) : name))
     .replace('needs solver: "sgd"', "needs --solver sgd")
     .replace("If they are classes, pass them as strings", "Choose another column with --target");
 }

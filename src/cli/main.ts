@@ -14,7 +14,7 @@ import {
   readingFlags,
   trainingFlags,
 } from "./flags.ts";
-import { printable, warn } from "./output.ts";
+import { note, printable, warn } from "./output.ts";
 import { predict } from "./predict.ts";
 import { summary } from "./summary.ts";
 import { train } from "./train.ts";
@@ -81,6 +81,9 @@ addCommand("summary", "fit without a penalty, and print standard errors, p-value
   ...modelFlags("Infinity"),
 ]);
 
+// The library's warnings become notes, so that the two fits of train do not both print one.
+console.warn = (text: string) =>
+  note(inCommandTerms(text.replace(/^logit-wasm: (.)/, (_, first) => first.toUpperCase())));
 // A reader that has seen enough, such as head, is no failure.
 process.stdout.on("error", (error: NodeJS.ErrnoException) =>
   error.code === "EPIPE" ? process.exit(0) : fail(inFile("standard output", error)),

@@ -93,8 +93,12 @@ function openCsv(
     throw new RangeError(
       `${source}: the model needs ${listLabels(absent)}, but the columns are ${listLabels(names)}`,
     );
+  const ignored = findColumnList("--ignore", flags.ignore, shown);
+  const needed = used && ignored.find((column) => features.includes(column));
+  if (needed !== undefined)
+    throw new RangeError(`--ignore: the model needs ${describe(shown[needed])}. Train one without it`);
   // A model of a bare matrix takes whatever columns have no other use.
-  const others = used ? [] : [target, ...findColumnList("--ignore", flags.ignore, shown)];
+  const others = used ? [] : [target, ...ignored];
   const taken = features.filter((column) => !others.includes(column));
   if (!used && taken.length !== columnCount) {
     throw new RangeError(

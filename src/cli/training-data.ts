@@ -7,7 +7,7 @@ import { describe } from "../data/checks.ts";
 import { type Label, MAX_CLASSES } from "../data/labels.ts";
 import type { Matrix } from "../data/rows.ts";
 import { csvOrigin, type Origin } from "../report/origin.ts";
-import { count, describeNoHeader, ROW_NAMES_LEFT_OUT } from "../report/wording.ts";
+import { count, describeLoneLastRow, describeNoHeader, ROW_NAMES_LEFT_OUT } from "../report/wording.ts";
 import { asSparse, asTable, type Batch, type Cells, type Entries, type Texts } from "./batch.ts";
 import { noteCounters, noteTwins } from "./hints.ts";
 import { type Input, openInput } from "./input.ts";
@@ -53,9 +53,14 @@ export async function readTrainingData(
   const reader = isLibsvm(input, flags) ? libsvmReader(input) : csvReader(input, flags);
   const store = new Store(mostBytes);
   const written = new Set<string>();
+  let loneLast: { word: string; line: number } | undefined;
   await withBar("Reading", async (show) => {
     for await (const batch of reader.batches) {
-      for (const word of (batch.labels as Texts).words.slice(1)) written.add(word);
+      const { words, codes } = batch.labels as Texts;
+      const last = codes.length - 1;
+      const isLone = !written.has(words[codes[last]]) && codes.indexOf(codes[last]) === last;
+      loneLast = isLone ? { word: words[codes[last]], line: batch.lines[last] } : undefined;
+      for (const word of words.slice(1)) written.add(word);
       if (written.size > MAX_CLASSES)
         throw new RangeError(
           `the target has over ${MAX_CLASSES} values, so it holds no classes. Choose another column with --target`,
@@ -65,17 +70,22 @@ export async function readTrainingData(
     }
     await store.settle();
   });
-  if (store.rowCount === 0) throw new RangeError(`${input.name}: there are no rows with a label`);
 
+  const origin = reader.origin();
   const texts = [...written];
-  const labelOf = new Map(reader.readLabels(texts).map((label, index) => [texts[index], label]));
+  const labels = reader.readLabels(texts);
+  const labelOf = new Map(labels.map((label, index) => [texts[index], label]));
+  if (new Set(labels).size < 2) throw tooFewClasses(input.name, origin, labels[0]);
   if (texts.length > Math.max(20, store.rowCount / 2) && !texts.every(looksNumeric))
     throw new RangeError(
       "the target has a different value in most rows. Choose another column with --target",
     );
-  noteTwins([...labelOf.values()], "classes");
+  noteTwins(labels, "classes");
+  const lone = loneLast && labelOf.get(loneLast.word);
+  if (loneLast && lone !== undefined && labels.indexOf(lone) === labels.lastIndexOf(lone))
+    note(describeLoneLastRow(lone, loneLast.line));
   return {
-    origin: reader.origin(),
+    origin,
     rowCount: store.rowCount,
     categorical: reader.categorical,
     isInMemory: store.isInMemory,
@@ -84,6 +94,16 @@ export async function readTrainingData(
         yield { X: reader.matrixOf(batch), y: labelsOf(batch, (word) => labelOf.get(word) as Label) };
     },
   };
+}
+
+function tooFewClasses(source: string, origin: Origin, label: Label | undefined): Error {
+  const found =
+    label === undefined ? "there are no rows with a label" : `the only class is ${describe(label)}`;
+  const where =
+    origin.format === "csv"
+      ? `. The target is ${describe(origin.target)}, where empty cells and marks such as NA are gaps. --target chooses another`
+      : "";
+  return new RangeError(`${source}: ${found}${where}`);
 }
 
 export function labelsOf(batch: Batch, labelOf: (word: string) => Label): Label[] {

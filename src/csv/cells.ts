@@ -45,6 +45,20 @@ export function findDecimalMark(rows: readonly Row[]): DecimalMark | undefined {
   return points > 0 ? "." : ",";
 }
 
+/** Semicolons are what spreadsheets write where a point marks thousands, so there 1.234 is as unclear as 1,234. */
+export function refuseUnclearPoints(rows: readonly Row[], source: string): void {
+  for (const { cells, line } of rows) {
+    const unclear = cells.find((cell) => cell.includes(".") && EITHER.test(cell));
+    if (unclear) throw unclearMark(`${source}, line ${line}`, unclear);
+  }
+}
+
+function unclearMark(place: string, text: string): Error {
+  return new RangeError(
+    `${place}: the ${text.includes(",") ? "comma" : "point"} in ${text} may mark decimals or thousands. Pass --decimal , or --decimal . to say which`,
+  );
+}
+
 /** In a column of categories, 007 is a name, and keeps its spelling. */
 export function asCategory(cell: Cell, text: string): Cell {
   return typeof cell === "number" && parseNumber(text) === cell ? text : cell;
@@ -54,9 +68,7 @@ export function asCategory(cell: Cell, text: string): Cell {
 export function readCell(text: string, mark: DecimalMark | undefined, place: () => string): Cell {
   if (isGap(text)) return null;
   if (!mark && text.includes(",") && EITHER.test(text)) {
-    throw new RangeError(
-      `${place()}: the comma in ${text} may mark decimals or thousands. Pass --decimal , or --decimal . to say which`,
-    );
+    throw unclearMark(place(), text);
   }
   const number = readNumber(text, mark ?? ".");
   const either = Number.isNaN(number) && !mark ? readNumber(text, ",") : number;

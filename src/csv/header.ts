@@ -24,7 +24,7 @@ export function isHeader(
 
   if (first.some((cell, column) => signs[column] !== "like-the-rest" && known.includes(cell))) return true;
   if (new Set(first).size === first.length && first.every((cell) => known.includes(cell))) return true;
-  if (countsColumns(first)) return undefined;
+  if (countsColumns(first) || namesYears(first, below)) return undefined;
   if (alike === 0) return words > 0 || newLevels > 1 ? true : undefined;
   if (words > alike) return true;
   // One value that never comes again is a rare level if other text in the row does come again.
@@ -53,6 +53,15 @@ function signOf(cell: string, column: string[]): Sign {
 function countsColumns(cells: readonly string[]): boolean {
   const names = cells[0] === "" ? cells.slice(1) : cells;
   return names.length > 2 && names.every((name, index) => name === `${Number(names[0]) + index}`);
+}
+
+/** Every number in the row is a year, above columns that hold something else. */
+function namesYears(first: readonly string[], below: readonly string[][]): boolean {
+  const isYear = (cell: string): boolean => /^(1[89]|20)\d\d$/.test(cell);
+  const columns = [...first.keys()].filter((column) => looksNumeric(first[column]));
+  const holdsYears = (column: number): boolean =>
+    2 * below.filter((cells) => isYear(cells[column] ?? "")).length >= below.length;
+  return columns.length > 1 && columns.every((column) => isYear(first[column]) && !holdsYears(column));
 }
 
 /** Distinct, non-empty names. A column without one is called by its number. */

@@ -1,6 +1,6 @@
 // How a file is laid out, judged from its first rows.
 
-import { type DecimalMark, findDecimalMark, looksNumeric } from "./cells.ts";
+import { type DecimalMark, findDecimalMark, looksNumeric, refuseUnclearPoints } from "./cells.ts";
 import { findDelimiter, SAMPLE_ROWS } from "./delimiter.ts";
 import { isHeader, nameColumns } from "./header.ts";
 import { brokenQuote, type Row, splitRows, usualWidth } from "./rows.ts";
@@ -77,13 +77,16 @@ export function findLayout(text: string, options: CsvOptions = {}): Layout {
   const dataRows = rows.slice(hasHeader ? start + 1 : titles.length);
   if (dataRows.length === 0 && brokenLine) throw brokenQuote(source, brokenLine);
 
+  const decimal = options.decimal ?? findDecimalMark(all.slice(start));
+  if (!decimal && delimiter === ";") refuseUnclearPoints(all.slice(hasHeader ? start + 1 : start), source);
+
   // A delimiter at the end of every line makes no column.
   let columnCount = hasHeader ? top.length : width;
   while (columnCount > 1 && ![top, ...body].some((cells) => cells[columnCount - 1])) columnCount--;
   return {
     source,
     delimiter,
-    decimal: options.decimal ?? findDecimalMark(all.slice(start)),
+    decimal,
     hasHeader,
     names: nameColumns(hasHeader ? top : [], columnCount),
     fieldCount: width,

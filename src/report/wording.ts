@@ -1,6 +1,8 @@
 // Sentences on what was done to a table.
 
 import type { Layout } from "../csv/layout.ts";
+import { describe } from "../data/checks.ts";
+import type { Label } from "../data/labels.ts";
 import type { Report } from "../model/fitted.ts";
 
 export function count(amount: number, unit: string, plural = `${unit}s`): string {
@@ -20,6 +22,11 @@ export function describeTitles({ source, titleLines }: Layout): string {
 
 export function describeUnlabelled(rowCount: number): string {
   return `Left out ${count(rowCount, "row")} with no label.`;
+}
+
+/** A row of totals shows as a class of its own. `label` is the last row's, and no other row has it. */
+export function describeLoneLastRow(label: Label, line: number): string {
+  return `Only the last row, on line ${line}, has the class ${describe(label)}. If it holds totals, delete it.`;
 }
 
 /** Names are given whole, because the questions of a survey often start alike. */

@@ -227,6 +227,7 @@ describe.skipIf(lacks("packages", "playground", "Chromium"))("the playground", {
       await fitted();
       await page.select("#shown-class", "3");
       expect(await text("roc")).toContain("Too few rows");
+      expect(await text("notes")).toContain('Only the last row, on line 92, has the class "d"');
     });
 
     it("refuses a target that holds no classes, and takes another", async () => {

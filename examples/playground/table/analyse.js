@@ -22,8 +22,9 @@ export async function analyse(csv, { target, ignored, categorical }, signal) {
 
   const fit = (sampleWeight) =>
     new LogisticRegression({ categorical }).fitAsync(X, y, { sampleWeight, signal });
+  const lines = csv.lines.filter((_, row) => csv.records[row][target] !== null);
   const model = await fit().catch((error) => {
-    throw withLine(error, csv, target);
+    throw withLine(error, csv.source, lines);
   });
   const heldOut = await scoreHeldOut(X, y, fit);
   const origin = csvOrigin(csv, target);
@@ -36,7 +37,7 @@ export async function analyse(csv, { target, ignored, categorical }, signal) {
     heldOut,
     // One list for each class. Of two classes, only the second has one.
     strongest: lists.length === 1 ? [undefined, ...lists] : lists,
-    notes: describeFit(csv, target, y.length, model),
+    notes: describeFit(csv, { target, y, lines }, model),
     saved: new Blob([modelFileText(model, origin)], { type: "application/json" }),
   };
 }
@@ -51,7 +52,6 @@ function checkTarget(target, y) {
 }
 
 /** The library counts the rows that it was given, and the visitor sees the lines of the file. */
-function withLine(error, { source, records, lines }, target) {
-  const labelled = lines.filter((_, row) => records[row][target] !== null);
-  return new Error(error.message.replace(/^X, row (\d+)/, (_, row) => `${source}, line ${labelled[row]}`));
+function withLine(error, source, lines) {
+  return new Error(error.message.replace(/^X, row (\d+)/, (_, row) => `${source}, line ${lines[row]}`));
 }

@@ -3,6 +3,7 @@
 import {
   count,
   describeEncoding,
+  describeLoneLastRow,
   describeNoHeader,
   describeTitles,
   describeUnlabelled,
@@ -10,8 +11,9 @@ import {
 } from "../../../src/report/wording.ts";
 
 /** One sentence for each thing that was done to the table. */
-export function describeFit(csv, target, rowCount, { classes, featureNames, report }) {
+export function describeFit(csv, { target, y, lines }, { classes, featureNames, report }) {
   const { records, titleLines, hasHeader, hasRowNames } = csv;
+  const rowCount = y.length;
   const unlabelled = records.length - rowCount;
   return [
     `${count(rowCount, "row")}, ${count(featureNames.length, "feature")} and ${classes.length} classes of "${target}".`,
@@ -19,6 +21,7 @@ export function describeFit(csv, target, rowCount, { classes, featureNames, repo
     !hasHeader && describeNoHeader(csv),
     titleLines.length > 0 && describeTitles(csv),
     unlabelled > 0 && describeUnlabelled(unlabelled),
+    y.indexOf(y.at(-1)) === rowCount - 1 && describeLoneLastRow(y.at(-1), lines.at(-1)),
     hasRowNames && ROW_NAMES_LEFT_OUT,
     ...describeEncoding(report),
   ].filter(Boolean);
