@@ -43,4 +43,10 @@ const sectionCases = {
   "predict-float64": { rows: 1_000_000, cols: 30, dtype: f64 },
 };
 
+export const widthRows = [3_001, 30_011, 300_007];
+for (const rows of widthRows) {
+  sectionCases[`width-${rows}`] = { rows, cols: 43, dtype: f64, rho: 0.6 };
+  sectionCases[`width-classes-${rows}`] = { rows, cols: 43, dtype: f64, rho: 0.6, classes: 7 };
+}
+
 export const cases = Object.assign({}, ...Object.values(caseGroups), sectionCases);

@@ -4,7 +4,7 @@ import { json } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 
 const installHelp = `Install the peers from conda-forge. Intel's extension needs an older scikit-learn:
-  micromamba create -n peers -c conda-forge python=3.11 scikit-learn glum pytorch-cpu pandas
+  micromamba create -n peers -c conda-forge python=3.11 scikit-learn glum pytorch-cpu pandas statsmodels
   micromamba create -n peers-intel -c conda-forge python=3.11 "scikit-learn<1.8" scikit-learn-intelex
   export LOGIT_PYTHON=$(micromamba run -n peers which python)
   export LOGIT_PYTHON_INTEL=$(micromamba run -n peers-intel which python)`;

@@ -11,6 +11,7 @@ import { raceFits } from "./sections/fit.js";
 import { racePredict } from "./sections/predict.js";
 import { raceRows } from "./sections/rows.js";
 import { raceStartup } from "./sections/startup.js";
+import { raceWidth } from "./sections/width.js";
 
 const sections = {
   cv: raceCrossValidation,
@@ -18,6 +19,7 @@ const sections = {
   predict: racePredict,
   rows: raceRows,
   startup: raceStartup,
+  width: raceWidth,
 };
 const groups = Object.entries(caseGroups).map(([group, cases]) => [group, Object.keys(cases)]);
 const knownNames = [...groups.flat(2), ...Object.keys(sections)];
