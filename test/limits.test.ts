@@ -78,6 +78,7 @@ it.each([
 
 it.each([
   ["a LIBSVM index of two billion", () => "1 1:1\n0 2000000000:1\n", /line 2: expected an index .* 16777216/],
+  ["a line without end", () => "a".repeat(70 * 2 ** 20), /expected lines of at most 64 MB/],
   [
     "more labels than classes",
     () => Array.from({ length: 4097 }, (_, row) => `${row} 1:1\n`).join(""),

@@ -73,7 +73,8 @@ export function asTable({ lines, features }: Batch, names: string[], source: str
     names,
     column(index: number) {
       const cells = (features as Cells[])[index];
-      return { at: (row: number) => cellAt(cells, row), buffers: cells.texts ? undefined : [cells.numbers] };
+      const { texts, numbers } = cells;
+      return { at: (row: number) => cellAt(cells, row), buffers: texts ? undefined : [numbers], texts };
     },
     place: (row: number) => `${source}, line ${lines[row]}`,
   });

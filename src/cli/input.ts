@@ -18,6 +18,7 @@ export interface Input {
 }
 
 const BLOCK_BYTES = 2 ** 20;
+const LONGEST_LINE = 64 * 2 ** 20;
 const [LINE_FEED, CARRIAGE_RETURN] = [10, 13];
 
 /** "-" is standard input. */
@@ -68,6 +69,8 @@ async function* wholeLines(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer
     const end =
       size < BLOCK_BYTES ? 0 : chunk.lastIndexOf(LINE_FEED) + 1 || chunk.lastIndexOf(CARRIAGE_RETURN, -2) + 1;
     if (end === 0) {
+      if (size > LONGEST_LINE + BLOCK_BYTES)
+        throw new RangeError(`expected lines of at most ${LONGEST_LINE / 2 ** 20} MB, got a longer one`);
       held.push(chunk);
       continue;
     }

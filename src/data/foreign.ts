@@ -52,6 +52,8 @@ export interface Column {
   at(row: number): unknown;
   /** The library's own buffers, in order, where they hold every cell as a plain number. */
   buffers?: TypedArray[];
+  /** Where text is stored once: rows whose code is the same, and above 0, hold the same cell. */
+  texts?: { words: readonly string[]; codes: Int32Array };
 }
 
 export interface Table {

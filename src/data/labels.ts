@@ -1,6 +1,6 @@
 // Labels of any kind, as sorted classes and one small integer code a row.
 
-import { checkList, describe, outOfRange, type TypedArray, wrongKind } from "./checks.ts";
+import { checkList, describe, isTypedArray, outOfRange, type TypedArray, wrongKind } from "./checks.ts";
 import type { Foreign } from "./foreign.ts";
 
 export type Label = number | string | boolean;
@@ -17,6 +17,7 @@ export interface EncodedLabels<L extends Label = Label> {
 
 export const MAX_CLASSES = 4096;
 const SMALL_INTEGERS = 256;
+const BLOCK_ROWS = 2048;
 
 export function compareLabels(left: Label, right: Label): number {
   return left < right ? -1 : left > right ? 1 : 0;
@@ -97,15 +98,21 @@ function codeByFirstSight(
   lookUp: (value: unknown, row: number) => number,
 ): Uint16Array {
   const codes = new Uint16Array(labels.length);
-  const table = new Array<number>(SMALL_INTEGERS).fill(-1);
-  for (let row = 0; row < codes.length; row++) {
-    const value = labels[row];
-    const slot = typeof value === "number" ? (value + 1) & (SMALL_INTEGERS - 1) : Number.NaN;
-    if (slot - 1 === value) {
-      if (table[slot] < 0) table[slot] = lookUp(value, row);
-      codes[row] = table[slot];
-    } else {
-      codes[row] = lookUp(value, row);
+  const table = new Int32Array(SMALL_INTEGERS).fill(-1);
+  // A loop that has met many kinds of typed array is slow on all of them, so they pass through one kind.
+  const isNumbers = isTypedArray(labels) && typeof labels[0] === "number";
+  const block = isNumbers ? new Float64Array(Math.min(labels.length, BLOCK_ROWS)) : undefined;
+  for (let first = 0; first < codes.length; first += BLOCK_ROWS) {
+    const end = Math.min(first + BLOCK_ROWS, codes.length);
+    block?.set((labels as Float64Array).subarray(first, end));
+    for (let row = first; row < end; row++) {
+      const value = block ? block[row - first] : labels[row];
+      const slot = typeof value === "number" && (value | 0) === value ? (value | 0) + 1 : -1;
+      if (slot < 0 || slot >= SMALL_INTEGERS) codes[row] = lookUp(value, row);
+      else {
+        if (table[slot] < 0) table[slot] = lookUp(value, row);
+        codes[row] = table[slot];
+      }
     }
   }
   return codes;

@@ -123,7 +123,13 @@ function take(list: ArrayLike<unknown>, indices: number[], width = 1): unknown {
   const taken = new List(indices.length * width);
   for (let index = 0; index < indices.length; index++) {
     const start = indices[index] * width;
-    for (let column = 0; column < width; column++) taken[index * width + column] = list[start + column];
+    // A view costs as much as copying a few numbers one by one.
+    if (width > 4)
+      (taken as unknown as Float64Array).set(
+        (list as Float64Array).subarray(start, start + width),
+        index * width,
+      );
+    else for (let column = 0; column < width; column++) taken[index * width + column] = list[start + column];
   }
   return taken;
 }

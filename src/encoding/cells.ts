@@ -1,7 +1,7 @@
 // What one cell of a table means.
 
 import { badNumber, describe, wrongKind } from "../data/checks.ts";
-import type { Table } from "../data/foreign.ts";
+import type { Column, Table } from "../data/foreign.ts";
 import { MAX_MAGNITUDE } from "../data/matrix.ts";
 
 const MISSING_MARK = /^(|\?|#?n\/?a|nan|null)$/i;
@@ -42,17 +42,32 @@ export class Cells {
   readonly at: (row: number) => unknown;
   /** Every cell, with NaN for the missing, where the table holds them so. */
   readonly numbers: Float64Array | undefined;
+  readonly #texts: Column["texts"];
   readonly #argument: string;
   readonly #table: Table;
   readonly #name: string;
 
   constructor(argument: string, table: Table, name: string, place: number) {
-    const { at, buffers } = table.column(place);
+    const { at, buffers, texts } = table.column(place);
     this.at = at;
+    this.#texts = texts;
     this.numbers = buffers?.length === 1 && buffers[0] instanceof Float64Array ? buffers[0] : undefined;
     this.#argument = argument;
     this.#table = table;
     this.#name = name;
+  }
+
+  /** `find`, which is asked only once for rows that are known to hold the same text, unless it gives nothing. */
+  remembering(find: (row: number) => number | undefined): typeof find {
+    if (!this.#texts) return find;
+    const { words, codes } = this.#texts;
+    const found = new Array<number | undefined>(words.length);
+    return (row) => {
+      const code = codes[row];
+      if (code === 0) return find(row);
+      found[code] ??= find(row);
+      return found[code];
+    };
   }
 
   place(row: number): string {

@@ -37,14 +37,18 @@ export class ColumnSurvey {
     const takesNumbers = this.#reading === "open";
     const numbers = takesNumbers ? cells.numbers : undefined;
     const [sample, texts] = [this.#sample, this.#texts];
+    const placeAt = cells.remembering((row) => {
+      const cell = cells.at(row);
+      return typeof cell === "string" ? texts.get(cell) : undefined;
+    });
     let hasRoom = false;
     for (let row = 0; row < rowCount && !this.#isIdentifier; row++) {
       let number = numbers ? numbers[row] : Number.NaN;
       if (!numbers) {
-        const cell = cells.at(row);
-        const known = typeof cell === "string" ? texts.get(cell) : undefined;
+        const known = placeAt(row);
         if (known !== undefined) this.#counts[known]++;
         else {
+          const cell = cells.at(row);
           if (takesNumbers) number = numberOf(cell);
           if (Number.isNaN(number)) this.#addText(cells, row, cells.text(row, cell));
         }

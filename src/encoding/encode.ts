@@ -73,13 +73,16 @@ function readNumbers(
 function readLevels(cells: Cells, rowCount: number, encoding: Encoding, index: number): Int32Array {
   const codes = encoding.codesOf(index);
   const offsets = new Int32Array(rowCount);
-  for (let row = 0; row < rowCount; row++) {
+  const codeAt = cells.remembering((row) => {
     const cell = cells.at(row);
-    const code = codes.get(cell) ?? codes.get(encoding.levelOf(index, cells.text(row, cell)));
+    return codes.get(cell) ?? codes.get(encoding.levelOf(index, cells.text(row, cell)));
+  });
+  for (let row = 0; row < rowCount; row++) {
+    const code = codeAt(row);
     if (code === undefined && encoding.refusesUnseen) {
       const known = listLabels([...codes.keys()] as string[]);
       throw new RangeError(
-        `${cells.place(row)}: expected a level that training saw (${known}), since the model has no penalty, got ${describe(cell)}`,
+        `${cells.place(row)}: expected a level that training saw (${known}), since the model has no penalty, got ${describe(cells.at(row))}`,
       );
     }
     offsets[row] = code ?? -1;

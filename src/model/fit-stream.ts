@@ -131,7 +131,7 @@ function repeatedPasses(
   const codeOf = new Map(survey.classes.map((label, code) => [label, code]));
   const expected = new Uint32Array(classCount);
   for (const [code, checksum] of survey.checksums.entries()) expected[weighting.newCodes[code]] += checksum;
-  const sample = survey.reservoir.take(columnCount, survey.isFloat32);
+  const sample = survey.reservoir.take(columnCount);
   const changed = (what: string): Error =>
     new Error(
       `chunks: expected the same rows on every pass, but a later pass had ${what}. The function must start afresh each time it is called`,

@@ -124,9 +124,9 @@ export function warnAtLimit(reports: Report[], { solver, tol, epochs, maxIterati
   if (iterations === undefined || (solver === "sgd" && tol === 0)) return;
   const cause =
     solver === "sgd"
-      ? `ended at its limit, after ${epochs} epochs. Raise epochs, or use solver "auto"`
+      ? `ended at its limit, epoch ${epochs}. Raise epochs, or use solver "auto"`
       : iterations >= maxIterations
-        ? `ended at its limit, after ${iterations} iterations. Raise maxIterations or tol`
-        : `reached the limit of float64 after ${iterations} iterations. Raise tol, or replace columns that are nearly equal by their difference`;
+        ? `ended at its limit, iteration ${iterations}. Raise maxIterations or tol`
+        : `reached the limit of float64 at iteration ${iterations}. Raise tol, or replace columns that are nearly equal by their difference`;
   console.warn(`logit-wasm: the fit has not reached tol ${tol}: it ${cause}.`);
 }
