@@ -5,13 +5,13 @@ import { stepTouched, touchRows } from "./lazy";
 import { differentiate, RESIDUALS, workBytes } from "./loss";
 import { accumulatePanel, finishSums, runningSums } from "./matrix";
 import { DescentWord, LINE_BYTES, Word } from "./protocol";
-import { isSparse, outputCount, rowBytes, weightsAt, word } from "./task";
+import { isSparse, outputCount, panelAt, rowBytes, weightsAt, word } from "./task";
 import { get, set, step } from "./update";
 import { convert } from "./vector";
 
 /**
  * Runs through the chunk's panels in the order at `Operand`, and steps whenever a batch is full or the epoch ends.
- * `Out` is the descent's state. A batch that is still open stays in the running sums for the next chunk.
+ * `Mode` says whether that is shuffled. `Out` is the descent's state. A batch that is still open stays in the running sums for the next chunk.
  */
 export function descendChunk<T>(task: usize): void {
   const state = word(task, Word.Out);
@@ -28,6 +28,11 @@ export function descendChunk<T>(task: usize): void {
   let rowsInBatch = get(state, DescentWord.RowsInBatch);
   let rowsLeft = get(state, DescentWord.RowsLeft);
 
+  // Memory serves a chunk far faster in order than panel by shuffled panel, so it is fetched into cache first.
+  if (!isSparse(task) && word(task, Word.Mode)) {
+    const end = panelAt<T>(task, rowBytes<T>(task) - LINE_BYTES);
+    for (let at = word(task, Word.Chunk); at < end; at += 64) load<u8>(at);
+  }
   for (let index: usize = 0; index < rowBytes<T>(task) / LINE_BYTES; index++) {
     const offset = <usize>load<u32>(word(task, Word.Operand) + index * 4) * LINE_BYTES;
     const rows = min(LINE_BYTES / sizeof<T>(), word(task, Word.Rows) - offset / sizeof<T>());

@@ -135,6 +135,7 @@ export class Descent {
         const panels = range(Math.ceil(rowCount / panelRows));
         heap.words.set(random?.shuffle(panels) ?? panels, orderPtr / 4);
         heap.words[task + Word.Operand] = orderPtr;
+        heap.words[task + Word.Mode] = random ? 1 : 0;
         heap.words[task + Word.Scratch] = scratch.byteOffset;
         heap.words[task + Word.Out] = this.#state.byteOffset;
       },

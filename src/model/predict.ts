@@ -15,9 +15,11 @@ export { Prediction };
 
 export function predictLabels<L extends Label>(fitted: Fitted<L>, settings: Settings, X: unknown): L[] {
   const rows = readRows("X", X, fitted);
+  // Reading a frozen array is slow.
+  const classes = [...fitted.classes];
   const labels = new Array<L>(rows.rowCount);
   run(fitted, settings, rows, Prediction.ClassIndex, (values, start, firstRow, rowCount) => {
-    for (let row = 0; row < rowCount; row++) labels[firstRow + row] = fitted.classes[values[start + row]];
+    for (let row = 0; row < rowCount; row++) labels[firstRow + row] = classes[values[start + row] | 0];
   });
   return labels;
 }
