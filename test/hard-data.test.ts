@@ -109,7 +109,9 @@ describe("the iteration limit", () => {
 
     it("is on the console, once", () => {
       train(X, y, options).predict(X);
-      expect(console.warn).toHaveBeenCalledExactlyOnceWith(expect.stringMatching(/limit, after 2 /));
+      expect(console.warn).toHaveBeenCalledExactlyOnceWith(
+        expect.stringMatching(/limit, (iteration|epoch) 2\./),
+      );
     });
   });
 

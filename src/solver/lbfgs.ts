@@ -26,6 +26,8 @@ export class Lbfgs {
   readonly direction: Vector;
   readonly #workspace: Workspace;
   readonly #orthant: Orthant | undefined;
+  /** Not without a penalty: curvature may then fall to rounding error, which subtracting pairs would magnify. */
+  readonly #keepsConjugate: boolean;
   readonly #capacity: number;
   readonly #solvedGradient: Vector;
   readonly #work: Vector;
@@ -33,7 +35,8 @@ export class Lbfgs {
   readonly #pairs: Pair[] = [];
   readonly #spares: Pair[] = [];
 
-  constructor({ workspace, length, orthant }: Objective) {
+  constructor({ workspace, length, orthant, isPenalised }: Objective) {
+    this.#keepsConjugate = isPenalised;
     this.#orthant = orthant;
     this.#workspace = workspace;
     this.#capacity = Math.max(5, Math.min(30, Math.floor(MEMORY_BYTES / (24 * length))));
@@ -64,7 +67,7 @@ export class Lbfgs {
     }
     pair.curvature = workspace.dot(pair.step, pair.change);
     const last = this.#pairs.at(-1);
-    if (last) this.#makeConjugate(pair, last);
+    if (last && this.#keepsConjugate) this.#makeConjugate(pair, last);
     const isUsable = pair.curvature > 0 && workspace.dot(pair.change, pair.solvedChange) > 0;
     (isUsable ? this.#pairs : this.#spares).push(pair);
   }
