@@ -13,6 +13,9 @@ const problems = [
   // These defeat simpler stopping rules and simpler lasso steps.
   ...[280, 325, 339, 558, 717, 947, 1616, 1887, 1958, 4083].map((seed) => [seed, 20_000, {}]),
   ...[73, 104, 202, 325, 391].map((seed) => [seed, 20_000, { l1Ratio: 1 }]),
+  // Off-centre twins that differ only by their rounding.
+  [499, 20_000, { isSparse: true }],
+  [861, 3000, {}],
 ];
 
 it.each(problems)(

@@ -21,6 +21,8 @@ import type { Point } from "./point.ts";
 const MOST_MEASURED = 32;
 /** Along such a direction, a smaller slope or curvature is rounding too: the columns are collinear. */
 const LEAST_SLOPE = 2e-14;
+/** A direction must also move the scores by this many times their rounding error. */
+const LEAST_ROUNDINGS = 16;
 export const LEAST_CURVATURE = 1e-23;
 
 export class Hessian implements FactoredHessian {
@@ -197,6 +199,7 @@ export class Hessian implements FactoredHessian {
     // Stretched this far, a direction between near twins still moves no score. One that does has lost its curvature
     // to rows far out on the loss's tail, and is better left damped.
     const stretch = 1e3 * Math.sqrt(objective.rowCount);
+    const totalCurvature = point.sums.curvatures.reduce((sum, part) => sum + part);
     const direction = workspace.vector(objective.length);
     const penalised = workspace.vector(objective.length);
     for (const index of lost.slice(0, MOST_MEASURED)) {
@@ -210,6 +213,9 @@ export class Hessian implements FactoredHessian {
         direction,
       );
       if (test.overreaches) continue;
+      // Off-centre twins differ by their own rounding, and a model that fitted that could not be used on them.
+      const blur = LEAST_ROUNDINGS * objective.scoreRounding(direction);
+      if (test.curvature * plan.rowRatio < blur * blur * totalCurvature) continue;
       workspace.multiply(penalised, 1, direction, objective.penalties);
       const curvature =
         (test.curvature * (isEstimate ? plan.rowRatio : 1) + workspace.dot(penalised, direction)) /

@@ -251,6 +251,16 @@ export class Objective {
     if (!this.problem.fitIntercept) this.setBiases(model, 0);
   }
 
+  /** About how far rounding moves this model's scores on the user's own columns. */
+  scoreRounding(model: Vector): number {
+    const { centre = [] } = this.data;
+    const size = model.reduce(
+      (sum, weight, entry) => sum + Math.abs(weight * (centre[entry % this.width] ?? 0)),
+      0,
+    );
+    return Number.EPSILON * size;
+  }
+
   #centreScores(model: Vector): number[] {
     const { centre } = this.data;
     return this.split(model).map((part) => (centre ? this.workspace.dot(centre, part) : 0));
