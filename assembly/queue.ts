@@ -6,8 +6,8 @@ import { CLAIMED, MEMORY_PAGES, PUBLISHED, RING, SLEEPERS, WORKERS_ALLOWED, Word
 
 const RING_SIZE: u32 = 4096;
 
-/** About 0.3 ms: long enough to bridge the solver's work between two passes, or the copying of a chunk. */
-const SPINS_BEFORE_SLEEP = 1000000;
+/** About 0.1 ms: long enough to bridge the solver's work between two passes. */
+const SPINS_BEFORE_SLEEP = 200000;
 
 export function allowWorkers(count: i32): void {
   atomic.store<i32>(MEMORY_PAGES, memory.size());

@@ -76,16 +76,26 @@ export function withEncoding<Result>(
   pace: Pace | undefined,
   run: (X: unknown, encoding?: Encoding) => Steps<Result>,
 ): Steps<Result> {
-  return encodingIfNeeded(isAlwaysEncoded(X) || !!settings.categorical?.length, function* (encodes) {
-    if (!encodes) return yield* run(X);
-    const table = readTable("X", X);
-    if (!table) throw needsNames("X", X);
-    if (table.rowCount === 0) throw outOfRange("X", "at least one row", 0);
-    const batch = { argument: "X", table, weights: checkSampleWeight(sampleWeight, table.rowCount) };
-    const encoding = yield* learnEncoding(
-      { forEach: (use) => use(batch), mostNumbers: Infinity, pace },
-      settings,
-    );
-    return yield* run(new OwnTable(table), encoding);
-  });
+  // No generator is written inline here: V8 makes a new prototype for each, which a loop of small fits piles up.
+  return encodingIfNeeded(isAlwaysEncoded(X) || !!settings.categorical?.length, (encodes) =>
+    encodes ? learnAndRun(X, sampleWeight, settings, pace, run) : run(X),
+  );
+}
+
+function* learnAndRun<Result>(
+  X: unknown,
+  sampleWeight: unknown,
+  settings: Settings,
+  pace: Pace | undefined,
+  run: (X: unknown, encoding: Encoding) => Steps<Result>,
+): Steps<Result> {
+  const table = readTable("X", X);
+  if (!table) throw needsNames("X", X);
+  if (table.rowCount === 0) throw outOfRange("X", "at least one row", 0);
+  const batch = { argument: "X", table, weights: checkSampleWeight(sampleWeight, table.rowCount) };
+  const encoding = yield* learnEncoding(
+    { forEach: (use) => use(batch), mostNumbers: Infinity, pace },
+    settings,
+  );
+  return yield* run(new OwnTable(table), encoding);
 }
