@@ -14,6 +14,10 @@ const LEAST_MEASUREMENTS = 10;
 /** `"declared"` columns are categories whatever they hold. `"text"` ones count their numbers as text. */
 export type Reading = "open" | "text" | "declared";
 
+export function tooManyLevels(place: string): RangeError {
+  return new RangeError(`${place}: expected at most ${MAX_LEVELS} categories, got more`);
+}
+
 export class ColumnSurvey {
   readonly name: string;
   /** The rows that have this column, if only as null. */
@@ -95,7 +99,7 @@ export class ColumnSurvey {
     texts.set(text, this.#counts.push(1) - 1);
     if (texts.size <= MAX_LEVELS) return;
     if (this.#reading === "declared" || !this.#identifiesRows(this.#textCount))
-      throw new RangeError(`${cells.place(row)}: expected at most ${MAX_LEVELS} categories, got more`);
+      throw tooManyLevels(cells.place(row));
     this.#isIdentifier = true;
     texts.clear();
     this.#counts.length = 0;

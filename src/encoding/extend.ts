@@ -2,7 +2,7 @@
 
 import type { NamedTable } from "../data/foreign.ts";
 import { isMissingMark, numberOf } from "./cells.ts";
-import { MAX_LEVELS } from "./column-survey.ts";
+import { MAX_LEVELS, tooManyLevels } from "./column-survey.ts";
 import { cellsOf } from "./encode.ts";
 import { type ColumnEncoding, Encoding } from "./encoding.ts";
 
@@ -18,7 +18,7 @@ export function extendEncoding(argument: string, table: NamedTable, encoding: En
       if (column.levels) {
         const level = encoding.levelOf(index, cells.text(row, cell));
         if (!codes.has(level) && added.add(level).size + codes.size > MAX_LEVELS)
-          throw new RangeError(`${cells.place(row)}: expected at most ${MAX_LEVELS} categories, got more`);
+          throw tooManyLevels(cells.place(row));
       } else if (Number.isNaN(numberOf(cell)) && isMissingMark(cells.text(row, cell))) gaps++;
     }
     if (column.levels && added.size > 0) return { ...column, levels: [...column.levels, ...added] };

@@ -40,7 +40,7 @@ export function readRows(argument: string, X: unknown, { columnCount, encoding }
 
 /** Nothing, where `X` does not name its columns. Of records, only the `wanted` keys are read. */
 export function readTable(argument: string, X: unknown, wanted?: readonly string[]): NamedTable | undefined {
-  if (isRecords(X)) return new OwnTable(recordsTable(argument, X, wanted));
+  if (isRecords(X)) return recordsTable(argument, X, wanted);
   const table = asTable(X);
   return table?.names ? (table as NamedTable) : undefined;
 }

@@ -5,7 +5,7 @@ import { inWorkspace } from "../kernel/workspace.ts";
 import type { FitOptions, Kind } from "../model/classifier.ts";
 import { withEncoding } from "../model/inputs.ts";
 import { LogisticRegression } from "../model/logistic-regression.ts";
-import { type Options, withDefaults } from "../model/options.ts";
+import { type Options, type Settings, withDefaults } from "../model/options.ts";
 import { Monitor, mixedOrder, startsAtZero, warnAtLimit } from "../model/train.ts";
 import { TrainingSet } from "../model/training-set.ts";
 import { checkGridOptions, type GridOptions, settleGrid, walkPath } from "./grid.ts";
@@ -28,7 +28,12 @@ export function regularizationPath<L extends Label>(
   const { sampleWeight } = given;
   return runToEnd(
     withEncoding({ X, sampleWeight }, settings, undefined, (rows, encoding) =>
-      fitPath(new TrainingSet<Kind<L>>(rows, y, sampleWeight, settings, { encoding }), grid, options),
+      fitPath(
+        new TrainingSet<Kind<L>>(rows, y, sampleWeight, settings, { encoding }),
+        grid,
+        options,
+        settings,
+      ),
     ),
   );
 }
@@ -37,8 +42,8 @@ function* fitPath<L extends Label>(
   set: TrainingSet<L>,
   grid: number | number[],
   options: Options,
+  settings: Settings,
 ): Steps<PathPoint<L>[]> {
-  const settings = withDefaults(options);
   const { weighting } = set;
   if (startsAtZero(settings)) set.dropUnusedColumns();
   const monitors: Monitor[] = [];

@@ -22,7 +22,7 @@ export interface NewtonSettings {
 }
 
 /** Float64 cannot show a smaller gap. */
-const LEAST_TOL = 1e-13;
+export const LEAST_TOL = 1e-13;
 const MOST_IDLE_ITERATIONS = 8;
 
 /** `start` must have been evaluated with its moments. */

@@ -8,6 +8,7 @@ import type { Steps } from "../kernel/steps.ts";
 import { SumLevel } from "../kernel/sums.ts";
 import type { Vector } from "../kernel/workspace.ts";
 import type { HessianShape } from "../solver/hessian-plan.ts";
+import { LEAST_TOL } from "../solver/newton.ts";
 import type { Objective } from "../solver/objective.ts";
 import { Point } from "../solver/point.ts";
 import { Information } from "./information.ts";
@@ -37,8 +38,6 @@ export type Diagnosis = Redundancy & Verdict;
 
 /** The farthest that coefficients may be from the optimum, in standard errors. */
 const MOST_DISTANCE = 0.1;
-/** Float64 cannot be asked for a smaller gap, however heavy the weights. */
-const LEAST_GAP = 1e-13;
 /** Too small a probability to bear on a variance, even from a row that lies 1e9 times farther out than the rest. */
 export const NEGLIGIBLE = 1e-30;
 /** A fit leaves separated rows somewhere on the tail of the loss. These probabilities are in turn taken for 0. */
@@ -57,7 +56,7 @@ export function* diagnose(objective: Objective, point: Point, shapes: HessianSha
   /** Undefined where the step shows that some rows are still running away. */
   function* judge(information: Information, separated: number[]): Steps<Verdict | undefined> {
     const { decrement, overreaches } = yield* information.testNewtonStep();
-    const distance = decrement > LEAST_GAP * point.value ? Math.sqrt(decrement * problem.weightScale) : 0;
+    const distance = decrement > LEAST_TOL * point.value ? Math.sqrt(decrement * problem.weightScale) : 0;
     if (distance > MOST_DISTANCE) return { kind: "off-optimum" };
     const parameterCount = (data.classCount - 1) * kept.reduce((sum, one) => sum + one);
     return overreaches ? undefined : { kind: "optimum", information, separated, parameterCount, distance };
