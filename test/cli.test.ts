@@ -335,3 +335,10 @@ it("keeps its dependencies out of the library's files", () => {
     readdirSync(dist, { recursive: true }).filter((name) => /\.c?js$/.test(name) && mention(name)),
   ).toEqual(["cli.js"]);
 });
+
+it("notes a level as unseen only where the library does not know it", () => {
+  train("rank,y\n1,a\n2,b\n1,a\n2,b\n", "--target", "y", "--categorical", "rank");
+  const notesFor = (rank) => succeed(["predict", "model.json"], { input: `rank,y\n${rank},a\n2,b\n` }).stderr;
+  expect(notesFor("1.0")).not.toContain("never saw");
+  expect(notesFor("3")).toContain('never saw, such as "3"');
+});

@@ -153,7 +153,9 @@ const noted = new Set<string>();
 function noteNewLevels(columns: Cells[], encoding: Encoding): void {
   for (const [index, { name, levels }] of encoding.columns.entries()) {
     if (!levels || noted.has(name)) continue;
-    const level = columns[index].texts?.words.find((word) => word && !encoding.codesOf(index).has(word));
+    const level = columns[index].texts?.words.find(
+      (word) => word && !encoding.codesOf(index).has(encoding.levelOf(index, word)),
+    );
     if (level === undefined) continue;
     noted.add(name);
     note(
