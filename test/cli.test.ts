@@ -293,6 +293,17 @@ it("summary prints the library's table for a fit with no penalty", () => {
   expect(json(args)).toEqual(JSON.parse(JSON.stringify(expected)));
 });
 
+it.each([
+  ["a penalty", ["-C", "1"], example, /fit with -C Infinity\.$/],
+  ["a fit cut short", ["--max-iterations", "1"], example, /raise --max-iterations\.$/],
+  ["a loose fit", ["--tol", "100"], example, /Fit with the default --tol\.$/],
+  ["separation", [], "x,y\n1,a\n2,a\n3,b\n4,b\n", /a finite -C\.$/],
+])("summary advises in flags after %s", (_, flags, input, advice) => {
+  const [note] = json(["summary", ...flags], { input }).notes;
+  expect(note).toMatch(advice);
+  expect(succeed(["summary", ...flags], { input }).stdout.replaceAll("\n", " ")).toContain(note);
+});
+
 it.each(
   [
     [["train", "absent.csv"], "", "absent.csv: no such file"],

@@ -2,7 +2,7 @@
 import { Command, type Option } from "commander";
 import { version } from "../../package.json";
 import { HELD_OUT_SHARE } from "../report/held-out.ts";
-import { inCommandTerms, inFile } from "./errors.ts";
+import { inFile } from "./errors.ts";
 import { evaluate } from "./evaluate.ts";
 import {
   categoricalFlag,
@@ -18,6 +18,7 @@ import { note, printable, warn } from "./output.ts";
 import { predict } from "./predict.ts";
 import { summary } from "./summary.ts";
 import { train } from "./train.ts";
+import { inCommandTerms } from "./wording.ts";
 
 const program = new Command("logit")
   .description("Logistic regression on CSV and LIBSVM files")

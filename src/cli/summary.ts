@@ -4,6 +4,7 @@ import { createModel, type FitFlags, fitModel } from "./fit.ts";
 import { note, printResult } from "./output.ts";
 import type { ReadingFlags } from "./reading.ts";
 import { readTrainingData } from "./training-data.ts";
+import { summaryNoteInCommandTerms } from "./wording.ts";
 
 export interface SummaryFlags extends FitFlags, ReadingFlags {
   robust?: boolean;
@@ -22,5 +23,6 @@ export async function summary(path: string, given: SummaryFlags): Promise<void> 
     note(`The term x0 is index ${data.origin.firstIndex} of the file, and so on.`);
   const [{ X, y }] = data.chunks();
   const result = summarize(model, X, y, { robust: flags.robust, level: flags.level });
+  result.notes = result.notes.map(summaryNoteInCommandTerms);
   await printResult(flags.json, result, () => String(result));
 }
