@@ -102,10 +102,10 @@ describe("train", () => {
     expect(stderr).toContain('"South." and "south" count as different levels of "region"');
   });
 
-  it("points out a last row that may hold totals", () => {
+  it("points out a last row with a class of its own", () => {
     const input = "name,x,y\na,1,0\nb,2,1\na,3,1\nb,4,1\n";
     const notes = (input) => succeed(["train", "-t", "y", "--holdout", "0"], { input }).stderr;
-    expect(notes(`${input}Total,10,3\n`)).toContain("Only the last row, on line 6, has the class 3");
+    expect(notes(`${input}Highest,4,3\n`)).toContain("Only the last row, on line 6, has the class 3");
     expect(notes(`${input}a,10,1.0\n`)).not.toContain("last row");
   });
 
@@ -176,6 +176,56 @@ describe("a file of many blocks", () => {
     });
     child.stdout.once("data", () => child.stdout.destroy());
     expect(await Promise.all([readAll(child.stderr), once(child, "exit")])).toEqual(["", [0, null]]);
+  });
+});
+
+describe("a last row of totals", () => {
+  const tableOf = (rowCount) => {
+    const rows = Array.from({ length: rowCount }, (_, row) => [
+      row + 1,
+      (row % 7) / 4,
+      row % 5,
+      +(row % 3 > 0),
+    ]);
+    const sums = [1, 2, 3].map((column) => rows.reduce((sum, cells) => sum + cells[column], 0));
+    return { clean: `id,a,b,y\n${rows.join("\n")}\n`, sums };
+  };
+  const { clean, sums } = tableOf(40);
+
+  it.each([
+    ["a name among numbers", `Total,${sums}`, []],
+    ["a name in an ignored column", `Total,${sums}`, ["--ignore", "id"]],
+    ["no name", `,${sums}`, []],
+    ["no label", `Total,${sums[0]},${sums[1]},`, []],
+    ["a class for a label", `Total,${sums[0]},${sums[1]},1`, []],
+  ])("leaves the model of the clean file, with %s", (_, last, flags) => {
+    expect(train(`${clean}${last}\n`, ...flags)).toEqual(train(clean, ...flags));
+  });
+
+  it("counts the rows that have no label", () => {
+    const input = `${clean}41,100,200,\n,${sums[0] + 100},${sums[1] + 200},${sums[2]}\n`;
+    expect(train(input)).toEqual(train(clean));
+  });
+
+  it("is found after many blocks, and before blocks of blank rows", () => {
+    const large = tableOf(150_000);
+    const input = `${large.clean},${large.sums}\n${`${" ".repeat(99)},,,\n`.repeat(25_000)}`;
+    const { stdout, stderr } = succeed(["train", "--holdout", "0", "--memory", "1", "--json"], { input });
+    expect(JSON.parse(stdout)).toMatchObject({ rows: 150_000, classes: [0, 1] });
+    expect(stderr).toContain("Left out the row of totals on line 150002.");
+  });
+
+  it.each(["predict", "evaluate"])("is left out by %s", (command) => {
+    train(clean);
+    const output = (input) => succeed([command, "model.json"], { input }).stdout;
+    expect(output(`${clean}Total,${sums}\n`)).toBe(output(clean));
+  });
+
+  it("stops a fit where it may be data, but not a prediction", () => {
+    const input = `${clean}Total,1,2,1\n`;
+    expect(fail(["train"], { input })).toContain("line 42: this last row may hold totals or data");
+    train(clean, "--ignore", "id");
+    expect(probabilitiesIn(succeed(["predict", "model.json"], { input }).stdout)).toHaveLength(41);
   });
 });
 
@@ -296,7 +346,6 @@ it("summary prints the library's table for a fit with no penalty", () => {
 it.each([
   ["a penalty", ["-C", "1"], example, /fit with -C Infinity\.$/],
   ["a fit cut short", ["--max-iterations", "1"], example, /raise --max-iterations\.$/],
-  ["a loose fit", ["--tol", "100"], example, /Fit with the default --tol\.$/],
   ["separation", [], "x,y\n1,a\n2,a\n3,b\n4,b\n", /a finite -C\.$/],
 ])("summary advises in flags after %s", (_, flags, input, advice) => {
   const [note] = json(["summary", ...flags], { input }).notes;

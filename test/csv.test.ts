@@ -122,6 +122,35 @@ describe("the first row", () => {
   });
 });
 
+describe("the last row", () => {
+  it.each([
+    ["a name and sums", "55.5,183,Total,"],
+    ["rounded sums", "55.52,183,Grand total:,yes"],
+    ["sums alone", "55.5,183,合計,"],
+  ])("is left out where it has %s", (_, last) => {
+    expect(readCsv(`${clean}${last}\n`)).toMatchObject({ records, totals: { line: 14, isCertain: true } });
+  });
+
+  it.each([
+    ["a name and no sums", "4.6,16,Total,yes"],
+    ["one sum and no name", "1,183,Oslo,yes"],
+  ])("is not guessed at, for %s", (_, last) => {
+    expect(() => splitTarget(readCsv(`${clean}${last}\n`))).toThrow(/line 14: this last row may hold totals/);
+  });
+
+  it("stays where it only repeats the one row above", () => {
+    expect(readCsv("firm,x\nShell,1\nTotal,1\n").records).toHaveLength(2);
+  });
+
+  it.each([
+    ["sums by chance", "x,y\n1,0\n2,1\n3,1\n"],
+    ["doses that double", `dose,y\n${Array.from({ length: 14 }, (_, row) => `${2 ** row},a`).join("\n")}`],
+    ["a level called Total", "knee,x,y\nTotal,5,a\nPartial,4,b\nTotal,7,a\n"],
+  ])("is data where it has %s", (_, text) => {
+    expect(readCsv(text).totals).toBeUndefined();
+  });
+});
+
 describe("the target", () => {
   it.each([",x,z,y", "x,z,y"])(
     "leaves out row names under the header %s, and rows with no label",

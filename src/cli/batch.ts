@@ -63,7 +63,7 @@ export class TextsBuilder {
   }
 }
 
-export function cellAt({ numbers, texts }: Cells, row: number): Cell {
+function cellAt({ numbers, texts }: Cells, row: number): Cell {
   return texts?.words[texts.codes[row]] || (Number.isNaN(numbers[row]) ? null : numbers[row]);
 }
 

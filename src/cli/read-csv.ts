@@ -1,6 +1,9 @@
+// CSV in blocks of text, as batches.
+
 import { checkWidth, type Layout } from "../csv/layout.ts";
 import { brokenQuote, countLineEnds, skipLines, splitRows } from "../csv/rows.ts";
-import { describeTitles, describeUnlabelled } from "../report/wording.ts";
+import { ColumnSums, findTotalsRow, unclearTotals } from "../csv/totals.ts";
+import { describeTitles, describeTotals, describeUnlabelled } from "../report/wording.ts";
 import type { Batch } from "./batch.ts";
 import type { Input } from "./input.ts";
 import { note } from "./output.ts";
@@ -17,33 +20,86 @@ interface Block {
   nextLine: number;
 }
 
+/** With the plan that it was read by, which holds for the blocks after it. */
+type PlannedBlock = Block & { plan: Plan };
+
 /** One batch for each block that has rows. */
 export async function* readCsvBatches(input: Input, layout: Layout, plan: Plan): AsyncGenerator<Batch> {
   const { source, firstLine, titleLines } = layout;
   if (titleLines.length > 0) note(describeTitles(layout));
+  const sums = new ColumnSums(layout.names.length);
   let line = 1;
   let unlabelled = 0;
   let unfinished = "";
-  for await (const block of input.blocks) {
+  for await (const { block, isLast } of markLast(input.blocks, layout.delimiter)) {
     let text = unfinished + block;
     if (line < firstLine) {
       const skipped = Math.min(firstLine - line, countLineEnds(text));
       text = skipLines(text, skipped);
       line += skipped;
     }
-    let read = readBlock(text, line, layout, plan);
-    const mixed = read.builder.mixedColumns();
-    if (mixed.length > 0) {
-      plan = { ...plan, categories: new Set([...plan.categories, ...mixed]) };
-      read = readBlock(text, line, layout, plan);
+    let read = readKeepingSpelling(text, line, layout, plan);
+    let batch = read.builder.finish();
+    read.builder.addTo(sums, batch);
+    const data = isLast && !read.unfinished ? withoutTotals(text, line, layout, read, sums) : text;
+    if (data !== text) {
+      read = readKeepingSpelling(data, line, layout, plan);
+      batch = read.builder.finish();
     }
-    const { builder } = read;
-    ({ unfinished, nextLine: line } = read);
-    unlabelled += builder.unlabelled;
-    if (builder.rowCount > 0) yield builder.finish();
+    ({ unfinished, nextLine: line, plan } = read);
+    unlabelled += read.builder.unlabelled;
+    if (batch.lines.length > 0) yield batch;
   }
   if (unfinished) throw brokenQuote(source, line);
   if (unlabelled > 0) note(describeUnlabelled(unlabelled));
+}
+
+/** Blank blocks join the one before, so that the last block has the last row. */
+async function* markLast(blocks: AsyncIterable<string>, delimiter: string) {
+  const isBlank = (text: string): boolean => {
+    for (const [character] of text.matchAll(/[^\s"]/g)) if (!delimiter.includes(character)) return false;
+    return true;
+  };
+  let held = "";
+  for await (const block of blocks) {
+    if (held && !isBlank(block)) {
+      yield { block: held, isLast: false };
+      held = "";
+    }
+    held += block;
+  }
+  yield { block: held, isLast: true };
+}
+
+/** The text of the last block, less any row of totals. */
+function withoutTotals(
+  text: string,
+  line: number,
+  layout: Layout,
+  { builder, plan }: PlannedBlock,
+  sums: ColumnSums,
+): string {
+  if (builder.line === 0) return text;
+  const { source, delimiter, decimal } = layout;
+  const end = skipLines(text, builder.line - line);
+  const [last] = splitRows(end, delimiter, builder.line).rows;
+  const totals = findTotalsRow(last, sums, decimal, () => splitRows(text, delimiter, line).rows);
+  if (totals?.isCertain) {
+    note(describeTotals(totals.line));
+    return text.slice(0, -end.length);
+  }
+  // Without a label, a row bears on no model and no figure.
+  if (totals && plan.target !== undefined && builder.hasLabel) throw unclearTotals(source, totals);
+  return text;
+}
+
+/** Reads again where a column turns out to hold words, so that its numerals keep their spelling. */
+function readKeepingSpelling(text: string, line: number, layout: Layout, plan: Plan): PlannedBlock {
+  const read = readBlock(text, line, layout, plan);
+  const mixed = read.builder.mixedColumns();
+  if (mixed.length === 0) return { ...read, plan };
+  const revised = { ...plan, categories: new Set([...plan.categories, ...mixed]) };
+  return { ...readBlock(text, line, layout, revised), plan: revised };
 }
 
 function readBlock(text: string, line: number, layout: Layout, plan: Plan): Block {

@@ -1,8 +1,9 @@
 // Gathers the cells of one block of CSV into a batch.
 
-import { asCategory, isGap, readCell } from "../csv/cells.ts";
+import { asCategory, isGap, numberIn, readCell } from "../csv/cells.ts";
 import type { Layout } from "../csv/layout.ts";
-import { type Batch, TextsBuilder } from "./batch.ts";
+import type { ColumnSums } from "../csv/totals.ts";
+import { type Batch, type Cells, TextsBuilder } from "./batch.ts";
 
 /** Which of the file's columns to take, by index. */
 export interface Plan {
@@ -16,6 +17,10 @@ export interface Plan {
 
 export class TableBuilder {
   rowCount = 0;
+  /** Where the latest row starts, or 0. */
+  line = 0;
+  /** Whether the latest row has a label, or needs none. */
+  hasLabel = true;
   /** Rows left out for want of a label. */
   unlabelled = 0;
   /** For each column of the file that is only a feature, and no category, the array into which a number may go directly. */
@@ -26,9 +31,9 @@ export class TableBuilder {
   readonly #numbers: (Float64Array | undefined)[];
   readonly #words: (TextsBuilder | undefined)[];
   readonly #verbatim: (TextsBuilder | undefined)[];
-  #hasLabel = true;
-  #line = 0;
-  readonly #place = (): string => `${this.#layout.source}, line ${this.#line}`;
+  /** For each column, the numbers of the unlabelled rows, which a row of totals counts too. */
+  readonly #leftOut: number[][] = [];
+  readonly #place = (): string => `${this.#layout.source}, line ${this.line}`;
 
   constructor(layout: Layout, plan: Plan, capacity: number) {
     const { features, kept, target } = plan;
@@ -47,14 +52,14 @@ export class TableBuilder {
   }
 
   startRow(line: number): void {
-    this.#line = line;
+    this.line = line;
   }
 
   /** `text` is trimmed, and out of its quotes. */
   set(column: number, text: string): void {
     const row = this.rowCount;
-    if (column === this.#plan.target) this.#hasLabel = !isGap(text);
-    if (column !== this.#plan.target || this.#hasLabel) this.#verbatim[column]?.set(row, text);
+    if (column === this.#plan.target) this.hasLabel = !isGap(text);
+    if (column !== this.#plan.target || this.hasLabel) this.#verbatim[column]?.set(row, text);
     const numbers = this.#numbers[column];
     if (!numbers) return;
     numbers[row] = Number.NaN;
@@ -68,12 +73,33 @@ export class TableBuilder {
   }
 
   endRow(): void {
-    if (this.#hasLabel) {
-      this.#lines[this.rowCount++] = this.#line;
+    if (this.hasLabel) {
+      this.#lines[this.rowCount++] = this.line;
       return;
     }
     this.unlabelled++;
     for (const words of this.#words) words?.set(this.rowCount, "");
+    for (const column of this.#plan.features) {
+      this.#leftOut[column] ??= [];
+      this.#leftOut[column].push((this.#numbers[column] as Float64Array)[this.rowCount]);
+    }
+  }
+
+  /** `batch` is from `finish`. */
+  addTo(sums: ColumnSums, { features, labels }: Batch): void {
+    const plan = this.#plan;
+    for (const [index, { numbers }] of (features as Cells[]).entries())
+      sums.add(plan.features[index], numbers);
+    this.#leftOut.forEach((numbers, column) => {
+      sums.add(column, new Float64Array(numbers));
+    });
+    if (!labels) return;
+    const values = labels.words.map((word) => numberIn(word, this.#layout.decimal));
+    if (values.some(Number.isFinite))
+      sums.add(
+        plan.target as number,
+        new Float64Array(labels.codes).map((code) => values[code]),
+      );
   }
 
   /** The features that have turned out to hold words, and whose numerals have lost their spelling. */

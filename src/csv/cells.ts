@@ -22,9 +22,15 @@ function readNumber(text: string, mark: DecimalMark): number {
   return parseNumber(signed);
 }
 
+/** NaN for a gap or a word. Without a `mark`, both notations are read. */
+export function numberIn(text: string, mark?: DecimalMark): number {
+  const number = readNumber(text, mark ?? ".");
+  return Number.isNaN(number) && !mark ? readNumber(text, ",") : number;
+}
+
 /** Whether the text is a number in either notation. */
 export function looksNumeric(text: string): boolean {
-  return !Number.isNaN(readNumber(text, ".")) || !Number.isNaN(readNumber(text, ","));
+  return !Number.isNaN(numberIn(text));
 }
 
 export function isGap(text: string): boolean {
@@ -70,7 +76,6 @@ export function readCell(text: string, mark: DecimalMark | undefined, place: () 
   if (!mark && text.includes(",") && EITHER.test(text)) {
     throw unclearMark(place(), text);
   }
-  const number = readNumber(text, mark ?? ".");
-  const either = Number.isNaN(number) && !mark ? readNumber(text, ",") : number;
-  return Number.isNaN(either) ? text : either;
+  const number = numberIn(text, mark);
+  return Number.isNaN(number) ? text : number;
 }

@@ -1,10 +1,11 @@
 // CSV as people save it, for any runtime. The command reads large files in blocks with the same parts.
 
 import type { Label } from "../data/labels.ts";
-import { asCategory, type Cell, readCell } from "./cells.ts";
+import { asCategory, type Cell, numberIn, readCell } from "./cells.ts";
 import { type CsvOptions, checkWidth, findLayout, type Layout } from "./layout.ts";
-import { brokenQuote, skipLines, splitRows, unifyLineEnds } from "./rows.ts";
+import { brokenQuote, type Row, skipLines, splitRows, unifyLineEnds } from "./rows.ts";
 import { findTarget, readLabels } from "./target.ts";
+import { ColumnSums, findTotalsRow, type TotalsRow, unclearTotals } from "./totals.ts";
 
 export { type CsvOptions, type Layout, UnclearHeaderError } from "./layout.ts";
 
@@ -15,6 +16,8 @@ export interface Csv extends Layout {
   records: CsvRecord[];
   /** The line on which each record starts. */
   lines: number[];
+  /** A last row of totals is no record, unless it may be data. */
+  totals?: TotalsRow;
 }
 
 export interface ReadOptions extends CsvOptions {
@@ -31,6 +34,8 @@ export function readCsv(whole: string, options: ReadOptions = {}): Csv {
   const { rows, brokenLine } = splitRows(skipLines(text, firstLine - 1), delimiter, firstLine);
   if (brokenLine) throw brokenQuote(source, brokenLine);
   for (const row of rows) checkWidth(row, layout);
+  const totals = findTotals(rows, layout);
+  if (totals?.isCertain) rows.pop();
   const columns = names.map((name, column) => {
     const own = rows.map(({ cells, line }) =>
       readCell(cells[column], decimal, () => `${source}, line ${line}`),
@@ -42,7 +47,14 @@ export function readCsv(whole: string, options: ReadOptions = {}): Csv {
   const records = rows.map((_, row) =>
     Object.fromEntries(names.map((name, column) => [name, columns[column][row]])),
   );
-  return { ...layout, records, lines: rows.map(({ line }) => line) };
+  return { ...layout, records, lines: rows.map(({ line }) => line), totals };
+}
+
+function findTotals(rows: Row[], { names, decimal }: Layout): TotalsRow | undefined {
+  const sums = new ColumnSums(names.length);
+  for (const column of names.keys())
+    sums.add(column, new Float64Array(rows.map(({ cells }) => numberIn(cells[column], decimal))));
+  return findTotalsRow(rows[rows.length - 1], sums, decimal, () => rows);
 }
 
 /**
@@ -51,6 +63,8 @@ export function readCsv(whole: string, options: ReadOptions = {}): Csv {
  */
 export function splitTarget(csv: Csv, target?: string): { X: CsvRecord[]; y: Label[]; target: string } {
   const name = csv.names[findTarget(target, csv.names)];
+  if (csv.totals?.isCertain === false && csv.records.at(-1)?.[name] !== null)
+    throw unclearTotals(csv.source, csv.totals);
   const features = csv.names.slice(csv.hasRowNames ? 1 : 0).filter((own) => own !== name);
   const labelled = csv.records.filter((record) => record[name] !== null);
   return {

@@ -24,9 +24,13 @@ export function describeUnlabelled(rowCount: number): string {
   return `Left out ${count(rowCount, "row")} with no label.`;
 }
 
-/** A row of totals shows as a class of its own. `label` is the last row's, and no other row has it. */
+export function describeTotals(line: number): string {
+  return `Left out the row of totals on line ${line}.`;
+}
+
+/** A footer that holds no sums still shows as a class of its own. `label` is the last row's, and no other row has it. */
 export function describeLoneLastRow(label: Label, line: number): string {
-  return `Only the last row, on line ${line}, has the class ${describe(label)}. If it holds totals, delete it.`;
+  return `Only the last row, on line ${line}, has the class ${describe(label)}. If it is not data, delete it.`;
 }
 
 /** Names are given whole, because the questions of a survey often start alike. */

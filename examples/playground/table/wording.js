@@ -6,13 +6,14 @@ import {
   describeLoneLastRow,
   describeNoHeader,
   describeTitles,
+  describeTotals,
   describeUnlabelled,
   ROW_NAMES_LEFT_OUT,
 } from "../../../src/report/wording.ts";
 
 /** One sentence for each thing that was done to the table. */
 export function describeFit(csv, { target, y, lines }, { classes, featureNames, report }) {
-  const { records, titleLines, hasHeader, hasRowNames } = csv;
+  const { records, titleLines, hasHeader, hasRowNames, totals } = csv;
   const rowCount = y.length;
   const unlabelled = records.length - rowCount;
   return [
@@ -20,6 +21,7 @@ export function describeFit(csv, { target, y, lines }, { classes, featureNames, 
     report.status !== "converged" && "The fit stopped short of convergence.",
     !hasHeader && describeNoHeader(csv),
     titleLines.length > 0 && describeTitles(csv),
+    totals?.isCertain && describeTotals(totals.line),
     unlabelled > 0 && describeUnlabelled(unlabelled),
     y.indexOf(y.at(-1)) === rowCount - 1 && describeLoneLastRow(y.at(-1), lines.at(-1)),
     hasRowNames && ROW_NAMES_LEFT_OUT,
