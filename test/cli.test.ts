@@ -244,6 +244,15 @@ describe("predict and evaluate", () => {
     );
   });
 
+  it.each([
+    ["a threshold", ["--threshold", "0.2"]],
+    ["many classes", ["--target", "region"]],
+  ])("gives the library's labels with %s", (_, flags) => {
+    const model = LogisticRegression.fromJSON(train(example, ...flags));
+    const { records } = readCsv(succeed(["predict", "model.json", examplePath]).stdout);
+    expect(records.map(({ prediction }) => prediction)).toEqual(model.predict(readCsv(example).records));
+  });
+
   it("finds the columns of a headerless file again, even in one row", () => {
     const targetFirst = reversed.split("\n").slice(1);
     train(targetFirst.join("\n"), "--target", "1");

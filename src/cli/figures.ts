@@ -6,12 +6,7 @@ import { type Figures, figuresOf } from "../report/held-out.ts";
 import type { Model } from "../report/origin.ts";
 import { concat } from "./join.ts";
 import { percent, table } from "./output.ts";
-
-/** The label and the probabilities of each row, row-major. */
-export function predictRows(model: Model, X: Matrix): { labels: Label[]; probabilities: Float64Array } {
-  const { data } = model.predictProba(X) as { data: Float64Array };
-  return { labels: model.predict(X), probabilities: data };
-}
+import { predictRows } from "./predictions.ts";
 
 export class Scorecard {
   readonly truth: Label[] = [];

@@ -1,8 +1,8 @@
 import Papa from "papaparse";
 import { looksNumeric } from "../csv/cells.ts";
-import { predictRows } from "./figures.ts";
 import { readModel } from "./model-file.ts";
 import { printNotes, write } from "./output.ts";
+import { predictRows } from "./predictions.ts";
 import type { ReadingFlags } from "./reading.ts";
 import { openScoringData } from "./scoring-data.ts";
 
