@@ -8,9 +8,6 @@ export function create(tag, ...children) {
   return created;
 }
 
-/** @param {number} share */
-export const percent = (share) => `${(100 * share).toFixed(1)}%`;
-
 /** @param {Record<string, string | number>} texts by the id of their element */
 export function write(texts) {
   for (const [id, text] of Object.entries(texts)) element(id).textContent = text;

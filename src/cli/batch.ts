@@ -2,6 +2,7 @@
 
 import type { Cell } from "../csv/cells.ts";
 import { OwnTable } from "../data/foreign.ts";
+import type { Label } from "../data/labels.ts";
 import type { SparseMatrix } from "../data/sparse.ts";
 
 /** Row r holds `words[codes[r]]`. Word 0 is empty. */
@@ -102,4 +103,12 @@ export function asSparse({ lines, features }: Batch, firstIndex: number, cols: n
     rows: lines.length,
     cols,
   };
+}
+
+export function labelsOf(batch: Batch, labelOf: (word: string) => Label): Label[] {
+  const { words, codes } = batch.labels as Texts;
+  const labels = words.map((word) => word && labelOf(word));
+  const y = new Array<Label>(codes.length);
+  for (let row = 0; row < y.length; row++) y[row] = labels[codes[row]];
+  return y;
 }

@@ -2,12 +2,12 @@ import { readLabels } from "../csv/target.ts";
 import { compareLabels, type Label, listLabels } from "../data/labels.ts";
 import { confusionMatrix } from "../metrics/index.ts";
 import { count } from "../report/wording.ts";
+import { labelsOf } from "./batch.ts";
 import { formatFigures, Scorecard } from "./figures.ts";
 import { readModel } from "./model-file.ts";
 import { printResult, table } from "./output.ts";
 import type { ReadingFlags } from "./reading.ts";
 import { openScoringData } from "./scoring-data.ts";
-import { labelsOf } from "./training-data.ts";
 
 /** A wider confusion matrix would not fit a terminal. */
 const MOST_CLASSES_SHOWN = 10;

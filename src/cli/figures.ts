@@ -4,8 +4,9 @@ import type { Label } from "../data/labels.ts";
 import type { Matrix } from "../data/rows.ts";
 import { type Figures, figuresOf } from "../report/held-out.ts";
 import type { Model } from "../report/origin.ts";
+import { percent } from "../report/wording.ts";
 import { concat } from "./join.ts";
-import { percent, table } from "./output.ts";
+import { table } from "./output.ts";
 import { predictRows } from "./predictions.ts";
 
 export class Scorecard {

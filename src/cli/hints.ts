@@ -2,6 +2,7 @@
 
 import { describe } from "../data/checks.ts";
 import type { Label } from "../data/labels.ts";
+import type { Encoding } from "../encoding/encoding.ts";
 import type { Cells } from "./batch.ts";
 import { note } from "./output.ts";
 
@@ -27,5 +28,22 @@ export function noteTwins(values: readonly Label[], kind: string): void {
       return;
     }
     seen.set(key, value);
+  }
+}
+
+/** The columns whose new levels have had their note. */
+const noted = new Set<string>();
+
+export function noteNewLevels(columns: Cells[], encoding: Encoding): void {
+  for (const [index, { name, levels }] of encoding.columns.entries()) {
+    if (!levels || noted.has(name)) continue;
+    const level = columns[index].texts?.words.find(
+      (word) => word && !encoding.codesOf(index).has(encoding.levelOf(index, word)),
+    );
+    if (level === undefined) continue;
+    noted.add(name);
+    note(
+      `${describe(name)} has levels that training never saw, such as ${describe(level)}. They add nothing to a score.`,
+    );
   }
 }

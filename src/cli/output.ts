@@ -37,10 +37,6 @@ export function printNotes(): void {
   for (const text of notes.splice(0)) warn(text);
 }
 
-export function percent(share: number): string {
-  return `${(100 * share).toFixed(1)}%`;
-}
-
 /** An indented table, with the first column to the left and the others to the right. */
 export function table(rows: string[][]): string {
   const cells = rows.map((row) => row.map((cell) => printable(cell).replace(/\s/g, " ")));

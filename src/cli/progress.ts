@@ -2,7 +2,7 @@
 
 import { SingleBar } from "cli-progress";
 import type { Options, Progress } from "../model/options.ts";
-import { percent } from "./output.ts";
+import { percent } from "../report/wording.ts";
 
 /** Shows the bar while `work` runs. `work` reports the share that is done, and a few words. */
 export async function withBar<Result>(

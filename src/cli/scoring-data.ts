@@ -6,9 +6,9 @@ import { findColumn } from "../csv/target.ts";
 import { describe } from "../data/checks.ts";
 import { listLabels } from "../data/labels.ts";
 import type { Matrix } from "../data/rows.ts";
-import type { Encoding } from "../encoding/encoding.ts";
 import { partsOf } from "../model/classifier.ts";
 import { asSparse, asTable, type Batch, type Cells } from "./batch.ts";
+import { noteNewLevels } from "./hints.ts";
 import { type Input, openInput } from "./input.ts";
 import type { ModelFile } from "./model-file.ts";
 import { note } from "./output.ts";
@@ -146,20 +146,4 @@ function namesByPosition(
   if (lacking.length > 0)
     note(`Read ${source} as the training file's columns without ${listLabels(lacking)}.`);
   return form;
-}
-
-const noted = new Set<string>();
-
-function noteNewLevels(columns: Cells[], encoding: Encoding): void {
-  for (const [index, { name, levels }] of encoding.columns.entries()) {
-    if (!levels || noted.has(name)) continue;
-    const level = columns[index].texts?.words.find(
-      (word) => word && !encoding.codesOf(index).has(encoding.levelOf(index, word)),
-    );
-    if (level === undefined) continue;
-    noted.add(name);
-    note(
-      `${describe(name)} has levels that training never saw, such as ${describe(level)}. They add nothing to a score.`,
-    );
-  }
 }

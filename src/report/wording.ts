@@ -1,4 +1,4 @@
-// Sentences on what was done to a table.
+// Counts, shares, and sentences on what was done to a table.
 
 import type { Layout } from "../csv/layout.ts";
 import { describe } from "../data/checks.ts";
@@ -7,6 +7,10 @@ import type { Report } from "../model/fitted.ts";
 
 export function count(amount: number, unit: string, plural = `${unit}s`): string {
   return `${String(amount).replace(/\B(?=(\d{3})+$)/g, ",")} ${amount === 1 ? unit : plural}`;
+}
+
+export function percent(share: number): string {
+  return `${(100 * share).toFixed(1)}%`;
 }
 
 export const ROW_NAMES_LEFT_OUT =

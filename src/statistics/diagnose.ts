@@ -83,13 +83,16 @@ export function* diagnose(objective: Objective, point: Point, shapes: HessianSha
     objective.dropBelow(cut);
     yield* objective.evaluate(point, SumLevel.Gradient);
     const information = yield* Information.at(objective, point, whole, kept);
-    const changed = sorted(
+    const changed = sortedDistinct(
       information.flatDirections.flatMap((direction) => information.changedBy(direction)),
     );
     verdict = yield* judge(information, changed);
     if (verdict?.kind === "off-optimum") break;
     if (verdict && !(yield* information.isExactlyFlat())) {
-      verdict = { kind: "nearly-collinear", columns: sorted(changed.map((unknown) => unknown % width)) };
+      verdict = {
+        kind: "nearly-collinear",
+        columns: sortedDistinct(changed.map((unknown) => unknown % width)),
+      };
     } else if (verdict) {
       const hasSlope = (direction: Vector): boolean =>
         Math.abs(workspace.dot(direction, information.gradient)) > LEAST_SLOPE * lengthIn(design, direction);
@@ -110,7 +113,7 @@ function findRedundancy(design: Information): Redundancy {
     const overlaps = (group: number[]): boolean => group.some((column) => columns.includes(column));
     collinear = [
       ...collinear.filter((group) => !overlaps(group)),
-      sorted([columns, ...collinear.filter(overlaps)].flat()),
+      sortedDistinct([columns, ...collinear.filter(overlaps)].flat()),
     ];
   }
   return { constant, collinear };
@@ -125,6 +128,6 @@ function lengthIn({ scales }: Information, direction: Vector): number {
   return Math.sqrt(squares);
 }
 
-export function sorted(indices: number[]): number[] {
+export function sortedDistinct(indices: number[]): number[] {
   return [...new Set(indices)].sort((left, right) => left - right);
 }

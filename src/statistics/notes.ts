@@ -5,7 +5,7 @@ import type { Fitted } from "../model/fitted.ts";
 import type { Settings } from "../model/options.ts";
 import type { TrainingSet } from "../model/training-set.ts";
 import { LOOSEST_TOL } from "../solver/polish.ts";
-import { type Diagnosis, sorted } from "./diagnose.ts";
+import { type Diagnosis, sortedDistinct } from "./diagnose.ts";
 import { findJointSeparators, findLoneSeparators } from "./separators.ts";
 import { INTERCEPT } from "./summary.ts";
 import type { Weights } from "./weights.ts";
@@ -67,7 +67,7 @@ function explainVerdict(subject: Subject, diagnosis: Diagnosis): string[] {
       );
       const joint = findJointSeparators(set, settings, fitted.weights, varying);
       return [
-        `Complete separation, by ${list(subject, sorted(joint))}: every row is predicted perfectly, so the likelihood has no maximum and no coefficient has a finite estimate. ${SEPARATION_CURE}`,
+        `Complete separation, by ${list(subject, sortedDistinct(joint))}: every row is predicted perfectly, so the likelihood has no maximum and no coefficient has a finite estimate. ${SEPARATION_CURE}`,
         ...nameLoneSeparators(subject),
       ];
     }
@@ -75,7 +75,7 @@ function explainVerdict(subject: Subject, diagnosis: Diagnosis): string[] {
       const { separated, distance } = diagnosis;
       const notes: string[] = [];
       if (separated.length > 0) {
-        const columns = sorted(separated.map((unknown) => unknown % (set.columnCount + 1)));
+        const columns = sortedDistinct(separated.map((unknown) => unknown % (set.columnCount + 1)));
         const named = columns.length > 1 ? columns.filter((column) => column < set.columnCount) : columns;
         notes.push(
           `Quasi-complete separation, by ${list(subject, named)}: some rows have a fitted probability of 0 or 1, so the terms marked "separated" have no finite estimate. Any others rest on the remaining rows. ${SEPARATION_CURE}`,

@@ -2,8 +2,7 @@
 
 import type { Rows } from "../data/rows.ts";
 import { runToEnd } from "../kernel/steps.ts";
-import type { Settings } from "../model/options.ts";
-import { withDefaults } from "../model/options.ts";
+import { type Settings, withDefaults } from "../model/options.ts";
 import { train } from "../model/train.ts";
 import { TrainingSet } from "../model/training-set.ts";
 

@@ -14,7 +14,7 @@ import { measureFit } from "./likelihood.ts";
 import { type Subject, writeNotes } from "./notes.ts";
 import { sumScoreProducts } from "./sandwich.ts";
 import { standardErrors } from "./standard-errors.ts";
-import { printable, type Summary } from "./summary.ts";
+import { printingAsTable, type Summary } from "./summary.ts";
 import { listTerms } from "./terms.ts";
 import { splitWeights } from "./weights.ts";
 
@@ -48,7 +48,7 @@ export function summarize<L extends Label>(
   );
   const { observations } = weights;
   const notes = writeNotes(subject, diagnosis);
-  return printable({
+  return printingAsTable({
     classes: [...fitted.classes],
     observations,
     level,

@@ -54,7 +54,7 @@ export interface Summary<L extends Label = Label> extends SummaryFields<L> {
   toString(): string;
 }
 
-export function printable<L extends Label>(fields: SummaryFields<L>): Summary<L> {
+export function printingAsTable<L extends Label>(fields: SummaryFields<L>): Summary<L> {
   const print = { value: () => formatSummary(fields) };
   return Object.defineProperties(fields, {
     toString: print,

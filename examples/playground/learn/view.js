@@ -1,4 +1,5 @@
-import { draw, percent, write } from "../page.js";
+import { percent } from "../../../src/report/wording.ts";
+import { draw, write } from "../page.js";
 import { curvePlot, surfacePlot } from "./plots.js";
 
 /**

@@ -1,7 +1,7 @@
 // Shows a result. Whatever comes from the file is set as text, never as markup.
 
-import { count } from "../../../src/report/wording.ts";
-import { create, draw, element, percent, write } from "../page.js";
+import { count, percent } from "../../../src/report/wording.ts";
+import { create, draw, element, write } from "../page.js";
 import { calibrationPlot, rocPlot } from "./plots.js";
 
 const NO_CURVE = "Too few rows were held out to draw this.";

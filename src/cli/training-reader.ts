@@ -1,0 +1,92 @@
+// Opens a training file of either format: which columns are the target and the features.
+
+import { looksNumeric } from "../csv/cells.ts";
+import { findLayout } from "../csv/layout.ts";
+import { findTarget, readLabels } from "../csv/target.ts";
+import { describe } from "../data/checks.ts";
+import type { Label } from "../data/labels.ts";
+import type { Matrix } from "../data/rows.ts";
+import { csvOrigin, type Origin } from "../report/origin.ts";
+import { describeNoHeader, ROW_NAMES_LEFT_OUT } from "../report/wording.ts";
+import { asSparse, asTable, type Batch, type Cells, type Entries } from "./batch.ts";
+import { noteCounters } from "./hints.ts";
+import type { Input } from "./input.ts";
+import { note } from "./output.ts";
+import { readCsvBatches } from "./read-csv.ts";
+import { readLibsvmBatches } from "./read-libsvm.ts";
+import { csvOptions, findColumnList, isLibsvm, type ReadingFlags } from "./reading.ts";
+
+/** What differs between the formats. The functions are for use once `batches` have been read. */
+export interface TrainingReader {
+  batches: AsyncIterable<Batch>;
+  categorical?: string[];
+  origin(): Origin;
+  matrixOf(batch: Batch): Matrix;
+  readLabels(texts: string[]): Label[];
+}
+
+export function trainingReader(input: Input, flags: ReadingFlags): TrainingReader {
+  return isLibsvm(input, flags) ? libsvmReader(input) : csvReader(input, flags);
+}
+
+function csvReader(input: Input, flags: ReadingFlags): TrainingReader {
+  const knownNames = flags.target && !looksNumeric(flags.target) ? [flags.target] : [];
+  const layout = findLayout(input.start, { ...csvOptions(input, flags), knownNames });
+  const { names, source, hasHeader } = layout;
+  if (names.length < 2)
+    throw new RangeError(
+      `${source}: found one column, and training needs two. --delimiter sets the separator`,
+    );
+  const target = findTarget(flags.target, names);
+  const ignored = new Set(findColumnList("--ignore", flags.ignore, names));
+  const declared = findColumnList("--categorical", flags.categorical, names);
+  if (ignored.has(target)) throw new RangeError(`--ignore: ${describe(names[target])} is the target`);
+  if (!hasHeader && flags.header === undefined) note(describeNoHeader(layout));
+  if (flags.target === undefined)
+    note(`The target is the last column, ${describe(names[target])}. --target chooses another.`);
+  if (layout.hasRowNames && target !== 0 && !ignored.has(0)) {
+    note(ROW_NAMES_LEFT_OUT);
+    ignored.add(0);
+  }
+  const features = [...names.keys()].filter((column) => column !== target && !ignored.has(column));
+  if (features.length === 0) throw new RangeError(`${source}: no column is left to learn from`);
+  const featureNames = features.map((column) => names[column]);
+  const categories = new Set(declared.filter((column) => features.includes(column)));
+
+  async function* batches(): AsyncGenerator<Batch> {
+    let isFirst = true;
+    for await (const batch of readCsvBatches(input, layout, { features, categories, kept: [], target })) {
+      if (isFirst) noteCounters(batch.features as Cells[], featureNames);
+      isFirst = false;
+      yield batch;
+    }
+  }
+  return {
+    batches: batches(),
+    categorical: categories.size > 0 ? [...categories].map((column) => names[column]) : undefined,
+    origin: () => csvOrigin(layout, names[target]),
+    matrixOf: (batch) => asTable(batch, featureNames, source),
+    readLabels: (texts) => readLabels(texts, layout.decimal),
+  };
+}
+
+function libsvmReader(input: Input): TrainingReader {
+  // Indices start at 1, unless the file shows a 0.
+  let [firstIndex, lastIndex] = [1, 1];
+  async function* batches(): AsyncGenerator<Batch> {
+    for await (const batch of readLibsvmBatches(input, { needsLabels: true, firstIndex: 0 })) {
+      const { indices } = batch.features as Entries;
+      for (let entry = 0; entry < indices.length; entry++) {
+        if (indices[entry] === 0) firstIndex = 0;
+        else if (indices[entry] > lastIndex) lastIndex = indices[entry];
+      }
+      yield batch;
+    }
+  }
+  return {
+    batches: batches(),
+    origin: () => ({ format: "libsvm", firstIndex }),
+    matrixOf: (batch) => asSparse(batch, firstIndex, lastIndex + 1 - firstIndex),
+    readLabels,
+  };
+}
