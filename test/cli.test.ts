@@ -355,6 +355,7 @@ it("summary prints the library's table for a fit with no penalty", () => {
 it.each([
   ["a penalty", ["-C", "1"], example, /fit with -C Infinity\.$/],
   ["a fit cut short", ["--max-iterations", "1"], example, /raise --max-iterations\.$/],
+  ["a loose fit", ["--tol", "0.9"], example, /Fit with the default --tol\.$/],
   ["separation", [], "x,y\n1,a\n2,a\n3,b\n4,b\n", /a finite -C\.$/],
 ])("summary advises in flags after %s", (_, flags, input, advice) => {
   const [note] = json(["summary", ...flags], { input }).notes;
