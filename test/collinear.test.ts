@@ -33,6 +33,34 @@ describe("columns that differ by a part in ten billion", () => {
     expect(Math.abs(report.objective / optimumByDuration(data, C) - 1)).toBeLessThan(1e-6);
   });
 
+  function fitLasso({ X, y }) {
+    // A lasso doubles on the duration's weight too.
+    const apart = X.map(([start, end]) => [start - 1.7e12, (end - start) / 2]);
+    const optimum = new LogisticRegression({ l1Ratio: 1, tol: 1e-12 }).fit(apart, y).report.objective;
+    const { status, objective } = new LogisticRegression({ l1Ratio: 1 }).fit(X, y).report;
+    return { status, gap: Math.abs(objective / optimum - 1) };
+  }
+
+  it.each([
+    [3, 2],
+    [30, 2],
+    [1000, 2],
+    [1000, 3],
+    [1e4, 5],
+  ])("reach it under a lasso: %d ms, %i classes", (duration, classes) => {
+    const { status, gap } = fitLasso(requests(1000, duration, classes));
+    expect(status).toBe("converged");
+    expect(gap).toBeLessThan(1e-6);
+  });
+
+  it.each([
+    [1700, 3, 4],
+    [1000, 300, 8],
+  ])("are not called converged short of it: %i rows, %d ms, %i classes", (...shape) => {
+    const { status, gap } = fitLasso(requests(...shape));
+    expect(status === "converged" && gap > 1e-6).toBe(false);
+  });
+
   it("reach it from sampled Hessians", () => {
     const data = requests(200_000, 100);
     expect(
@@ -41,6 +69,14 @@ describe("columns that differ by a part in ten billion", () => {
       ),
     ).toBeLessThan(1e-6);
   });
+});
+
+it("gives no huge, opposed weights to exact twins among close columns", () => {
+  const { X, y } = makeData({ rows: 300, cols: 6, correlation: 0.999999 });
+  const withTwin = X.map((row) => [...row, row[2]]);
+  const largest = (rows) =>
+    Math.max(...new LogisticRegression({ C: Infinity }).fit(rows, y).coef[0].map(Math.abs));
+  expect(largest(withTwin)).toBeLessThan(100 * largest(X));
 });
 
 it.each(["plain", "momentum"])("descent with %s reports a class that is partly separable", (optimizer) => {

@@ -3,6 +3,7 @@
 import { describe, expect, it } from "vitest";
 import { expectClose, train } from "./support/assertions.ts";
 import { makeData, toFlat } from "./support/generate.ts";
+import * as plain from "./support/plain.ts";
 import { interceptFirst, publishedFits, readPublished, roundingOf } from "./support/published.ts";
 import { dataFolder } from "./support/reference.ts";
 
@@ -48,6 +49,19 @@ describe("an unpenalised fit", () => {
     const data = makeData({ rows: 100_000, cols: 20, classes: 3, correlation: 0.7 });
     const objective = (tol) => train(toFlat(data.X), data.y, { C, tol }).report.objective;
     expect(2 * (objective(undefined) - objective(1e-13))).toBeLessThan(1e-4);
+  });
+
+  it("settles the curvature that an outlier gives, on which its standard error rests", () => {
+    for (let seed = 0; seed < 60; seed++) {
+      const data = makeData({ rows: 1000, cols: 2, seed, signal: 1 });
+      data.X[7][0] = 1e8;
+      const problem = plain.problemOf(data.X, data.y, { C });
+      const curvature = (model) => plain.hessian(problem, model)[0][0];
+      const found = plain.modelOf(train(data.X, data.y, { C }));
+      const step = plain.solve(plain.hessian(problem, found), plain.gradient(problem, found).flat());
+      const next = [found[0].map((weight, at) => weight - step[at])];
+      expect(Math.abs(curvature(next) / curvature(found) - 1), `seed ${seed}`).toBeLessThan(1e-4);
+    }
   });
 
   it("is not polished under a looser tol", () => {

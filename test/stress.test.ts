@@ -16,6 +16,12 @@ const problems = [
   // Off-centre twins that differ only by their rounding.
   [499, 20_000, { isSparse: true }],
   [861, 3000, {}],
+  // Twins among close columns, near twins under a lasso, old means in the ridge's bound, and classes that drift together.
+  ...[947, 2630, 6440, 1983, 2631, 6751, 6917, 19_029, 7045].map((seed) => [
+    seed,
+    20_000,
+    variants[seed % 4],
+  ]),
 ];
 
 it.each(problems)(

@@ -37,13 +37,16 @@ export class CostRule {
     this.#objective = objective;
   }
 
+  /** Whether Hessians are no longer sampled. */
+  get isExact(): boolean {
+    return this.#growth === Infinity;
+  }
+
   /** Whether no better preconditioner is to be had at this point. */
   isFreshAndExact(point: Point): boolean {
     const current = this.#current;
     const isBest = current?.kind === hessianShapes(this.#objective, point).at(-1)?.kind;
-    return (
-      this.#growth === Infinity && this.#decrements.length === 1 && isBest && (current?.shortfall ?? 1) === 1
-    );
+    return this.isExact && this.#decrements.length === 1 && isBest && (current?.shortfall ?? 1) === 1;
   }
 
   noteIteration(decrement: number): void {

@@ -91,15 +91,16 @@ export class Diagonal implements Preconditioner {
     const { workspace, width, problem } = this.#objective;
     if (problem.ridge === 0) return Infinity;
     const centred = this.#work;
-    let gap = 0;
+    let [ofWeights, ofBiases] = [0, 0];
     for (const [output, part] of this.#objective.split(slope).entries()) {
       const biasSlope = part[width - 1];
       workspace.addScaled(centred, part, -biasSlope, this.#means);
       centred[width - 1] = 0;
-      gap += workspace.dot(centred, centred) / (2 * problem.ridge);
-      if (biasSlope !== 0) gap += (BIAS_SAFETY * biasSlope * biasSlope) / sums.curvatures[output];
+      ofWeights += workspace.dot(centred, centred) / (2 * problem.ridge);
+      if (biasSlope !== 0) ofBiases += (BIAS_SAFETY * biasSlope * biasSlope) / sums.curvatures[output];
     }
-    return gap;
+    // With old means the two parts are not at right angles, so their lengths add.
+    return ofWeights + ofBiases + 2 * Math.sqrt(ofWeights * ofBiases);
   }
 }
 

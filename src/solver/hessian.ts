@@ -1,7 +1,7 @@
 // The Cholesky factor of a sampled Hessian, scaled to a unit diagonal.
 
 import type { Steps } from "../kernel/steps.ts";
-import { GramKind, testStep } from "../kernel/sums.ts";
+import { GramKind } from "../kernel/sums.ts";
 import type { SymmetricMatrix } from "../kernel/symmetric.ts";
 import type { Vector } from "../kernel/workspace.ts";
 import {
@@ -9,21 +9,13 @@ import {
   DAMPING,
   type FactoredHessian,
   type HessianRequest,
-  LOST_PIVOT,
   pooledShare,
   scaleToUnit,
 } from "./assemble.ts";
 import type { HessianPlan } from "./hessian-plan.ts";
+import { measureLostPivots } from "./lost-pivots.ts";
 import type { Objective } from "./objective.ts";
 import type { Point } from "./point.ts";
-
-/** This many lost pivots are measured anew, along their own directions. */
-const MOST_MEASURED = 32;
-/** Along such a direction, a smaller slope or curvature is rounding too: the columns are collinear. */
-const LEAST_SLOPE = 2e-14;
-/** A direction must also move the scores by this many times their rounding error. */
-const LEAST_ROUNDINGS = 16;
-export const LEAST_CURVATURE = 1e-23;
 
 export class Hessian implements FactoredHessian {
   leastPivot = 1;
@@ -50,8 +42,11 @@ export class Hessian implements FactoredHessian {
     if (isEstimate && plan.rowRatio > 1) hessian.#mendDiagonal(point);
     hessian.#addPenalty(columnScales);
     yield* hessian.#factor(columnScales);
-    const isPrecise = request.numberBytes === 8 && objective.data.numberBytes === 8;
-    if (isPrecise && hessian.leastPivot < LOST_PIVOT) yield* hessian.#measureLostPivots(point, request);
+    yield* measureLostPivots(objective, point, request, {
+      matrix,
+      pivots: hessian.pivots,
+      findOwnDirection: (index, out) => hessian.#findOwnDirection(index, out),
+    });
     return hessian;
   }
 
@@ -188,42 +183,8 @@ export class Hessian implements FactoredHessian {
     workspace.free(toUnit);
   }
 
-  // A Gram matrix squares the columns' closeness, so it loses what sets apart, say, start and end timestamps.
-  // Left at the damping, such a pivot would overstate the curvature and hide the gap.
-  *#measureLostPivots(point: Point, { plan, isEstimate }: HessianRequest): Steps<void> {
-    const objective = this.#objective;
-    const { workspace } = objective;
-    const lost = [...this.pivots.keys()].filter(
-      (index) => this.pivots[index] > 0 && this.pivots[index] < LOST_PIVOT,
-    );
-    // Stretched this far, a direction between near twins still moves no score. One that does has lost its curvature
-    // to rows far out on the loss's tail, and is better left damped.
-    const stretch = 1e3 * Math.sqrt(objective.rowCount);
-    const totalCurvature = point.sums.curvatures.reduce((sum, part) => sum + part);
-    const direction = workspace.vector(objective.length);
-    const penalised = workspace.vector(objective.length);
-    for (const index of lost.slice(0, MOST_MEASURED)) {
-      yield* this.#matrix.findOwnDirection(index, this.#work);
-      this.#unscale(direction);
-      if (Math.abs(workspace.dot(direction, point.gradient)) < LEAST_SLOPE) continue;
-      workspace.multiply(direction, stretch, direction);
-      const test = yield* testStep(
-        objective.data,
-        { model: point.model, rows: plan.rows, negligible: 0 },
-        direction,
-      );
-      if (test.overreaches) continue;
-      // Off-centre twins differ by their own rounding, and a model that fitted that could not be used on them.
-      const blur = LEAST_ROUNDINGS * objective.scoreRounding(direction);
-      if (test.curvature * plan.rowRatio < blur * blur * totalCurvature) continue;
-      workspace.multiply(penalised, 1, direction, objective.penalties);
-      const curvature =
-        (test.curvature * (isEstimate ? plan.rowRatio : 1) + workspace.dot(penalised, direction)) /
-        (stretch * stretch);
-      if (curvature > LEAST_CURVATURE)
-        this.#matrix.add(index, index, Math.sqrt(curvature) - this.#matrix.diagonal(index));
-    }
-    workspace.free(direction);
-    workspace.free(penalised);
+  *#findOwnDirection(index: number, out: Vector): Steps<void> {
+    yield* this.#matrix.findOwnDirection(index, this.#work);
+    this.#unscale(out);
   }
 }

@@ -24,6 +24,7 @@ const LEAST_REST = 0.3;
 
 export class Lbfgs {
   readonly direction: Vector;
+  readonly #objective: Objective;
   readonly #workspace: Workspace;
   readonly #orthant: Orthant | undefined;
   /** Not without a penalty: curvature may then fall to rounding error, which subtracting pairs would magnify. */
@@ -35,7 +36,9 @@ export class Lbfgs {
   readonly #pairs: Pair[] = [];
   readonly #spares: Pair[] = [];
 
-  constructor({ workspace, length, orthant, isPenalised }: Objective) {
+  constructor(objective: Objective) {
+    const { workspace, length, orthant, isPenalised } = objective;
+    this.#objective = objective;
     this.#keepsConjugate = isPenalised;
     this.#orthant = orthant;
     this.#workspace = workspace;
@@ -102,6 +105,8 @@ export class Lbfgs {
         step,
       );
     }
+    // The pairs can magnify rounding into a shift of all classes, which no later step would undo.
+    if (newest) this.#objective.centreClasses(direction);
     this.#orthant?.keepDownhill(direction, point);
     return -workspace.dot(point.slope, direction);
   }

@@ -11,7 +11,7 @@ import { searchLine } from "./line-search.ts";
 import type { Objective } from "./objective.ts";
 import type { Observer, Outcome, Status } from "./outcome.ts";
 import { Point } from "./point.ts";
-import { planPolish } from "./polish.ts";
+import { MOST_POLISH_STEPS, planPolish } from "./polish.ts";
 import { Tails } from "./tails.ts";
 
 export interface NewtonSettings {
@@ -74,6 +74,7 @@ class Search {
     };
     let best = { value: Infinity, decrement: Infinity };
     let idle = 0;
+    let valueWhenStuck = Infinity;
     yield* this.#renew(undefined);
 
     for (let iteration = 0; ; iteration++) {
@@ -90,12 +91,15 @@ class Search {
       const hasMoved = yield* this.#advance();
       if (hasMoved && !observe(this.#point)) return end("stopped");
       const { value } = this.#point;
-      idle = value < best.value || this.#decrement < best.decrement ? 0 : idle + 1;
+      idle = value < best.value || this.#decrement < best.decrement / 2 ? 0 : idle + 1;
       best = { value: Math.min(best.value, value), decrement: Math.min(best.decrement, this.#decrement) };
 
       const isStuck = !hasMoved || idle >= MOST_IDLE_ITERATIONS;
       if (isStuck) {
-        if (!(yield* this.#escalate(true))) return end((yield* this.#prove()) ?? "iteration-limit");
+        const isSpent = value === valueWhenStuck && this.#rule.isExact;
+        if (isSpent || !(yield* this.#escalate(true)))
+          return end((yield* this.#prove()) ?? "iteration-limit");
+        valueWhenStuck = value;
         best = { value: Infinity, decrement: Infinity };
       }
     }
@@ -109,7 +113,7 @@ class Search {
     // Finding the separation has used up the preconditioner.
     if (status === "separable" && !polish.hessian) yield* this.#renew(this.#rule.bestPlan(this.#point));
     this.#level = SumLevel.Gradient;
-    const steps = Math.min(polish.mostSteps, maxIterations - iteration);
+    const steps = Math.min(MOST_POLISH_STEPS, maxIterations - iteration);
     for (let step = 0; step < steps && this.#decrement > polish.decrement; step++) {
       if (polish.hessian) yield* this.#renew(polish.hessian);
       if (!(yield* this.#advance())) break;
@@ -137,16 +141,21 @@ class Search {
     return plan && this.#canProve ? plan.shortfall : UNPROVED_SAFETY;
   }
 
-  /** Ends the search if the gap is known to be small.  */
+  /** Ends the search if the gap is known to be small. */
   *#judge(): Steps<Status | undefined> {
     const target = this.#target;
     if (this.#settings.isRough) return this.#decrement <= target ? "converged" : undefined;
-    if (this.#curvature.diagonal.ridgeGap(this.#point) <= target) return "converged";
+    if (this.#isBoundByRidge()) return "converged";
     return this.#isReadyToProve() ? yield* this.#prove() : undefined;
   }
 
+  /** The bound leans on column means that may be old, so the search's own estimate must agree. */
+  #isBoundByRidge(): boolean {
+    return Math.max(this.#curvature.diagonal.ridgeGap(this.#point), this.#decrement / 2) <= this.#target;
+  }
+
   #mayEnd(): boolean {
-    return this.#curvature.diagonal.ridgeGap(this.#point) <= this.#target || this.#isReadyToProve();
+    return this.#isBoundByRidge() || this.#isReadyToProve();
   }
 
   /** A Hessian is to prove the gap when it should succeed, and the free bound would take longer. */

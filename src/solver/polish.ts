@@ -9,7 +9,6 @@ import type { Point } from "./point.ts";
 export interface Polish {
   /** The decrement to reach. */
   decrement: number;
-  mostSteps: number;
   /** To be made anew for each step. Without it, a step is one plain pass. */
   hessian?: HessianPlan;
 }
@@ -19,6 +18,8 @@ export const LOOSEST_TOL = 1e-6;
 /** A few milliseconds, and about one. */
 const CHEAP_HESSIAN_CYCLES = 1.5e7;
 const CHEAP_PASS_CYCLES = 3e6;
+/** Two or three are usual. An outlier's tail takes more. */
+export const MOST_POLISH_STEPS = 12;
 
 /** What is left to do once the gap is within `tol`, if anything. */
 export function planPolish(objective: Objective, point: Point, tol: number): Polish | undefined {
@@ -26,9 +27,8 @@ export function planPolish(objective: Objective, point: Point, tol: number): Pol
   const rounding = point.value * (objective.data.numberBytes === 4 ? 1e-13 : 1e-24);
   const shape = hessianShapes(objective, point).find(({ kind }) => kind === GramKind.Pairs);
   const hessian = shape && planHessian(objective, point, shape, Infinity);
-  if (hessian && hessian.cycles <= CHEAP_HESSIAN_CYCLES)
-    return { decrement: rounding, mostSteps: 4, hessian };
+  if (hessian && hessian.cycles <= CHEAP_HESSIAN_CYCLES) return { decrement: rounding, hessian };
   const standardErrors = objective.passCycles <= CHEAP_PASS_CYCLES ? 1e-5 : 1e-2;
   const close = (standardErrors * standardErrors) / Math.max(1, objective.problem.weightScale);
-  return { decrement: Math.max(rounding, close), mostSteps: 12 };
+  return { decrement: Math.max(rounding, close) };
 }

@@ -3,14 +3,16 @@
 
 import type { Steps } from "../kernel/steps.ts";
 import type { Vector } from "../kernel/workspace.ts";
-import { assemble, type FactoredHessian, type HessianRequest, LOST_PIVOT, scaleToUnit } from "./assemble.ts";
+import { assemble, type FactoredHessian, type HessianRequest, scaleToUnit } from "./assemble.ts";
+import { addClassShifts } from "./class-shift.ts";
 import type { Diagonal } from "./diagonal.ts";
+import { measureLostPivots } from "./lost-pivots.ts";
 import type { Objective } from "./objective.ts";
 import type { Point } from "./point.ts";
 import { QuadraticLasso } from "./quadratic-lasso.ts";
 
-const LEAST_GAIN = 1e-13;
-const HIDDEN_FACTOR = 1e9;
+/** Shifts of all classes are flat too, and blur the lost pivots' directions: each then shows only a trace of its gain. */
+const SAFETY_WITH_CLASSES = 1e5;
 
 export class ProximalHessian implements FactoredHessian {
   readonly pivots = [];
@@ -20,6 +22,8 @@ export class ProximalHessian implements FactoredHessian {
   readonly #entries: number[];
   readonly #scales: number[];
   readonly #quadratic: QuadraticLasso;
+  /** The part of the decrement that the damping hides from the quadratic. */
+  #hidden = 0;
 
   static *build(
     objective: Objective,
@@ -59,7 +63,13 @@ export class ProximalHessian implements FactoredHessian {
       thresholds: entries.map((entry, index) => (objective.orthant?.thresholds[entry] ?? 0) * scales[index]),
     });
     yield* quadratic.minimise();
-    return new ProximalHessian(objective, diagonal, entries, scales, quadratic);
+    const hessian = new ProximalHessian(objective, diagonal, entries, scales, quadratic);
+    hessian.#hidden = yield* measureLostPivots(objective, point, request, {
+      matrix: quadratic.factor,
+      pivots: quadratic.pivots,
+      findOwnDirection: (place, out) => hessian.#findOwnDirection(place, out),
+    });
+    return hessian;
   }
 
   private constructor(
@@ -77,10 +87,9 @@ export class ProximalHessian implements FactoredHessian {
   }
 
   get leastPivot(): number {
-    return this.#quadratic.leastPivot;
+    return this.#quadratic.pivots.reduce((least, pivot) => Math.min(least, pivot), 1);
   }
 
-  // biome-ignore lint/correctness/useYield: the step was found when the matrix was built
   *aim(step: Vector, { model }: Point): Steps<number> {
     const { weights, moves, gain, isSolved } = this.#quadratic;
     step.fill(0);
@@ -88,9 +97,10 @@ export class ProximalHessian implements FactoredHessian {
       step[entry] = weights[index] === 0 ? -model[entry] : moves[index] * this.#scales[index];
     }
     this.#objective.centreClasses(step);
-    // Along a lost pivot the damping hides all but a trace of the gain, so any trace above rounding counts in full.
-    const isHiding = this.leastPivot < LOST_PIVOT && gain > LEAST_GAIN;
-    return isSolved ? 2 * gain * (isHiding ? HIDDEN_FACTOR : 1) : Infinity;
+    const columns = this.#entries.filter((entry) => entry < this.#objective.width - 1);
+    const shifted = addClassShifts(this.#objective, model, step, columns);
+    const hidden = this.#hidden * (this.#objective.outputCount > 1 ? SAFETY_WITH_CLASSES : 1);
+    return isSolved ? 2 * (gain + shifted) + hidden : Infinity;
   }
 
   *apply(out: Vector, slope: Vector): Steps<void> {
@@ -100,11 +110,21 @@ export class ProximalHessian implements FactoredHessian {
       support.map((index) => slope[entries[index]] * scales[index]),
     );
     this.#diagonal.divide(out, slope);
-    for (const [place, index] of support.entries()) out[entries[index]] = solved[place] * scales[index];
-    this.#objective.centreClasses(out);
+    this.#unscale(out, solved);
   }
 
   free(): void {
     this.#quadratic.free();
+  }
+
+  *#findOwnDirection(place: number, out: Vector): Steps<void> {
+    this.#unscale(out.fill(0), yield* this.#quadratic.findOwnDirection(place));
+  }
+
+  /** Writes a step on the support into its places in a model. */
+  #unscale(out: Vector, step: Vector): void {
+    for (const [place, index] of this.#quadratic.support.entries())
+      out[this.#entries[index]] = step[place] * this.#scales[index];
+    this.#objective.centreClasses(out);
   }
 }

@@ -21,9 +21,9 @@ export class QuadraticLasso {
   /** How far the model has fallen. */
   gain = 0;
   isSolved = false;
-  /** The weights that the last solve covered, and its least pivot. */
+  /** The weights that the last solve covered, and their pivots. */
   support: number[] = [];
-  leastPivot = 1;
+  pivots: number[] = [];
   readonly #workspace: Workspace;
   readonly #matrix: SymmetricMatrix;
   readonly #thresholds: number[];
@@ -71,13 +71,25 @@ export class QuadraticLasso {
     }
   }
 
-  /** Solves with the support's part of H. The result lasts until the next call. */
+  /** Of the support's part of H. Needs `minimise`. */
+  get factor(): SymmetricMatrix {
+    return this.#factor as SymmetricMatrix;
+  }
+
+  /** Solves with the factor. The result lasts until the next call. */
   *solveOnSupport(rightSide: number[]): Steps<Vector> {
-    const factor = this.#factor as SymmetricMatrix;
+    const { factor } = this;
     const solution = this.#work.subarray(0, factor.paddedSize).fill(0);
     solution.set(rightSide);
     yield* factor.solve(solution);
     return solution;
+  }
+
+  /** As the factor's own method, with a result that lasts until the next call. */
+  *findOwnDirection(place: number): Steps<Vector> {
+    const direction = this.#work.subarray(0, this.factor.paddedSize);
+    yield* this.factor.findOwnDirection(place, direction);
+    return direction;
   }
 
   free(): void {
@@ -168,9 +180,8 @@ export class QuadraticLasso {
     this.#factor = factor;
     this.support = support;
     yield* factor.factor(DAMPING / 2);
-    const pivots = support.map((index, place) =>
+    this.pivots = support.map((index, place) =>
       this.#matrix.diagonal(index) > 0.5 ? factor.diagonal(place) * factor.diagonal(place) : 1,
     );
-    this.leastPivot = pivots.reduce((least, pivot) => Math.min(least, pivot), 1);
   }
 }

@@ -6,8 +6,8 @@ import { testStep } from "../kernel/sums.ts";
 import type { SymmetricMatrix } from "../kernel/symmetric.ts";
 import type { Vector } from "../kernel/workspace.ts";
 import { assemble, DAMPING, scaleToUnit } from "../solver/assemble.ts";
-import { LEAST_CURVATURE } from "../solver/hessian.ts";
 import { type HessianShape, planHessian } from "../solver/hessian-plan.ts";
+import { LEAST_CURVATURE } from "../solver/lost-pivots.ts";
 import type { Objective } from "../solver/objective.ts";
 import type { Point } from "../solver/point.ts";
 
