@@ -1,7 +1,7 @@
 // The user's X, y and sample weights: checked, encoded, and ready to go into the kernel.
 
-import { outOfRange } from "../data/checks.ts";
-import { encodeAgainst, encodeLabels, type Label, type Labels } from "../data/labels.ts";
+import { describe, outOfRange } from "../data/checks.ts";
+import { type EncodedLabels, encodeAgainst, encodeLabels, type Label, type Labels } from "../data/labels.ts";
 import { readList } from "../data/lists.ts";
 import { namesOf, type Rows } from "../data/rows.ts";
 import { checkSampleWeight } from "../data/weights.ts";
@@ -31,6 +31,17 @@ export function checkSize(rowCount: number, columnCount: number, classCount: num
     throw outOfRange("X", `at most ${MAX_COEFFICIENTS} columns × classes`, coefficients);
 }
 
+/** CSV parsers give blank text for an empty cell. Only the classes are looked at, so this costs nothing a row. */
+export function refuseBlankLabels(argument: string, { classes, codes }: EncodedLabels): void {
+  for (const [code, label] of classes.entries()) {
+    const row = typeof label === "string" && label.trim() === "" ? codes.indexOf(code) : -1;
+    if (row >= 0)
+      throw new TypeError(
+        `${argument}, row ${row}: expected a label, got ${describe(label)}. Leave out the rows that have none`,
+      );
+  }
+}
+
 /** A given learning rate applies to the columns as they are. */
 export function isCentred({ fitIntercept, learningRate }: Settings): boolean {
   return fitIntercept && learningRate === undefined;
@@ -54,6 +65,7 @@ export class TrainingSet<L extends Label = Label> {
     const labels = shape?.classes
       ? { classes: shape.classes, codes: encodeAgainst("y", list, shape.classes, rows.rowCount) }
       : encodeLabels("y", list, rows.rowCount);
+    refuseBlankLabels("y", labels);
     const weights = checkSampleWeight(sampleWeight, rows.rowCount);
     const counted = tally(labels, weights);
     if (!shape?.classes) refuseContinuous(counted);
