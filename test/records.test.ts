@@ -180,6 +180,71 @@ describe("the encoding", () => {
     expect(() => fitColumn(cells)).toThrow(`got ${got}`);
   });
 
+  it.each([
+    ...["#.5 kg", "#kg", "#,5 m²", "# sq ft", "-#°C", "#W", "#.5M", "5 ft # in", "# km/h", "# years old"],
+    ...["USD #.50", "EUR #", "#.50 CHF", "R$ #.50", "US$#", "Rs. #", "kr #,-", "pH #.2"],
+  ])("refuses measurements such as %s, unless they are declared", (form) => {
+    for (const distinct of [11, 40]) {
+      const cells = times(distinct > 11 ? 200 : 11, (row) => form.replace("#", `${1 + (row % distinct)}`));
+      const message = `row 1, column "cell": expected a plain number, such as 1234.5, got "${cells[0]}"`;
+      expectRefusal(() => fitColumn(["unknown", ...cells]), TypeError, message);
+      expect(fitColumn(cells, { categorical: ["cell"] }).featureNames).toHaveLength(distinct + 1);
+    }
+  });
+
+  it.each([
+    ...[
+      "A#",
+      "C#",
+      "user_#",
+      "E#.9",
+      "v#.1",
+      "PC #",
+      "INV #",
+      "TOP#",
+      "#th",
+      "# Main St",
+      "#.jpg",
+      "10.0.0.#",
+    ].map((form) => [form, (row) => form.replace("#", `${row + 1}`)]),
+    ["seats", (row) => `${1 + (row >> 2)}${"ABCD"[row % 4]}`],
+  ])("takes %s for codes", (_, code) => {
+    expect(fitColumn(times(60, code)).report.leftOut).toEqual([{ column: "cell", reason: "identifier" }]);
+    expect(fitColumn(times(120, (row) => code(row % 40))).featureNames).toHaveLength(41);
+  });
+
+  it("takes a few quantities for categories", () => {
+    const terms = times(40, (row) => (row % 3 ? "36 months" : "60 months"));
+    expect(fitColumn(terms).featureNames).toEqual(["cell=36 months", "cell=60 months", "other"]);
+  });
+
+  it.each([
+    ...["2022-02-#", "#/02/2022", "#.2.22", "13:#", "1:#:07 PM", "2022-02-26T13:#:00.000Z", "2/#/2022 9:30"],
+    ...["# Feb 2022", "#-Feb", "February #, 2022", "Sat, # Feb 2022 13:45:00 GMT"],
+  ])("says that it leaves out %s as a date, also when saved", (form) => {
+    const model = fitColumn(times(19, (row) => form.replace("#", `${10 + row}`)));
+    const { leftOut } = LogisticRegression.fromJSON(JSON.stringify(model)).report;
+    expect(leftOut).toEqual([{ column: "cell", reason: "date" }]);
+  });
+
+  it.each(["", "  "])("refuses the blank label %j", (blank) => {
+    const [rows, labels] = [column([1, 2, 3]), ["no", "yes", blank]];
+    expectRefusal(() => train(rows, labels), TypeError, "y, row 2: expected a label");
+    expectRefusal(() => new LogisticRegression().partialFit(rows, labels), TypeError, "y, row 2");
+  });
+
+  it("takes no level or gap from rows of weight 0", () => {
+    const rows = [..."bcbccb"].map((g, x) => ({ g, x }));
+    const all = [{ g: "a", x: null }, { g: null, x: 9 }, ...rows];
+    const weights = all.map((_, row) => +(row > 1));
+    const [model, twin] = [train(all, alternate(8), {}, weights), train(rows, alternate(6))];
+    expect(model.toJSON().encoding).toEqual(twin.toJSON().encoding);
+    expectClose(model.coef, twin.coef, 1e-4);
+    expect(train(all, alternate(8), { C: Infinity }, weights).toJSON().encoding.columns[0].baseline).toBe(
+      "b",
+    );
+  });
+
   it("refuses what is not a table", () => {
     expectRefusal(
       () => fitColumn([1, Infinity]),
@@ -324,6 +389,17 @@ describe("prediction", () => {
     );
   });
 
+  it("says why a model of a table of plain numbers cannot fill a gap", () => {
+    const frame = (cells) => ({ $isSeries: false, columns: ["a"], values: cells.map((cell) => [cell]) });
+    const plain = train(frame([1, 2, 3, 4]), alternate(4));
+    for (const later of [frame([1, null]), frame([1, Number.NaN]), [{ a: 1 }, { a: null }]])
+      expectRefusal(
+        () => plain.predict(later),
+        TypeError,
+        /row 1, column "a": .* no medians .* fit to records/,
+      );
+  });
+
   it("reads records for coefficients that came with names", () => {
     const served = LogisticRegression.fromCoefficients({
       coef: [1, 10],
@@ -377,6 +453,34 @@ describe("the other ways to fit", () => {
     );
     expectClose(warm.fit(X, y).coef, model.coef, 1e-5);
     expect(warm.fit(X, y).report.iterations).toBeLessThan(model.report.iterations);
+  });
+
+  it.each([
+    ["leaves empty", { year: null, g: "" }],
+    ["lacks", {}],
+  ])("takes up the columns that the first record %s", async (_, first) => {
+    const later = times(300, (row) => ({ x: row % 3, year: 1960 + ((row * 37) % 60), g: "ab"[row % 2] }));
+    const rows = [{ x: 1, ...first }, ...later];
+    const labels = rows.map(({ year }) => year > 1990);
+    const online = new LogisticRegression();
+    for (const [row, record] of rows.entries())
+      online.partialFit([record], [labels[row]], { classes: [false, true] });
+    expect(online.featureNames).toEqual(["x", "year", "g=a", "g=b"]);
+    expect(online.report.leftOut).toEqual([]);
+    expect(LogisticRegression.fromJSON(JSON.stringify(online)).toJSON()).toEqual(online.toJSON());
+    const chunks = rows.map((record, row) => ({ X: [record], y: [labels[row]] }));
+    for (const fitted of [online, await new LogisticRegression().fitStream(() => chunks)])
+      expect(fitted.score(later, labels.slice(1))).toBeGreaterThan(0.9);
+  });
+
+  it("keeps a declared column that starts empty as categories, and an identifier out", () => {
+    const online = new LogisticRegression({ categorical: ["deck"] });
+    online.partialFit(
+      times(20, (x) => ({ x, deck: null, id: `p${x}` })),
+      alternate(20),
+    );
+    online.partialFit([{ x: 1, deck: 3, id: "p20" }], [1]);
+    expect(online.featureNames).toEqual(["x", "deck (missing)", "deck=3"]);
   });
 
   it.each([{}, { solver: "sgd", learningRate: 0.01, optimizer: "adam" }])(

@@ -12,6 +12,7 @@ export function inCommandTerms(message: string): string {
     .replace(/^X(?=[:,])/, "the data")
     .replace(/^\w+(?=[:,])/, asFlag)
     .replace("name it in categorical", "name it in --categorical")
+    .replace("to do without it, remove it", "to do without it, pass it to --ignore")
     .replace(/(?<=Raise (\w+ or )?)\w+/g, asFlag)
     .replace('needs solver: "sgd"', "needs --solver sgd")
     .replace("If they are classes, pass them as strings", "Choose another column with --target");

@@ -16,11 +16,12 @@ export function isRecords(value: unknown): value is readonly unknown[] {
   return Array.isArray(value) && isRecord(value[0]);
 }
 
-/** The columns are the `wanted` ones, or else every key, in the order first met. */
+/** The columns are the `expected` ones, even if no record has them, and then any others in the order first met. */
 export function recordsTable(
   argument: string,
   records: readonly unknown[],
-  wanted?: readonly string[],
+  expected: readonly string[],
+  takesOthers: boolean,
 ): NamedTable {
   const rowCount = records.length;
   const recordAt = (row: number): Record<string, unknown> => {
@@ -36,7 +37,7 @@ export function recordsTable(
     stores.set(name, store);
     return store;
   };
-  wanted?.forEach(addStore);
+  expected.forEach(addStore);
   // Records mostly list their keys in one order, which saves looking each one up.
   const lastKeys: string[] = [];
   const lastStores: (Store | undefined)[] = [];
@@ -46,8 +47,8 @@ export function recordsTable(
     for (const key in record) {
       if (lastKeys[position] !== key) {
         lastKeys[position] = key;
-        lastStores[position] = stores.get(key) ?? (wanted ? undefined : addStore(key));
-        if (!wanted) checkWidth(argument, rowCount, stores.size, lastKeys.length);
+        lastStores[position] = stores.get(key) ?? (takesOthers ? addStore(key) : undefined);
+        if (takesOthers) checkWidth(argument, rowCount, stores.size, lastKeys.length);
       }
       const store = lastStores[position++];
       if (!store) continue;

@@ -5,14 +5,29 @@ import { compareLabels } from "../data/labels.ts";
 import { type Cells, isFormattedNumber, isMissingMark, numberOf, parseNumber } from "./cells.ts";
 import type { ColumnEncoding, LeftOut } from "./encoding.ts";
 import { NumberSample } from "./median.ts";
+import { areDates, areQuantities, isQuantity, SAMPLE_WORDS } from "./notations.ts";
 
 export const MAX_LEVELS = 2 ** 20;
 /** Fewer values than this say too little to call a column an identifier. */
 const LEAST_IDENTIFIERS = 10;
 const LEAST_MEASUREMENTS = 10;
+/** A few quantities, such as "36 months" and "60 months", serve well as categories. */
+const MOST_QUANTITY_LEVELS = 12;
 
 /** `"declared"` columns are categories whatever they hold. `"text"` ones count their numbers as text. */
 export type Reading = "open" | "text" | "declared";
+
+/** All the rows, whether or not they have the column. */
+export interface RowCounts {
+  rowCount: number;
+  /** Those of weight 0. */
+  weightlessCount: number;
+}
+
+interface Word {
+  place: string;
+  text: string;
+}
 
 export function tooManyLevels(place: string): RangeError {
   return new RangeError(`${place}: expected at most ${MAX_LEVELS} categories, got more`);
@@ -27,9 +42,14 @@ export class ColumnSurvey {
   /** Each text's place in `#counts`. */
   readonly #texts = new Map<string, number>();
   readonly #counts: number[] = [];
+  /** As `#counts`, of the rows of weight 0. */
+  readonly #weightless = new Map<number, number>();
   #numberCount = 0;
-  #isIdentifier = false;
-  #firstWord: { place: string; text: string } | undefined;
+  #weightlessNumbers = 0;
+  /** Set where there are too many texts to go on counting. */
+  #leftOut: LeftOut | undefined;
+  #firstWord: Word | undefined;
+  #firstQuantity: Word | undefined;
 
   constructor(name: string, reading: Reading, mostNumbers: number) {
     this.name = name;
@@ -46,16 +66,18 @@ export class ColumnSurvey {
       return typeof cell === "string" ? texts.get(cell) : undefined;
     });
     let hasRoom = false;
-    for (let row = 0; row < rowCount && !this.#isIdentifier; row++) {
+    for (let row = 0; row < rowCount && !this.#leftOut; row++) {
       let number = numbers ? numbers[row] : Number.NaN;
       if (!numbers) {
-        const known = placeAt(row);
-        if (known !== undefined) this.#counts[known]++;
+        let place = placeAt(row);
+        if (place !== undefined) this.#counts[place]++;
         else {
           const cell = cells.at(row);
           if (takesNumbers) number = numberOf(cell);
-          if (Number.isNaN(number)) this.#addText(cells, row, cells.text(row, cell));
+          if (Number.isNaN(number)) place = this.#addText(cells, row, cells.text(row, cell));
         }
+        if (place !== undefined && weights?.[row] === 0)
+          this.#weightless.set(place, (this.#weightless.get(place) ?? 0) + 1);
       }
       if (Number.isNaN(number)) continue;
       cells.checkSize(row, number);
@@ -63,46 +85,93 @@ export class ColumnSurvey {
       hasRoom = true;
       sample.add(number, weights ? weights[row] : 1);
       this.#numberCount++;
+      if (weights?.[row] === 0) this.#weightlessNumbers++;
     }
   }
 
   /** `"text"` asks for another survey, since this one did not count the numbers as levels. */
-  settle(rowCount: number): ColumnEncoding | LeftOut | "text" {
+  settle(rows: RowCounts, refusesUnseen: boolean): ColumnEncoding | LeftOut | "text" {
+    const { rowCount, weightlessCount } = rows;
     const { name } = this;
     const leftOut = (reason: LeftOut["reason"]): LeftOut => ({ column: name, reason });
-    if (this.#isIdentifier) return leftOut("identifier");
+    if (this.#leftOut) return this.#leftOut;
     const optional = this.listedCount < rowCount || undefined;
     const words = [...this.#texts.keys()].filter((text) => !isMissingMark(text));
-    if (words.length === 0 && this.#numberCount === 0) return leftOut("empty");
-    if (words.length === 0)
-      return { name, median: this.#sample.median(), filled: rowCount - this.#numberCount, optional };
+    // A declared column stays, so that the codes of later batches are not taken for numbers.
+    if (words.length === 0 && this.#numberCount === 0)
+      return this.#reading === "declared" ? { name, levels: [""], optional } : leftOut("empty");
+    if (words.length === 0) {
+      const filled = rowCount - weightlessCount - (this.#numberCount - this.#weightlessNumbers);
+      return { name, median: this.#sample.median(), filled, optional };
+    }
+    if (words.length > MOST_QUANTITY_LEVELS) this.#refuseQuantities();
     if (this.#reading === "open" && this.#isMostlyNumbers(words))
-      return this.#areCodes(words) ? leftOut("identifier") : this.#refuseWord();
+      return this.#areCodes(words) ? leftOut("identifier") : refuseWord(this.#firstWord as Word);
     if (this.#numberCount > 0) return "text";
-    if (this.#reading !== "declared" && this.#identifiesRows(rowCount)) return leftOut("identifier");
+    if (this.#reading !== "declared" && this.#identifiesRows(rowCount)) return this.#leaveOut();
     // Among codes, "NA" is missing. They sort by value, as R sorts a factor of numbers.
     const levels = words.some((word) => Number.isNaN(parseNumber(word)))
       ? [...this.#texts.keys()].sort(compareLabels)
       : words.sort((left, right) => +left - +right || compareLabels(left, right));
-    return { name, levels: this.#countOf(levels) < rowCount ? [...levels, ""] : levels, optional };
+    return { name, levels: this.#weighLevels(levels, rows, refusesUnseen), optional };
   }
 
-  #addText(cells: Cells, row: number, text: string): void {
-    if (text === "") return;
+  /**
+   * Adds the missing level, and drops those that only rows of weight 0 have. Where that would get those rows
+   * refused, their levels come last instead, so that none is the baseline.
+   */
+  #weighLevels(texts: string[], { rowCount, weightlessCount }: RowCounts, refusesUnseen: boolean): string[] {
+    const [weighed, weightless]: string[][] = [[], []];
+    let [gaps, weightlessGaps] = [rowCount, weightlessCount];
+    for (const text of texts) {
+      const place = this.#texts.get(text) as number;
+      const [count, without] = [this.#counts[place], this.#weightless.get(place) ?? 0];
+      (count > without ? weighed : weightless).push(text);
+      gaps -= count;
+      weightlessGaps -= without;
+    }
+    if (gaps > 0) (gaps > weightlessGaps ? weighed : weightless).push("");
+    return refusesUnseen ? [...weighed, ...weightless] : weighed;
+  }
+
+  /** Returns the text's place in `#counts`. */
+  #addText(cells: Cells, row: number, text: string): number | undefined {
+    if (text === "") return undefined;
     const texts = this.#texts;
     const known = texts.get(text);
     if (known !== undefined) {
       this.#counts[known]++;
-      return;
+      return known;
     }
     if (!this.#firstWord && !isMissingMark(text)) this.#firstWord = { place: cells.place(row), text };
+    if (!this.#firstQuantity && texts.size < SAMPLE_WORDS && isQuantity(text))
+      this.#firstQuantity = { place: cells.place(row), text };
     texts.set(text, this.#counts.push(1) - 1);
-    if (texts.size <= MAX_LEVELS) return;
+    if (texts.size <= MAX_LEVELS) return texts.size - 1;
     if (this.#reading === "declared" || !this.#identifiesRows(this.#textCount))
       throw tooManyLevels(cells.place(row));
-    this.#isIdentifier = true;
+    this.#leftOut = this.#leaveOut();
     texts.clear();
+    this.#weightless.clear();
     this.#counts.length = 0;
+    return undefined;
+  }
+
+  /** For a column whose values seldom repeat. */
+  #leaveOut(): LeftOut {
+    this.#refuseQuantities();
+    return { column: this.name, reason: areDates(this.#firstTexts) ? "date" : "identifier" };
+  }
+
+  #refuseQuantities(): void {
+    if (this.#reading === "open" && this.#firstQuantity && areQuantities(this.#firstTexts))
+      refuseWord(this.#firstQuantity);
+  }
+
+  get #firstTexts(): string[] {
+    const texts: string[] = [];
+    for (const text of this.#texts.keys()) if (texts.push(text) === SAMPLE_WORDS) break;
+    return texts;
   }
 
   get #textCount(): number {
@@ -145,12 +214,14 @@ export class ColumnSurvey {
       new Set(numbers).size >= numbers.length / 2
     );
   }
+}
 
-  #refuseWord(): never {
-    const { place, text } = this.#firstWord as { place: string; text: string };
-    const expected = isFormattedNumber(text) ? "a plain number, such as 1234.5" : "a number, like the others";
-    throw new TypeError(
-      `${place}: expected ${expected}, got ${describe(text)}. If the column holds categories, name it in categorical`,
-    );
-  }
+function refuseWord({ place, text }: Word): never {
+  const expected =
+    isFormattedNumber(text) || isQuantity(text)
+      ? "a plain number, such as 1234.5"
+      : "a number, like the others";
+  throw new TypeError(
+    `${place}: expected ${expected}, got ${describe(text)}. If the column holds categories, name it in categorical; to do without it, remove it`,
+  );
 }

@@ -9,6 +9,9 @@ import { Cells, isMissingMark, numberOf } from "./cells.ts";
 import { type ColumnEncoding, type Encoding, widthOf } from "./encoding.ts";
 import { rowsOf, type Slot } from "./slots.ts";
 
+const NO_MEDIANS =
+  ". The model has no medians to fill gaps with, as it comes from plain numbers. Fill the gap, or fit to records";
+
 export function encodeTable(argument: string, table: NamedTable, encoding: Encoding): Rows {
   const { rowCount } = table;
   const slots: Slot[] = [];
@@ -58,8 +61,10 @@ function readNumbers(
       continue;
     }
     const cell = cells.at(row);
-    if (median === undefined || !isMissingMark(cells.text(row, cell))) {
+    const isGap = isMissingMark(cells.text(row, cell));
+    if (median === undefined || !isGap) {
       const error = wrongKind(cells.place(row), "a number, as in training", cell);
+      if (isGap) error.message += NO_MEDIANS;
       if (median === undefined) asksForEncoding.add(error);
       throw error;
     }

@@ -17,9 +17,11 @@ export interface ColumnEncoding {
   optional?: boolean;
 }
 
+export const LEFT_OUT_REASONS = ["identifier", "date", "empty"] as const;
+
 export interface LeftOut {
   column: string;
-  reason: "identifier" | "empty";
+  reason: (typeof LEFT_OUT_REASONS)[number];
 }
 
 export interface Filled {

@@ -1,13 +1,19 @@
-// Gives an encoding the levels and gaps that a later batch of online learning brings.
+// Gives an encoding the columns, levels and gaps that a later batch of online learning brings.
 
 import type { NamedTable } from "../data/foreign.ts";
+import { runToEnd } from "../kernel/steps.ts";
 import { isMissingMark, numberOf } from "./cells.ts";
 import { MAX_LEVELS, tooManyLevels } from "./column-survey.ts";
 import { cellsOf } from "./encode.ts";
 import { type ColumnEncoding, Encoding } from "./encoding.ts";
+import { judgeColumns, type Source } from "./learn.ts";
 
 /** Medians and baselines stay, since the weights so far rest on them. */
 export function extendEncoding(argument: string, table: NamedTable, encoding: Encoding): Encoding {
+  return addColumns(argument, table, addLevels(argument, table, encoding));
+}
+
+function addLevels(argument: string, table: NamedTable, encoding: Encoding): Encoding {
   const columns = cellsOf(argument, table, encoding).map((cells, index): ColumnEncoding => {
     const column = encoding.columns[index];
     const codes = encoding.codesOf(index);
@@ -26,4 +32,38 @@ export function extendEncoding(argument: string, table: NamedTable, encoding: En
   });
   const isSame = columns.every((column, index) => column === encoding.columns[index]);
   return isSame ? encoding : new Encoding({ ...encoding, columns });
+}
+
+/** Takes up the columns that have had no value so far. As in a stream, only records can bring a new name. */
+function addColumns(argument: string, table: NamedTable, encoding: Encoding): Encoding {
+  const { refusesUnseen } = encoding;
+  const used = new Set(encoding.columnNames);
+  const reasons = new Map(encoding.leftOut.map(({ column, reason }) => [column, reason]));
+  const isAwaited = (name: string): boolean =>
+    reasons.has(name) ? reasons.get(name) === "empty" : !!table.listedCounts && !used.has(name);
+  if (!table.names.some(isAwaited)) return encoding;
+
+  const batch = { argument, table, weights: undefined };
+  const source: Source = { forEach: (use) => use(batch), mostNumbers: Infinity, pace: undefined };
+  const found = runToEnd(
+    judgeColumns(source, (name) => (isAwaited(name) ? "open" : undefined), refusesUnseen),
+  );
+  if (
+    found.columns.length === 0 &&
+    found.leftOut.every(({ column, reason }) => reasons.get(column) === reason)
+  )
+    return encoding;
+  // The earlier rows had a gap here and no indicator, so without a penalty the gap is the baseline.
+  const added = found.columns.map(
+    (column): ColumnEncoding => ({
+      ...column,
+      ...(refusesUnseen && column.levels && { levels: column.levels.filter(Boolean), baseline: "" }),
+      optional: true,
+    }),
+  );
+  return new Encoding({
+    columns: [...encoding.columns, ...added],
+    leftOut: [...encoding.leftOut.filter(({ column }) => !found.names.includes(column)), ...found.leftOut],
+    refusesUnseen,
+  });
 }

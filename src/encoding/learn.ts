@@ -30,28 +30,22 @@ export interface EncodingSettings {
 
 export function* learnEncoding(source: Source, settings: EncodingSettings): Steps<Encoding> {
   const declared = new Set(settings.categorical);
-  const verdicts = yield* survey(source, (name) => (declared.has(name) ? "declared" : "open"));
+  const hasBaselines = settings.C === Infinity;
+  const readingOf = (name: string): Reading => (declared.has(name) ? "declared" : "open");
+  const { columns, leftOut, names } = yield* judgeColumns(source, readingOf, hasBaselines);
   for (const name of declared) {
-    if (!verdicts.has(name)) {
-      const names = [...verdicts.keys()].slice(0, 20).map(describe).join(", ");
-      throw outOfRange("categorical", `names of columns, such as ${names}`, name);
+    if (!names.includes(name)) {
+      const some = names.slice(0, 20).map(describe).join(", ");
+      throw outOfRange("categorical", `names of columns, such as ${some}`, name);
     }
   }
-  if ([...verdicts.values()].includes("text")) {
-    const again = yield* survey(source, (name) => (verdicts.get(name) === "text" ? "text" : undefined));
-    for (const [name, verdict] of again) verdicts.set(name, verdict);
-  }
-
-  const settled = [...verdicts.values()] as (ColumnEncoding | LeftOut)[];
-  const columns = settled.filter((verdict) => "name" in verdict);
-  const leftOut = settled.filter((verdict) => "reason" in verdict);
   if (columns.length === 0 && leftOut.length > 0) {
     const reasons = leftOut.slice(0, 5).map(({ column, reason }) => `${describe(column)} (${reason})`);
-    throw new RangeError(
-      `X: expected a column to learn from, got only ${reasons.join(", ")}. To keep an identifier, name it in categorical`,
-    );
+    const advice = leftOut.some(({ reason }) => reason === "date")
+      ? "Turn dates into numbers"
+      : "To keep an identifier, name it in categorical";
+    throw new RangeError(`X: expected a column to learn from, got only ${reasons.join(", ")}. ${advice}`);
   }
-  const hasBaselines = settings.C === Infinity;
   if (hasBaselines) {
     // With no intercept to stand for the first levels, one column keeps its own.
     const categories = columns.filter(({ levels }) => levels).slice(settings.fitIntercept ? 0 : 1);
@@ -60,12 +54,33 @@ export function* learnEncoding(source: Source, settings: EncodingSettings): Step
   return new Encoding({ columns, leftOut, refusesUnseen: hasBaselines });
 }
 
+type ReadingOf = (name: string) => Reading | undefined;
+
+/** Decides what each column that has a reading becomes. No level is a baseline yet. */
+export function* judgeColumns(
+  source: Source,
+  readingOf: ReadingOf,
+  refusesUnseen: boolean,
+): Steps<{ columns: ColumnEncoding[]; leftOut: LeftOut[]; names: string[] }> {
+  const verdicts = yield* survey(source, readingOf, refusesUnseen);
+  if ([...verdicts.values()].includes("text")) {
+    const asText: ReadingOf = (name) => (verdicts.get(name) === "text" ? "text" : undefined);
+    for (const [name, verdict] of yield* survey(source, asText, refusesUnseen)) verdicts.set(name, verdict);
+  }
+  const settled = [...verdicts.values()] as (ColumnEncoding | LeftOut)[];
+  return {
+    columns: settled.filter((verdict) => "name" in verdict),
+    leftOut: settled.filter((verdict) => "reason" in verdict),
+    names: [...verdicts.keys()],
+  };
+}
+
 type Verdicts = Map<string, ReturnType<ColumnSurvey["settle"]>>;
 
 /** One pass over the columns that have a reading. */
-function* survey(source: Source, readingOf: (name: string) => Reading | undefined): Steps<Verdicts> {
+function* survey(source: Source, readingOf: ReadingOf, refusesUnseen: boolean): Steps<Verdicts> {
   const surveys = new Map<string, ColumnSurvey>();
-  let rowCount = 0;
+  let [rowCount, weightlessCount] = [0, 0];
   yield* source.forEach(function* ({ argument, table, weights }) {
     // Records may bring a new column at any time. Tables are read by the names of the first.
     const names = table.listedCounts || rowCount === 0 ? table.names.filter(readingOf) : [...surveys.keys()];
@@ -79,10 +94,11 @@ function* survey(source: Source, readingOf: (name: string) => Reading | undefine
       if (source.pace?.isDue) yield* source.pace.giveWay();
     }
     rowCount += table.rowCount;
+    weightlessCount += weights?.reduce((count, weight) => count + Number(weight === 0), 0) ?? 0;
   });
   const verdicts: Verdicts = new Map();
   for (const [name, column] of surveys) {
-    verdicts.set(name, column.settle(rowCount));
+    verdicts.set(name, column.settle({ rowCount, weightlessCount }, refusesUnseen));
     surveys.delete(name);
     if (source.pace?.isDue) yield* source.pace.giveWay();
   }

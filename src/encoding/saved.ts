@@ -12,7 +12,13 @@ import {
   wrongKind,
 } from "../data/checks.ts";
 import { MAX_MAGNITUDE } from "../data/matrix.ts";
-import { type ColumnEncoding, Encoding, type EncodingParts, type LeftOut } from "./encoding.ts";
+import {
+  type ColumnEncoding,
+  Encoding,
+  type EncodingParts,
+  LEFT_OUT_REASONS,
+  type LeftOut,
+} from "./encoding.ts";
 
 export function saveEncoding({ columns, leftOut, refusesUnseen }: Encoding): EncodingParts {
   return { columns, leftOut, refusesUnseen };
@@ -60,5 +66,5 @@ function loadLeftOut(value: unknown, index: number): LeftOut {
   const argument = `encoding.leftOut, entry ${index}`;
   const { column, reason } = checkRecord(argument, value);
   if (typeof column !== "string") throw wrongKind(`${argument}, column`, "text", column);
-  return { column, reason: checkChoice(`${argument}, reason`, reason, ["identifier", "empty"] as const) };
+  return { column, reason: checkChoice(`${argument}, reason`, reason, LEFT_OUT_REASONS) };
 }

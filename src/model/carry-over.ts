@@ -1,8 +1,8 @@
-// Takes what an earlier fit learned over to a new one, whose encoding may have other levels.
+// Takes what an earlier fit learned over to a new one, whose encoding may have other columns and levels.
 
 import { describe, outOfRange } from "../data/checks.ts";
 import { type Label, listLabels } from "../data/labels.ts";
-import type { Encoding } from "../encoding/encoding.ts";
+import { type Encoding, widthOf } from "../encoding/encoding.ts";
 import { Fitted } from "./fitted.ts";
 import type { Settings } from "./options.ts";
 
@@ -41,7 +41,7 @@ export function warmStart(
   return fitted.weights;
 }
 
-/** A new feature was 0 in every earlier row, so all that is known of it is 0 too. */
+/** A new feature has no weight yet. In every earlier row it was 0, or a gap that its median fills. */
 export function reencode<L extends Label>(fitted: Fitted<L>, encoding: Encoding): Fitted<L> {
   if (encoding === fitted.encoding) return fitted;
   const { columnCount, experience } = fitted;
@@ -54,10 +54,22 @@ export function reencode<L extends Label>(fitted: Fitted<L>, encoding: Encoding)
   const byFeature = (values: Float64Array): Float64Array => pick(values, features, columnCount);
   const byWeight = (values: Float64Array): Float64Array =>
     pick(values, [...features, columnCount], columnCount + 1);
+  const withMedians = (means: Float64Array): Float64Array => {
+    let feature = 0;
+    for (const column of encoding.columns) {
+      if (column.median !== undefined && features[feature] < 0) means[feature] = column.median;
+      feature += widthOf(column);
+    }
+    return means;
+  };
   const { moments, descent } = experience ?? {};
   const carried = experience && {
     weight: experience.weight,
-    moments: moments && { ...moments, means: byFeature(moments.means), spreads: byFeature(moments.spreads) },
+    moments: moments && {
+      ...moments,
+      means: withMedians(byFeature(moments.means)),
+      spreads: byFeature(moments.spreads),
+    },
     descent: descent && { ...descent, mean: byWeight(descent.mean), square: byWeight(descent.square) },
   };
   return new Fitted(fitted.classes, byWeight(fitted.weights), fitted.report, carried, encoding);

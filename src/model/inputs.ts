@@ -9,6 +9,7 @@ import { checkSampleWeight } from "../data/weights.ts";
 import { encodeTable } from "../encoding/encode.ts";
 import type { Encoding } from "../encoding/encoding.ts";
 import { learnEncoding } from "../encoding/learn.ts";
+import { PlainRows } from "../encoding/plain-rows.ts";
 import type { Pace } from "../kernel/pace.ts";
 import type { Steps } from "../kernel/steps.ts";
 import type { Settings } from "./options.ts";
@@ -23,13 +24,13 @@ export interface Columns {
 }
 
 export function readRows(argument: string, X: unknown, { columnCount, encoding }: Columns = {}): Rows {
-  const table =
-    encoding && (!encoding.isPlain || isAlwaysEncoded(X)) && readTable(argument, X, encoding.columnNames);
+  const table = encoding && readTable(argument, X, encoding.columnNames, false);
   if (!encoding && columnCount !== undefined && isRecords(X))
     throw wrongKind(`${argument}, row 0`, "an array of numbers, as the model's columns have no names", X[0]);
-  const rows = table
-    ? encodeTable(argument, table, encoding)
-    : readMatrix(argument, X, columnCount, encoding?.columnNames);
+  let rows: Rows;
+  if (!table) rows = readMatrix(argument, X, columnCount);
+  else if (encoding.isPlain && !isAlwaysEncoded(X)) rows = new PlainRows(argument, table, encoding);
+  else rows = encodeTable(argument, table, encoding);
   if (rows.rowCount > MAX_ROWS) throw outOfRange(argument, `at most ${MAX_ROWS} rows`, rows.rowCount);
   if (columnCount !== undefined && rows.columnCount !== columnCount) {
     const names = encoding ? "records, a table with named columns, or " : "";
@@ -38,9 +39,14 @@ export function readRows(argument: string, X: unknown, { columnCount, encoding }
   return rows;
 }
 
-/** Nothing, where `X` does not name its columns. Of records, only the `wanted` keys are read. */
-export function readTable(argument: string, X: unknown, wanted?: readonly string[]): NamedTable | undefined {
-  if (isRecords(X)) return recordsTable(argument, X, wanted);
+/** Nothing, where `X` does not name its columns. Records have the `expected` columns, if only as gaps. */
+export function readTable(
+  argument: string,
+  X: unknown,
+  expected: readonly string[] = [],
+  takesOthers = true,
+): NamedTable | undefined {
+  if (isRecords(X)) return recordsTable(argument, X, expected, takesOthers);
   const table = asTable(X);
   return table?.names ? (table as NamedTable) : undefined;
 }

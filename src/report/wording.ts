@@ -39,7 +39,11 @@ export function describeLoneLastRow(label: Label, line: number): string {
 
 /** Names are given whole, because the questions of a survey often start alike. */
 export function describeEncoding({ filled = [], leftOut = [] }: Report): string[] {
-  const why = { identifier: "it identifies rows", empty: "it is empty" };
+  const why = {
+    identifier: "it identifies rows",
+    date: "it holds dates or times. To use it, turn it into numbers, such as days or minutes since a start",
+    empty: "it is empty",
+  };
   return [
     ...leftOut.map(({ column, reason }) => `Left out ${JSON.stringify(column)}: ${why[reason]}.`),
     ...filled.map(

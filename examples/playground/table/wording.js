@@ -37,6 +37,7 @@ export function inPageTerms(message) {
     .replace(/^X(?=[:,])/, "The table")
     .replace(/^y(?=[:,])/, "The target")
     .replace("name it in categorical", "set it to Categories")
+    .replace("to do without it, remove it", "to do without it, set it to Ignore")
     .replace("If they are classes, pass them as strings", "Choose another target");
   return reworded.replace(/\.?$/, ".");
 }
