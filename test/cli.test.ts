@@ -63,6 +63,10 @@ describe("train", () => {
     expect(train(example, "--warm-start", "example.json").report.iterations).toBeLessThan(2);
   });
 
+  it("gives no count of iterations where a stream's sample was enough", () => {
+    expect(succeed(["train", examplePath, "--memory", "0"]).stdout).toMatch(/^Converged( in [1-9].*)?\.$/m);
+  });
+
   it("reports the figures of a fit that lacks the held-out rows", () => {
     const { XTrain, yTrain, XTest, yTest } = trainTestSplit(X, y, { testSize: 0.2, seed: 3 });
     const probabilities = new LogisticRegression().fit(XTrain, yTrain).predictProba(XTest);
@@ -263,6 +267,34 @@ describe("predict and evaluate", () => {
     );
   });
 
+  it.each([
+    ["empty cells", "x,v\n,\n1,10\n,\n1,90\n,\n\n", "x,v\nNA,NA\n1,10\nNA,NA\n1,90\n"],
+    ["one column", "v\n\n10\n\n \n90\n\n", "v\nNA\n10\nNA\nNA\n90\n"],
+  ])("predicts the blank rows before the last, with %s", (name, blank, marked) => {
+    train("x,v,y\n1,10,a\n2,90,b\n2,20,a\n", ...(name === "one column" ? ["--ignore", "x"] : []));
+    const predict = (input) => succeed(["predict", "model.json"], { input }).stdout;
+    expect(predict(blank)).toBe(predict(marked));
+  });
+
+  it("lines its output up with a file of many blocks", () => {
+    train("x,v,y\n1,10,a\n2,90,b\n");
+    const rows = Array.from({ length: 30_001 }, (_, row) => [`${row},${"0".repeat(200)}`, "", ","][row % 3]);
+    const input = `x,v\n${rows.join("\n")}\n,\n\n`;
+    const output = succeed(["predict", "model.json", "--keep", "x"], { input })
+      .stdout.split("\n")
+      .slice(1, -1);
+    expect(output.map((line) => line.split(",")[3])).toEqual(
+      rows.map((row) => (row ? row.split(",")[0] : undefined)),
+    );
+  });
+
+  it("notes a gap in a category only where training had none", () => {
+    train("g,h,y\nu,,a\nv,w,b\nu,w,a\n", "--header");
+    expect(succeed(["predict", "model.json"], { input: "g,h\n,w\nu,\n" }).stderr).toBe(
+      '"g" has gaps, which it never had in training. They add nothing to a score.\n',
+    );
+  });
+
   it("does not cut a lone column at its decimal commas", () => {
     train("x;y\n1,5;0\n2,5;1\n3,5;1\n");
     const predict = (input) => succeed(["predict", "model.json"], { input }).stdout;
@@ -367,7 +399,19 @@ it.each(
   [
     [["train", "absent.csv"], "", "absent.csv: no such file"],
     [["train"], "", "the file is empty"],
-    [["train", "-t", "y"], "x,y\n", "no rows"],
+    [["train", "-t", "y"], "x,y\n", "no rows below the header"],
+    [["train"], "x,y\n", "no rows below this one"],
+    [["evaluate", "example.json"], lines[0], "no rows below the header"],
+    [
+      ["train"],
+      `g,y\n${"u,a\nv,b\nu,b\n".repeat(4)}`.repeat(2),
+      "line 14: expected a row of data, got the header",
+    ],
+    [
+      ["train"],
+      example.replace(/^(C(?:[^,]*,){3}\d+)/gm, "$1 months"),
+      'months". If the column holds categories, name it in --categorical; to do without it, pass it to --ignore',
+    ],
     [["train"], "x,y,notes\n1,a,\n2,b,\n", 'no rows with a label. The target is "notes"'],
     [
       ["train"],

@@ -92,6 +92,16 @@ describe("the first row", () => {
     expect([csv.hasHeader, csv.records.length, csv.names[0]]).toEqual([false, body.length, "column1"]);
   });
 
+  const text = write(rows.map((row) => row.slice(2)));
+  it.each([
+    ["text", text + text],
+    ["numbers", clean + clean],
+    ["columns in another order", text + write(rows.map((row) => row.slice(2).reverse()))],
+    ["quotes and a byte-order mark", `${text}\ufeff${text.replace(/[^,\n]+/g, '"$&"')}`],
+  ])("is refused where it comes again, in joined files of %s", (_, joined) => {
+    expect(() => readCsv(joined)).toThrow("line 14: expected a row of data, got the header again");
+  });
+
   it("is a header above text that never has its words", () => {
     expect(readCsv(write(rows.map((row) => row.slice(2)))).names).toEqual(["town", "label"]);
   });

@@ -28,6 +28,8 @@ export interface Entries {
 export interface Batch {
   /** One for each row: its line in the file. */
   lines: Float64Array;
+  /** The lines among the rows that have no cells, where the plan keeps them. */
+  emptyLines?: number[];
   labels?: Texts;
   /** Columns to pass through as they were written. */
   kept: Texts[];
@@ -64,7 +66,7 @@ export class TextsBuilder {
   }
 }
 
-function cellAt({ numbers, texts }: Cells, row: number): Cell {
+export function cellAt({ numbers, texts }: Cells, row: number): Cell {
   return texts?.words[texts.codes[row]] || (Number.isNaN(numbers[row]) ? null : numbers[row]);
 }
 

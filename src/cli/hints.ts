@@ -3,7 +3,7 @@
 import { describe } from "../data/checks.ts";
 import type { Label } from "../data/labels.ts";
 import type { Encoding } from "../encoding/encoding.ts";
-import type { Cells } from "./batch.ts";
+import { type Cells, cellAt } from "./batch.ts";
 import { note } from "./output.ts";
 
 /** A number may be an identifier or a measurement, so it stays; but one that counts the rows is worth a word. */
@@ -36,10 +36,12 @@ const noted = new Set<string>();
 
 export function noteNewLevels(columns: Cells[], encoding: Encoding): void {
   for (const [index, { name, levels }] of encoding.columns.entries()) {
-    if (!levels || noted.has(name)) continue;
-    const level = columns[index].texts?.words.find(
-      (word) => word && !encoding.codesOf(index).has(encoding.levelOf(index, word)),
-    );
+    if (!levels) continue;
+    const [cells, codes] = [columns[index], encoding.codesOf(index)];
+    if (!codes.has("") && cells.numbers.some((_, row) => cellAt(cells, row) === null))
+      note(`${describe(name)} has gaps, which it never had in training. They add nothing to a score.`);
+    if (noted.has(name)) continue;
+    const level = cells.texts?.words.find((word) => word && !codes.has(encoding.levelOf(index, word)));
     if (level === undefined) continue;
     noted.add(name);
     note(

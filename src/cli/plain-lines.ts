@@ -24,13 +24,15 @@ export function readPlainLines(
   const units = codeUnits(text);
   const mark = (layout.decimal ?? ".").charCodeAt(0);
   const point = mark === delimiter ? -1 : mark;
+  const header = new Set(layout.header);
   for (let at = 0, line = firstLine; at < text.length; line++) {
     if (units[at] === LINE_FEED) {
+      if (builder.keepsBlanks) return false;
       at++;
       continue;
     }
     builder.startRow(line);
-    at = readLine(text, units, at, delimiter, point, builder);
+    at = readLine(text, units, at, delimiter, point, header, builder);
     if (at < 0) return false;
     builder.endRow();
   }
@@ -44,6 +46,7 @@ function readLine(
   start: number,
   delimiter: number,
   point: number,
+  header: ReadonlySet<string>,
   builder: TableBuilder,
 ): number {
   const { direct, rowCount } = builder;
@@ -68,6 +71,8 @@ function readLine(
     if (units[end] !== stop || cell[0] === '"') return -1;
     // Spaces in a row are one delimiter, and a row of nothing but delimiters is blank.
     if (cell === "" && (delimiter === SPACE || ++emptyCells === direct.length)) return -1;
+    // It may be the header again.
+    if (column === 0 && header.has(cell)) return -1;
     builder.set(column, cell);
     at = end + 1;
   }

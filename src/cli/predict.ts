@@ -17,14 +17,18 @@ export async function predict(modelPath: string, path: string, flags: ReadingFla
   for await (const batch of data.batches) {
     const { labels, probabilities } = predictRows(file.model, data.matrixOf(batch));
     const kept = batch.kept.map(({ words, codes }) => ({ fields: words.map(asField), codes }));
+    // Empty lines are copied, so that the output lines up with the file, however a program reads the two.
+    const { lines, emptyLines = [] } = batch;
+    let copied = 0;
     for (const [row, label] of labels.entries()) {
+      for (; copied < emptyLines.length && emptyLines[copied] < lines[row]; copied++) text += "\n";
       text += fieldOf.get(label);
       for (let code = 0; code < classes.length; code++)
         text += `,${probabilities[row * classes.length + code]}`;
       for (const { fields, codes } of kept) text += `,${fields[codes[row]]}`;
       text += "\n";
     }
-    await write(text);
+    await write(text + "\n".repeat(emptyLines.length - copied));
     text = "";
   }
   await write(text);

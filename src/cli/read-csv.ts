@@ -1,7 +1,7 @@
 // CSV in blocks of text, as batches.
 
-import { checkWidth, type Layout } from "../csv/layout.ts";
-import { brokenQuote, countLineEnds, skipLines, splitRows } from "../csv/rows.ts";
+import { checkRow, type Layout } from "../csv/layout.ts";
+import { brokenQuote, countLineEnds, type Row, skipLines, splitRows } from "../csv/rows.ts";
 import { ColumnSums, findTotalsRow, unclearTotals } from "../csv/totals.ts";
 import { describeTitles, describeTotals, describeUnlabelled } from "../report/wording.ts";
 import type { Batch } from "./batch.ts";
@@ -25,7 +25,8 @@ type PlannedBlock = Block & { plan: Plan };
 
 /** One batch for each block that has rows. */
 export async function* readCsvBatches(input: Input, layout: Layout, plan: Plan): AsyncGenerator<Batch> {
-  const { source, firstLine, titleLines } = layout;
+  const { source, titleLines } = layout;
+  const firstLine = plan.keepsBlanks ? layout.bodyLine : layout.firstLine;
   if (titleLines.length > 0) note(describeTitles(layout));
   const sums = new ColumnSums(layout.names.length);
   let line = 1;
@@ -38,17 +39,17 @@ export async function* readCsvBatches(input: Input, layout: Layout, plan: Plan):
       text = skipLines(text, skipped);
       line += skipped;
     }
-    let read = readKeepingSpelling(text, line, layout, plan);
+    let read = readKeepingSpelling(text, line, layout, plan, isLast);
     let batch = read.builder.finish();
     read.builder.addTo(sums, batch);
     const data = isLast && !read.unfinished ? withoutTotals(text, line, layout, read, sums) : text;
     if (data !== text) {
-      read = readKeepingSpelling(data, line, layout, plan);
+      read = readKeepingSpelling(data, line, layout, plan, isLast);
       batch = read.builder.finish();
     }
     ({ unfinished, nextLine: line, plan } = read);
     unlabelled += read.builder.unlabelled;
-    if (batch.lines.length > 0) yield batch;
+    if (batch.lines.length > 0 || batch.emptyLines?.length) yield batch;
   }
   if (unfinished) throw brokenQuote(source, line);
   if (unlabelled > 0) note(describeUnlabelled(unlabelled));
@@ -94,15 +95,21 @@ function withoutTotals(
 }
 
 /** Reads again where a column turns out to hold words, so that its numerals keep their spelling. */
-function readKeepingSpelling(text: string, line: number, layout: Layout, plan: Plan): PlannedBlock {
-  const read = readBlock(text, line, layout, plan);
+function readKeepingSpelling(
+  text: string,
+  line: number,
+  layout: Layout,
+  plan: Plan,
+  isLast: boolean,
+): PlannedBlock {
+  const read = readBlock(text, line, layout, plan, isLast);
   const mixed = read.builder.mixedColumns();
   if (mixed.length === 0) return { ...read, plan };
   const revised = { ...plan, categories: new Set([...plan.categories, ...mixed]) };
-  return { ...readBlock(text, line, layout, revised), plan: revised };
+  return { ...readBlock(text, line, layout, revised, isLast), plan: revised };
 }
 
-function readBlock(text: string, line: number, layout: Layout, plan: Plan): Block {
+function readBlock(text: string, line: number, layout: Layout, plan: Plan, isLast: boolean): Block {
   const { source, delimiter, names } = layout;
   const lineCount = countLineEnds(text);
   const whole = { unfinished: "", nextLine: line + lineCount };
@@ -114,12 +121,19 @@ function readBlock(text: string, line: number, layout: Layout, plan: Plan): Bloc
   );
   if (readPlainLines(text, line, layout, quick)) return { builder: quick, ...whole };
 
-  const { rows, brokenLine, isOpen } = splitRows(text, delimiter, line);
-  const builder = new TableBuilder(layout, plan, rows.length);
-  for (const row of rows) {
-    checkWidth(row, layout);
+  const { rows, blanks, brokenLine, isOpen } = splitRows(text, delimiter, line);
+  for (const row of rows) checkRow(row, layout);
+  // Spreadsheets leave blank rows after the last one.
+  const end = isLast ? (rows.at(-1)?.line ?? 0) : whole.nextLine;
+  const kept = plan.keepsBlanks ? blanks.filter((blank) => blank.line < end) : [];
+  // In a file of one column, an empty line is an empty cell.
+  const hasCells = ({ cells }: Row): boolean => cells.length > 1 || names.length === 1;
+  const all = [...rows, ...kept.filter(hasCells)].sort((left, right) => left.line - right.line);
+  const builder = new TableBuilder(layout, plan, all.length);
+  for (const blank of kept) if (!hasCells(blank)) builder.emptyLines.push(blank.line);
+  for (const row of all) {
     builder.startRow(row.line);
-    for (let column = 0; column < names.length; column++) builder.set(column, row.cells[column]);
+    for (let column = 0; column < names.length; column++) builder.set(column, row.cells[column] ?? "");
     builder.endRow();
   }
   if (!brokenLine) return { builder, ...whole };

@@ -1,6 +1,6 @@
 // What training and scoring share in opening a file.
 
-import type { CsvOptions } from "../csv/layout.ts";
+import type { CsvOptions, Layout } from "../csv/layout.ts";
 import { findColumn } from "../csv/target.ts";
 import type { Input } from "./input.ts";
 import { looksLikeLibsvm } from "./read-libsvm.ts";
@@ -27,6 +27,10 @@ export function isLibsvm({ name, start }: Input, flags: ReadingFlags): boolean {
 
 export function csvOptions({ name }: Input, { delimiter, decimal, header }: ReadingFlags): CsvOptions {
   return { source: name, delimiter, decimal, header };
+}
+
+export function checkHasRows({ source, firstLine }: Layout): void {
+  if (firstLine === Infinity) throw new RangeError(`${source}: there are no rows below the header`);
 }
 
 /** Each of `lists` is one column, or several with commas between them. */

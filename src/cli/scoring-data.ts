@@ -14,7 +14,7 @@ import type { ModelFile } from "./model-file.ts";
 import { note } from "./output.ts";
 import { readCsvBatches } from "./read-csv.ts";
 import { readLibsvmBatches } from "./read-libsvm.ts";
-import { csvOptions, findColumnList, isLibsvm, type ReadingFlags } from "./reading.ts";
+import { checkHasRows, csvOptions, findColumnList, isLibsvm, type ReadingFlags } from "./reading.ts";
 
 export interface ScoringData {
   source: string;
@@ -71,6 +71,7 @@ function openCsv(
     headerIfUnclear: hadHeader ? undefined : false,
   });
   const { source } = found;
+  if (needsLabels) checkHasRows(found);
   const isByName = found.hasHeader && (hadHeader || used?.every((name) => found.names.includes(name)));
   const names = used && !isByName ? namesByPosition(found, used, origin, needsLabels) : found.names;
   // Flags go by the names that the user can see in the file.
@@ -107,7 +108,13 @@ function openCsv(
   }
   const takenNames = taken.map((column) => names[column]);
   const categories = new Set(taken.filter((_, index) => encoding?.columns[index].levels));
-  const plan = { features: taken, categories, kept, target: needsLabels ? target : undefined };
+  const plan = {
+    features: taken,
+    categories,
+    kept,
+    target: needsLabels ? target : undefined,
+    keepsBlanks: !needsLabels,
+  };
   return {
     source,
     keptNames: kept.map((column) => shown[column]),
@@ -120,7 +127,7 @@ function openCsv(
   };
 }
 
-/** Without names to go by, the columns are those of the training file, less perhaps the target or the unused ones. */
+/** Without names to go by, the columns are those of the training file, with or without the target and the unused ones. */
 function namesByPosition(
   { source, fieldCount, names, hasHeader }: Layout,
   used: readonly string[],

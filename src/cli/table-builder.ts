@@ -13,6 +13,8 @@ export interface Plan {
   kept: number[];
   /** Rows with a gap there are left out. */
   target?: number;
+  /** Whether blank rows before the last row count, so that output can line up with the file. */
+  keepsBlanks?: boolean;
 }
 
 export class TableBuilder {
@@ -23,6 +25,7 @@ export class TableBuilder {
   hasLabel = true;
   /** Rows left out for want of a label. */
   unlabelled = 0;
+  readonly emptyLines: number[] = [];
   /** For each column of the file that is only a feature, and no category, the array into which a number may go directly. */
   readonly direct: (Float64Array | undefined)[];
   readonly #layout: Layout;
@@ -49,6 +52,10 @@ export class TableBuilder {
     this.direct = this.#numbers.map((numbers, column) =>
       this.#verbatim[column] || plan.categories.has(column) ? undefined : numbers,
     );
+  }
+
+  get keepsBlanks(): boolean {
+    return !!this.#plan.keepsBlanks;
   }
 
   startRow(line: number): void {
@@ -118,6 +125,7 @@ export class TableBuilder {
     const verbatim = (column: number) => (this.#verbatim[column] as TextsBuilder).finish(rowCount);
     return {
       lines: this.#lines.subarray(0, rowCount),
+      emptyLines: this.emptyLines,
       labels: target === undefined ? undefined : verbatim(target),
       kept: kept.map(verbatim),
       features: features.map((column) => ({

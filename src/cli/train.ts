@@ -98,5 +98,7 @@ function describeStatus({ report: { status, iterations } }: Model): string {
   const steps = count(iterations, "iteration");
   if (status === "separable")
     return "The classes are separable, so the size of the coefficients means nothing. A finite --C gives an optimum.";
-  return status === "converged" ? `Converged in ${steps}.` : `Stopped after ${steps}, short of convergence.`;
+  if (status !== "converged") return `Stopped after ${steps}, short of convergence.`;
+  // The start is not counted, and a fit to a sample or an earlier model may be the optimum already.
+  return iterations === 0 ? "Converged." : `Converged in ${steps}.`;
 }

@@ -14,7 +14,7 @@ import type { Input } from "./input.ts";
 import { note } from "./output.ts";
 import { readCsvBatches } from "./read-csv.ts";
 import { readLibsvmBatches } from "./read-libsvm.ts";
-import { csvOptions, findColumnList, isLibsvm, type ReadingFlags } from "./reading.ts";
+import { checkHasRows, csvOptions, findColumnList, isLibsvm, type ReadingFlags } from "./reading.ts";
 
 /** What differs between the formats. The functions are for use once `batches` have been read. */
 export interface TrainingReader {
@@ -32,6 +32,7 @@ export function trainingReader(input: Input, flags: ReadingFlags): TrainingReade
 function csvReader(input: Input, flags: ReadingFlags): TrainingReader {
   const knownNames = flags.target && !looksNumeric(flags.target) ? [flags.target] : [];
   const layout = findLayout(input.start, { ...csvOptions(input, flags), knownNames });
+  checkHasRows(layout);
   const { names, source, hasHeader } = layout;
   if (names.length < 2)
     throw new RangeError(

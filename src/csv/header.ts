@@ -10,9 +10,12 @@ const ENOUGH_CELLS = 8;
 /** `known` are names that a header would have. Gives undefined where the row could be either. */
 export function isHeader(
   first: readonly string[],
-  below: readonly string[][],
+  rest: readonly string[][],
   known: readonly string[],
 ): boolean | undefined {
+  // A few copies of the row may be the headers of joined files, so they are no sign that it is data.
+  const others = rest.filter((cells) => !repeatsHeader(cells, first));
+  const below = first.length > 1 && others.length >= 0.75 * rest.length ? others : rest;
   const signs = first.map((cell, column) =>
     signOf(
       cell,
@@ -32,6 +35,16 @@ export function isHeader(
     (cell, column) => signs[column] === "like-the-rest" && !looksNumeric(cell),
   );
   return words === 0 && (newLevels === 0 || hasKnownLevel) ? false : undefined;
+}
+
+/** In any order, since files that were joined may differ in that. Numbers alone may well be data. */
+export function repeatsHeader(cells: readonly string[], header: readonly string[]): boolean {
+  return (
+    header.includes(cells[0]) &&
+    header.every((name) => cells.includes(name)) &&
+    cells.every((cell) => cell === "" || header.includes(cell)) &&
+    header.some((name) => !isGap(name) && !looksNumeric(name))
+  );
 }
 
 function signOf(cell: string, column: string[]): Sign {

@@ -2,7 +2,7 @@
 
 import type { Label } from "../data/labels.ts";
 import { asCategory, type Cell, numberIn, readCell } from "./cells.ts";
-import { type CsvOptions, checkWidth, findLayout, type Layout } from "./layout.ts";
+import { type CsvOptions, checkRow, findLayout, type Layout } from "./layout.ts";
 import { brokenQuote, type Row, skipLines, splitRows, unifyLineEnds } from "./rows.ts";
 import { findTarget, readLabels } from "./target.ts";
 import { ColumnSums, findTotalsRow, type TotalsRow, unclearTotals } from "./totals.ts";
@@ -33,7 +33,7 @@ export function readCsv(whole: string, options: ReadOptions = {}): Csv {
   if (firstLine === Infinity) return { ...layout, records: [], lines: [] };
   const { rows, brokenLine } = splitRows(skipLines(text, firstLine - 1), delimiter, firstLine);
   if (brokenLine) throw brokenQuote(source, brokenLine);
-  for (const row of rows) checkWidth(row, layout);
+  for (const row of rows) checkRow(row, layout);
   const totals = findTotals(rows, layout);
   if (totals?.isCertain) rows.pop();
   const columns = names.map((name, column) => {

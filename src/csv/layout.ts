@@ -2,7 +2,7 @@
 
 import { type DecimalMark, findDecimalMark, looksNumeric, refuseUnclearPoints } from "./cells.ts";
 import { findDelimiter, SAMPLE_ROWS } from "./delimiter.ts";
-import { isHeader, nameColumns } from "./header.ts";
+import { isHeader, nameColumns, repeatsHeader } from "./header.ts";
 import { brokenQuote, type Row, splitRows, usualWidth } from "./rows.ts";
 
 export interface CsvOptions {
@@ -23,11 +23,15 @@ export interface Layout {
   delimiter: string;
   decimal: DecimalMark | undefined;
   hasHeader: boolean;
+  /** As it is written. Empty if there is none. */
+  header: string[];
   names: string[];
   /** Also counts the columns at the end that are empty in the first rows, and have no name. */
   fieldCount: number;
   /** Where the data start, from 1. */
   firstLine: number;
+  /** The same, but counting any blank rows below the header. */
+  bodyLine: number;
   /** The lines above the table that were passed over. */
   titleLines: number[];
   /** The first column has no name and tells the rows apart, as R and pandas write it. */
@@ -44,7 +48,7 @@ const FEWEST_ROWS = 50;
 /** `text` is the start of the file, in whole lines. */
 export function findLayout(text: string, options: CsvOptions = {}): Layout {
   const { source = "CSV", delimiter = findDelimiter(text), knownNames = [] } = options;
-  const { rows: all, brokenLine, isOpen } = splitRows(text, delimiter, 1, SAMPLE_ROWS);
+  const { rows: all, blanks, brokenLine, isOpen } = splitRows(text, delimiter, 1, SAMPLE_ROWS);
   if (brokenLine && (!isOpen || all.length === 0)) throw brokenQuote(source, brokenLine);
   if (all.length === 0) throw new RangeError(`${source}: the file is empty`);
   const { width } = usualWidth(all);
@@ -67,8 +71,9 @@ export function findLayout(text: string, options: CsvOptions = {}): Layout {
 
   const hasHeader = options.header ?? isHeader(top, body, knownNames) ?? options.headerIfUnclear;
   if (hasHeader === undefined) {
+    const doubt = below.length > 0 ? "this row" : "there are no rows below this one, which";
     throw new UnclearHeaderError(
-      `${source}, line ${first.line}: this row may be column names or data. Pass --header or --no-header to say which`,
+      `${source}, line ${first.line}: ${doubt} may be column names or data. Pass --header or --no-header to say which`,
     );
   }
   // Above a table with no header, a thin line with a number in it may be a damaged row, so it is read as one.
@@ -83,14 +88,18 @@ export function findLayout(text: string, options: CsvOptions = {}): Layout {
   // A delimiter at the end of every line makes no column.
   let columnCount = hasHeader ? top.length : width;
   while (columnCount > 1 && ![top, ...body].some((cells) => cells[columnCount - 1])) columnCount--;
+  const firstLine = dataRows[0]?.line ?? Infinity;
+  const blankBelow = hasHeader ? blanks.find(({ line }) => line > first.line) : undefined;
   return {
     source,
     delimiter,
     decimal,
     hasHeader,
+    header: hasHeader ? first.cells : [],
     names: nameColumns(hasHeader ? top : [], columnCount),
     fieldCount: width,
-    firstLine: dataRows[0]?.line ?? Infinity,
+    firstLine,
+    bodyLine: Math.min(firstLine, blankBelow?.line ?? Infinity),
     titleLines: titles.map(({ line }) => line),
     hasRowNames: hasHeader && top[0] === "" && firstCellsDiffer,
   };
@@ -104,8 +113,13 @@ function isTitle({ cells }: Row, width: number, knownNames: readonly string[]): 
   return cells.length < width - 1 || (2 * filled <= width && !cells.at(-1));
 }
 
-/** Refuses a row with too few cells, or with anything past the last column. */
-export function checkWidth({ cells, line }: Row, { names, source, delimiter }: Layout): void {
+/** Refuses a second header, and a row with too few cells or with anything past the last column. */
+export function checkRow({ cells, line }: Row, { header, names, source, delimiter }: Layout): void {
+  if (repeatsHeader(cells, header)) {
+    throw new RangeError(
+      `${source}, line ${line}: expected a row of data, got the header again. If files were joined, check that their columns are in one order, and delete this line`,
+    );
+  }
   const width = names.length;
   if (cells.length === width || (cells.length > width && !cells.slice(width).some(Boolean))) return;
   throw new RangeError(

@@ -11,6 +11,8 @@ export interface Row {
 export interface Split {
   /** Without the blank ones. */
   rows: Row[];
+  /** Empty lines, and rows of empty cells. What follows the last line end is one too. */
+  blanks: Row[];
   /** The line of the first row with a quotation mark out of place. `rows` end before it. */
   brokenLine?: number;
   /** The quote of that row never closes, so more text may mend it. */
@@ -40,15 +42,17 @@ export function splitRows(text: string, delimiter: string, firstLine = 1, mostRo
   const { data, errors } = Papa.parse<string[]>(text, { delimiter, newline: "\n", preview: mostRows });
   const [error] = errors;
   const hasQuotes = text.includes('"');
-  const rows: Row[] = [];
+  const [rows, blanks]: Row[][] = [[], []];
   let line = firstLine;
   for (const fields of data.slice(0, error?.row)) {
     const cells = (delimiter === " " ? fields.filter(Boolean) : fields).map(tidy);
-    if (cells.some(Boolean)) rows.push({ cells, line });
+    (cells.some(Boolean) ? rows : blanks).push({ cells, line });
     line++;
     if (hasQuotes) for (const field of fields) line += countLineEnds(field);
   }
-  return error ? { rows, brokenLine: line, isOpen: error.code === "MissingQuotes" } : { rows };
+  return error
+    ? { rows, blanks, brokenLine: line, isOpen: error.code === "MissingQuotes" }
+    : { rows, blanks };
 }
 
 export function brokenQuote(source: string, line: number): Error {
@@ -57,10 +61,12 @@ export function brokenQuote(source: string, line: number): Error {
   );
 }
 
-// The parser sees a quote only at the very start of a field, not after a space.
+// The parser sees a quote only at the very start of a field, not after a space or a joined file's byte-order mark.
 function tidy(field: string): string {
   const cell = field.trim();
-  return field[0] === " " && /^"[^"]*"$/.test(cell) ? cell.slice(1, -1).trim() : cell;
+  return (field[0] === " " || field[0] === "\ufeff") && /^"[^"]*"$/.test(cell)
+    ? cell.slice(1, -1).trim()
+    : cell;
 }
 
 /** The commonest number of cells, and the share of rows that have it. */
