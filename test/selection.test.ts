@@ -4,6 +4,7 @@ import { stratifiedFolds } from "../src/selection/folds.ts";
 import { expectClose, expectOptimal, expectRefusal, train } from "./support/assertions.ts";
 import { makeData, times, toFlat, toSparse } from "./support/generate.ts";
 import * as plain from "./support/plain.ts";
+import { dataFolder, readData, referenceFits } from "./support/reference.ts";
 import { makeThinData } from "./support/sparse.ts";
 
 const { X, y } = makeData({ rows: 203, cols: 8, correlation: 0.5 });
@@ -130,6 +131,58 @@ describe("the default grid", () => {
   });
 });
 
+describe.each([0, 0.5, 1])("the default search with l1Ratio %d", (l1Ratio) => {
+  const leastLoss = ({ Cs, scores }) =>
+    Math.min(...Cs.map((_, index) => sum(scores.map((row) => row[index])) / scores.length));
+  const fine = times(81, (index) => 10 ** (index / 4 - 12));
+  const expectAsGoodAsFine = (rows, labels) =>
+    expect(leastLoss(search({ l1Ratio }, rows, labels))).toBeLessThan(
+      1.02 * leastLoss(search({ l1Ratio, Cs: fine }, rows, labels)),
+    );
+
+  it.each([toFlat, toSparse])("finds a small column among large ones of noise, case %#", (shape) => {
+    const rows = times(1000, (i) => [(i * 7919) % 90_000, (i * 104_729) % 500_000, ((i * 37) % 100) / 100]);
+    const labels = rows.map((row, i) => Number(row[2] + ((i * 13) % 29) / 100 > 0.64));
+    expect(search({ l1Ratio }, shape(rows), labels).score(rows, labels)).toBeGreaterThan(0.92);
+    expectAsGoodAsFine(shape(rows), labels);
+  });
+
+  it("finds a large column among small ones of noise", () => {
+    const noise = makeData({ rows: 203, cols: 40, seed: 5 }).X;
+    expectAsGoodAsFine(
+      X.map((row, i) => [...row.map((x) => x * 1e4), ...noise[i]]),
+      y,
+    );
+  });
+
+  it("goes past the grid's end while the score improves", () => {
+    const rows = X.map(([a, b]) => [a, a + b / 3000]);
+    const labels = X.map(([, b, c]) => Number(b + c / 2 > 0));
+    const model = search({ l1Ratio }, rows, labels);
+    expect(model.C).toBeGreaterThan(regularizationPath(rows, labels, { l1Ratio }).at(-1).C);
+    expect(model.score(rows, labels)).toBeGreaterThan(0.8);
+  });
+
+  it("tries ten values on plentiful columns of one scale", () => {
+    const even = makeData({ rows: 20_000, cols: 8 });
+    expect(search({ l1Ratio }, even.X, even.y).Cs).toHaveLength(10);
+  });
+
+  it("keeps to a count that is given", () => {
+    expect(
+      search(
+        { l1Ratio, Cs: 4 },
+        X.map((row) => row.with(0, row[0] * 1e6)),
+      ).Cs,
+    ).toHaveLength(4);
+  });
+
+  it.skipIf(!dataFolder).each(["wdbc.data", "spambase.data"])("matches a fine grid on %s", (file) => {
+    const data = readData(referenceFits().find((fit) => fit.file === file));
+    expectAsGoodAsFine(data.X, data.y);
+  });
+});
+
 describe("folds", () => {
   const labels = times(103, (row) => (row < 10 ? 2 : row % 2));
 
@@ -157,8 +210,10 @@ describe("folds", () => {
 describe("LogisticRegressionCV", () => {
   const stateOf = (model) => [model.C, model.Cs, model.scores, model.report, model.predictProba(X)];
 
-  it("scores ten values on five folds by default", () => {
-    expect(search({}).scores.map((row) => row.length)).toEqual([10, 10, 10, 10, 10]);
+  it("scores each value on five folds by default, in ascending order", () => {
+    const { Cs: tried, scores } = search({});
+    expect(scores.map((row) => row.length)).toEqual(times(5, () => tried.length));
+    expect(tried).toEqual(tried.toSorted((a, b) => a - b));
   });
 
   it.each([

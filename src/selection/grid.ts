@@ -10,23 +10,24 @@ import { defaultCs } from "../solver/grid.ts";
 import { Objective } from "../solver/objective.ts";
 
 export interface GridOptions extends Omit<Options, "C" | "warmStart"> {
-  /** The values of C, or how many to spread over the data's own scale. Default 10. */
+  /** The values of C, or how many to spread over the data's own scale. By default, as many as that scale needs. */
   Cs?: number | ArrayLike<number>;
 }
+
+/** The values of C, their count, or undefined to leave both to the data. */
+export type Grid = number[] | number | undefined;
 
 const MAX_VALUES = 1000;
 
 /** Splits off and checks the grid. The keys in `others` are left to the caller. */
-export function checkGridOptions(
-  given: GridOptions,
-  others: string[],
-): { grid: number | number[]; options: Options } {
+export function checkGridOptions(given: GridOptions, others: string[]): { grid: Grid; options: Options } {
   const own = OPTION_NAMES.filter((name) => name !== "C" && name !== "warmStart");
   checkKeys("options", given, ["Cs", ...others, ...own]);
   const options = checkOptions(
     Object.fromEntries(Object.entries(given).filter(([name]) => own.includes(name))),
   );
-  const { Cs = 10 } = given;
+  const { Cs } = given;
+  if (Cs === undefined) return { grid: undefined, options };
   const count = typeof Cs === "number" ? checkInteger("Cs", Cs, 1) : checkList("Cs", Cs).length;
   if (count < 1 || count > MAX_VALUES) throw outOfRange("Cs", `from 1 to ${MAX_VALUES} values`, count);
   return {
@@ -35,8 +36,8 @@ export function checkGridOptions(
   };
 }
 
-export function* settleGrid(grid: number | number[], data: Data, weighting: Weighting): Steps<number[]> {
-  if (typeof grid !== "number") return grid;
+export function* settleGrid(grid: Grid, data: Data, weighting: Weighting): Steps<number[]> {
+  if (Array.isArray(grid)) return grid;
   return yield* data.workspace.temporarily(() => defaultCs(new Objective(data, weighting.problem(1)), grid));
 }
 
@@ -45,16 +46,18 @@ export interface Walk {
   rows: RowSet;
   weighting: Weighting;
   settings: Settings;
+  /** The weights that the first fit starts from. */
+  start?: Float64Array;
   monitorFor(index: number): Monitor;
 }
 
 /** Fits each C from the smallest up, each from the one before. The results are in the order of `Cs`. */
 export function* walkPath(
   Cs: number[],
-  { data, rows, weighting, settings, monitorFor }: Walk,
+  { data, rows, weighting, settings, start, monitorFor }: Walk,
 ): Steps<Trained[]> {
   const path: Trained[] = [];
-  let previous: Float64Array | undefined;
+  let previous = start;
   for (const index of [...Cs.keys()].sort((left, right) => Cs[left] - Cs[right] || 0)) {
     path[index] = yield* data.workspace.temporarily(() =>
       solve(new Objective(data, weighting.problem(Cs[index]), rows), settings, previous, monitorFor(index)),

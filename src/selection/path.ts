@@ -8,7 +8,7 @@ import { LogisticRegression } from "../model/logistic-regression.ts";
 import { type Options, type Settings, withDefaults } from "../model/options.ts";
 import { Monitor, mixedOrder, startsAtZero, warnAtLimit } from "../model/train.ts";
 import { TrainingSet } from "../model/training-set.ts";
-import { checkGridOptions, type GridOptions, settleGrid, walkPath } from "./grid.ts";
+import { checkGridOptions, type Grid, type GridOptions, settleGrid, walkPath } from "./grid.ts";
 
 export interface PathPoint<L extends Label = Label> {
   C: number;
@@ -40,7 +40,7 @@ export function regularizationPath<L extends Label>(
 
 function* fitPath<L extends Label>(
   set: TrainingSet<L>,
-  grid: number | number[],
+  grid: Grid,
   options: Options,
   settings: Settings,
 ): Steps<PathPoint<L>[]> {

@@ -1,19 +1,25 @@
-// Values of C that follow the data's scale, from a penalty that leaves next to nothing down to one that hardly acts.
+// Values of C that follow the data's scale, from a penalty that leaves next to nothing of the widest column down to
+// one that hardly acts on the narrowest.
 
 import type { Steps } from "../kernel/steps.ts";
 import { pooledShare } from "./assemble.ts";
 import type { Objective } from "./objective.ts";
 import { Point } from "./point.ts";
 
-/** The strongest ridge, against a typical column's curvature, and the grid's span. */
+/** The strongest ridge, against the widest column's curvature, and the grid's span on columns of one scale. */
 const STRONGEST_RIDGE = 10;
 const RIDGE_SPAN = 1e6;
 /** A lasso's grid begins just before the first column enters, by more than rounding to three digits can undo. */
 const BEFORE_ENTRY = 0.99;
 const LASSO_SPAN = 1e4;
+/** An elastic net's ridge ends at least this far below the narrowest column's curvature. */
+const WEAKEST_NET = 100;
+/** The values on columns of one scale. A wider span gets more, at the same spacing. */
+const EVEN_VALUES = 10;
+const MOST_VALUES = 50;
 
-/** `objective` has C = 1. */
-export function* defaultCs(objective: Objective, count: number): Steps<number[]> {
+/** `objective` has C = 1. Without a `count`, the span decides it. */
+export function* defaultCs(objective: Objective, count: number | undefined): Steps<number[]> {
   const { workspace, problem, width } = objective;
   const point = new Point(objective);
   objective.setNullModel(point.model);
@@ -21,26 +27,36 @@ export function* defaultCs(objective: Objective, count: number): Steps<number[]>
   objective.setBiases(point.gradient, 0);
   const { steepest } = point;
 
-  // The geometric mean, which columns of wildly different scales sway least.
   const { firstMoments, secondMoments } = point.sums;
-  let [logSum, columns] = [0, 0];
+  let [widest, narrowest] = [0, Infinity];
   for (let column = 0; column < width - 1; column++) {
     const centring = problem.fitIntercept
       ? (firstMoments[column] * firstMoments[column]) / firstMoments[width - 1]
       : 0;
     const spread = secondMoments[column] - centring;
     if (spread > 1e-6 * secondMoments[column])
-      [logSum, columns] = [logSum + workspace.log(spread), columns + 1];
+      [widest, narrowest] = [Math.max(widest, spread), Math.min(narrowest, spread)];
   }
-  const typical = workspace.exp(columns ? logSum / columns : 0) * pooledShare(objective.outputCount);
+  if (widest === 0) [widest, narrowest] = [1, 1];
 
   const isLasso = problem.lasso > 0 && steepest > 0;
   const least = isLasso
     ? (BEFORE_ENTRY * problem.lasso) / steepest
-    : (problem.ridge + problem.lasso) / (STRONGEST_RIDGE * typical);
-  const logSpan = workspace.log(isLasso ? LASSO_SPAN : RIDGE_SPAN);
-  const placeOf = (index: number): number => (count === 1 ? 0.5 : index / (count - 1));
-  return Array.from({ length: count }, (_, index) =>
-    Number((least * workspace.exp(logSpan * placeOf(index))).toPrecision(3)),
-  );
+    : (problem.ridge + problem.lasso) / (STRONGEST_RIDGE * widest * pooledShare(objective.outputCount));
+  // A ridge acts on a column by the square of its scale, and a lasso by the scale. An elastic net must outlast both.
+  const logRatio = workspace.log(widest) - workspace.log(narrowest);
+  const evenSpan = workspace.log(isLasso ? LASSO_SPAN : RIDGE_SPAN);
+  const ridgeEnd = problem.ridge / (narrowest * pooledShare(objective.outputCount));
+  const logSpan = isLasso
+    ? Math.max(evenSpan + logRatio / 2, workspace.log((WEAKEST_NET * ridgeEnd) / least))
+    : evenSpan + logRatio;
+  const length = count ?? Math.min(MOST_VALUES, 1 + Math.round(((EVEN_VALUES - 1) * logSpan) / evenSpan));
+  const placeOf = (index: number): number => (length === 1 ? 0.5 : index / (length - 1));
+  const logLeast = workspace.log(least);
+  return Array.from({ length }, (_, index) => roundC(workspace.exp(logLeast + logSpan * placeOf(index))));
+}
+
+/** Three digits, and within the range where a penalty can be computed. */
+export function roundC(C: number): number {
+  return Number(Math.min(Math.max(C, 1e-300), 1e300).toPrecision(3));
 }
