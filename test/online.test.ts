@@ -3,6 +3,7 @@ import { LogisticRegression } from "../src/index.ts";
 import { expectClose, expectRefusal, train } from "./support/assertions.ts";
 import { makeData, rounded, toFlat, toSparse } from "./support/generate.ts";
 import * as plain from "./support/plain.ts";
+import { dataFolder, readData, referenceFits } from "./support/reference.ts";
 import { makeThinData } from "./support/sparse.ts";
 
 const asRows = (rows) => rows;
@@ -98,6 +99,113 @@ describe.each([2, 3])("partialFit on %i classes", (classes) => {
       plain.modelOf(epoch),
       1e-12,
     );
+  });
+});
+
+/** Sorts the rows by label, from `first` on. */
+function sortByLabel({ X, y }, first = 0) {
+  const rows = [...y.keys()];
+  const order = [...rows.slice(0, first), ...rows.slice(first).sort((a, b) => y[a] - y[b])];
+  return { X: order.map((row) => X[row]), y: order.map((row) => y[row]) };
+}
+
+describe.each([2, 3])("partialFit on %i classes sorted by label", (classes) => {
+  const mixed = makeRawData(classes);
+  const raw = sortByLabel(mixed);
+  const thin = sortByLabel(makeThinData({ rows: 3000, cols: 40, classes, density: 0.2 }));
+
+  it.each([1, 50, 1000])("comes within 2 percent of fit over raw batches of %i", (size) => {
+    expect(excess(feed(new LogisticRegression(), raw, size), raw)).toBeLessThan(0.02);
+  });
+
+  it.each([{}, { C: 0.003 }, { l1Ratio: 1, C: 0.05 }, { fitIntercept: false }, { C: Infinity }])(
+    "comes within 2 percent of fit over sparse batches with %o",
+    (options) => {
+      const model = feed(new LogisticRegression(options), thin, 50, toSparse);
+      expect(excess(model, thin, options)).toBeLessThan(0.02);
+    },
+  );
+
+  it("keeps only variances of many columns, and still comes within 5 percent", () => {
+    const wide = sortByLabel(makeThinData({ rows: 2000, cols: 400, classes, density: 0.02 }));
+    const model = feed(new LogisticRegression({ C: 0.1 }), wide, 50, toSparse);
+    expect(JSON.stringify(model).length).toBeLessThan(100_000);
+    expect(excess(model, wide, { C: 0.1 })).toBeLessThan(0.05);
+  });
+
+  it.each([300, 1500])("comes within 3 percent when the first %i rows are mixed", (first) => {
+    const data = sortByLabel(mixed, first);
+    const fitted = train(data.X.slice(0, first), data.y.slice(0, first));
+    expect(excess(feed(new LogisticRegression(), data, 50), data)).toBeLessThan(0.03);
+    expect(excess(feed(fitted, part(data, first), 50), data)).toBeLessThan(0.03);
+  });
+
+  it.each([150, 333, 520, 777, 1100])("is not fooled by single rows that change class at row %i", (first) => {
+    const rowsOf = (label, count) => [...raw.y.keys()].filter((row) => raw.y[row] === label).slice(0, count);
+    const rows = [...rowsOf(0, first), ...rowsOf(1, 300)];
+    const data = { X: rows.map((row) => raw.X[row]), y: rows.map((row) => raw.y[row]) };
+    expect(excess(feed(new LogisticRegression(), data, 1), data)).toBeLessThan(0.04);
+  });
+
+  it("weighs the classes", () => {
+    const options = { classWeight: Object.fromEntries([5, 1, 0.5].slice(0, classes).entries()) };
+    expect(excess(feed(new LogisticRegression(options), raw, 50), raw, options)).toBeLessThan(0.02);
+  });
+
+  it.each([0, 200])("resumes from JSON after every batch to the same bits, with %i mixed rows", (first) => {
+    const data = sortByLabel(part(mixed, 0, 600), first);
+    const options = { classes: [...new Set(data.y)] };
+    let resumed = new LogisticRegression();
+    for (let row = 0; row < 600; row += 20) {
+      const { X, y } = part(data, row, row + 20);
+      resumed = LogisticRegression.fromJSON(JSON.stringify(resumed.partialFit(X, y, options)));
+    }
+    expect(resumed.toJSON()).toEqual(feed(new LogisticRegression(), data, 20).toJSON());
+  });
+
+  it("carries its summary over to levels that appear late", () => {
+    const level = (row) => (row < 20 ? ["m", "z"][row % 2] : ["m", "z", "a"][row % (row < 1000 ? 2 : 3)]);
+    const X = raw.X.map(([a, ...rest], row) => ({ a, port: level(row), ...rest }));
+    for (const size of [2, 50]) {
+      const model = feed(new LogisticRegression(), { X, y: raw.y }, size);
+      expect(model.score(X, raw.y)).toBeGreaterThan(train(X, raw.y).score(X, raw.y) - 0.02);
+    }
+  });
+
+  it.each([1, 50])("keeps no summary of mixed batches of %i", (size) => {
+    const { moments } = feed(new LogisticRegression(), part(mixed, 0, 1000), size).toJSON().experience;
+    expect(moments.summary).toBeUndefined();
+  });
+});
+
+describe("the summary of sorted rows", () => {
+  const { X } = makeData({ rows: 100, cols: 3 });
+
+  it.each([0, 1, 50, 99])("does not hold row %i, the only one of its class", (lone) => {
+    const y = X.map((_, row) => Number(row === lone));
+    for (const size of [1, 10]) {
+      const text = JSON.stringify(feed(new LogisticRegression(), { X, y }, size));
+      expect(X.flat().filter((cell) => text.includes(String(cell).slice(0, 12)))).toEqual([]);
+    }
+  });
+
+  it.each([
+    ["too few classes", ({ summary }) => summary.classes.pop()],
+    ["too few products", ({ summary }) => summary.classes[0].products.pop()],
+    ["a short anchor", ({ summary }) => Object.assign(summary, { anchor: [1] })],
+    ["a negative count", ({ order }) => order.closed.fill(-1)],
+  ])("is refused with %s", (_, damage) => {
+    const saved = feed(new LogisticRegression(), { X, y: X.map((_, row) => Number(row > 50)) }, 10).toJSON();
+    damage(saved.experience.moments);
+    expectRefusal(() => LogisticRegression.fromJSON(saved), RangeError, /damaged/);
+  });
+
+  it.skipIf(!dataFolder).each([
+    ["spambase.data", 0.89],
+    ["iris.csv", 0.96],
+  ])("learns %s in file order", (file, accuracy) => {
+    const data = readData(referenceFits().find((fit) => fit.file === file));
+    expect(feed(new LogisticRegression(), data, 50).score(data.X, data.y)).toBeGreaterThan(accuracy);
   });
 });
 

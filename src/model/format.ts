@@ -16,6 +16,9 @@ import {
 import { checkLabel, compareLabels, type Label, MAX_CLASSES } from "../data/labels.ts";
 import { Encoding, type EncodingParts } from "../encoding/encoding.ts";
 import { loadEncoding, saveEncoding } from "../encoding/saved.ts";
+import { pairAt } from "../solver/class-prior.ts";
+import type { LabelOrder } from "../solver/label-order.ts";
+import type { ClassSummary, Moments } from "../solver/online.ts";
 import { checkCoefficients, checkNumbers, flatten, unflatten } from "./coefficients.ts";
 import { type Experience, Fitted, type Report, SCORINGS, type Selection } from "./fitted.ts";
 import { checkC, checkOptions, type Options, type Progress } from "./options.ts";
@@ -92,7 +95,7 @@ export function load(json: unknown): { options: Options; fitted: Fitted } {
     const experience =
       saved.experience === undefined
         ? undefined
-        : readExperience(saved.experience, columnCount, weights.length);
+        : readExperience(saved.experience, classes.length, columnCount, weights.length);
     const encoding =
       saved.encoding === undefined
         ? checkColumnNames("columnNames", saved.columnNames, columnCount)
@@ -172,20 +175,59 @@ function readReport(value: unknown): Report {
   };
 }
 
-function readExperience(value: unknown, columnCount: number, length: number): Experience {
+function numbers(name: string, list: unknown, count: number): Float64Array {
+  return Float64Array.from(checkNumbers(`experience, ${name}`, list, count));
+}
+
+function amounts(name: string, list: unknown, count: number): Float64Array {
+  return numbers(name, list, count).map((entry) => amount(`experience, ${name}`, entry));
+}
+
+function readMoments({ total, means, spreads }: Record<string, unknown>, columnCount: number): Moments {
+  return {
+    total: amount("experience, total", total),
+    means: numbers("means", means, columnCount),
+    spreads: amounts("spreads", spreads, columnCount),
+  };
+}
+
+function readOrder(value: unknown, classCount: number): LabelOrder {
+  const { windows, closed, company, open } = checkRecord("experience, order", value);
+  return {
+    windows: checkInteger("experience, windows", windows, 0),
+    closed: amounts("closed", closed, classCount),
+    company: amounts("company", company, classCount),
+    open: amounts("open", open, classCount),
+  };
+}
+
+function readSummary(value: unknown, classCount: number, columnCount: number, length: number): ClassSummary {
+  const summary = checkRecord("experience, summary", value);
+  const classes = Array.from(checkList("experience, classes", summary.classes), (entry) => {
+    const moments = checkRecord("experience, classes", entry);
+    const products =
+      moments.products === undefined
+        ? undefined
+        : numbers("products", moments.products, pairAt(columnCount, 0));
+    return { ...readMoments(moments, columnCount), products };
+  });
+  if (classes.length !== classCount)
+    throw outOfRange("experience, classes", `${classCount} entries`, classes.length);
+  return {
+    classes,
+    anchor: summary.anchor === undefined ? undefined : numbers("anchor", summary.anchor, length),
+  };
+}
+
+function readExperience(value: unknown, classCount: number, columnCount: number, length: number): Experience {
   const { weight, moments, descent } = checkRecord("experience", value);
-  const numbers = (name: string, list: unknown, count: number): Float64Array =>
-    Float64Array.from(checkNumbers(`experience, ${name}`, list, count));
-  const amounts = (name: string, list: unknown, count: number): Float64Array =>
-    numbers(name, list, count).map((entry) => amount(`experience, ${name}`, entry));
   const experience: Experience = { weight: amount("experience.weight", weight) };
   if (moments !== undefined) {
-    const { total, means, spreads } = checkRecord("experience.moments", moments);
-    experience.moments = {
-      total: amount("experience, total", total),
-      means: numbers("means", means, columnCount),
-      spreads: amounts("spreads", spreads, columnCount),
-    };
+    const fields = checkRecord("experience.moments", moments);
+    experience.moments = readMoments(fields, columnCount);
+    if (fields.order !== undefined) experience.moments.order = readOrder(fields.order, classCount);
+    if (fields.summary !== undefined)
+      experience.moments.summary = readSummary(fields.summary, classCount, columnCount, length);
   }
   if (descent !== undefined) {
     const { mean, square, decays } = checkRecord("experience.descent", descent);

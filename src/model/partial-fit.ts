@@ -9,15 +9,16 @@ import type { Encoding } from "../encoding/encoding.ts";
 import { extendEncoding } from "../encoding/extend.ts";
 import { findCentre } from "../kernel/centre.ts";
 import { Chunks } from "../kernel/chunks.ts";
-import { outputCount } from "../kernel/data.ts";
 import type { Steps } from "../kernel/steps.ts";
 import { SumLevel } from "../kernel/sums.ts";
-import { inWorkspace, type Vector } from "../kernel/workspace.ts";
+import { inWorkspace, type Vector, type Workspace } from "../kernel/workspace.ts";
 import { Objective, type Problem } from "../solver/objective.ts";
-import { isOffCentre, learnBatch, type Moments } from "../solver/online.ts";
+import { type Batch, isOffCentre, learnBatch, type Moments } from "../solver/online.ts";
 import { Point } from "../solver/point.ts";
 import { divergenceError, startDescent } from "../solver/sgd.ts";
 import { hasClasses, reencode } from "./carry-over.ts";
+import { moveColumns } from "./class-moments.ts";
+import { summarise } from "./class-summary.ts";
 import { type Experience, Fitted } from "./fitted.ts";
 import { readTable, withEncoding } from "./inputs.ts";
 import type { Settings } from "./options.ts";
@@ -54,7 +55,37 @@ export function* fitBatch<L extends Label>(
   const table = encoding && !encoding.isPlain && readTable("X", X, encoding.columnNames);
   if (!table) return yield* learnFrom(X, encoding, before);
   const extended = extendEncoding("X", table, encoding);
-  return yield* learnFrom(new OwnTable(table), extended, reencode(before, extended));
+  return yield* learnFrom(new OwnTable(table), extended, reencodeAll(before, extended));
+}
+
+/** `reencode` leaves the summary on the old columns. */
+function reencodeAll<L extends Label>(before: Fitted<L>, encoding: Encoding): Fitted<L> {
+  const after = reencode(before, encoding);
+  const moments = after.experience?.moments;
+  if (after !== before && moments?.summary) {
+    const classes = moveColumns(moments.summary.classes, encoding.placesIn(before.encoding as Encoding));
+    const { anchor } = moments.summary;
+    const anchored = anchor && new Fitted(before.classes, anchor, before.report, undefined, before.encoding);
+    moments.summary = { classes, anchor: anchored && reencode(anchored, encoding).weights };
+  }
+  return after;
+}
+
+/** One call's batch, and where it stands among the others. */
+interface Turn {
+  set: TrainingSet;
+  settings: Settings;
+  before: Fitted | undefined;
+  iteration: number;
+  /** Of all rows so far, with this batch. */
+  weight: number;
+}
+
+interface Learned {
+  objective: Objective;
+  point: Point;
+  weights: Float64Array;
+  experience: Experience;
 }
 
 function* takeBatch<L extends Label>(
@@ -62,74 +93,114 @@ function* takeBatch<L extends Label>(
   settings: Settings,
   before: Fitted<L> | undefined,
 ): Steps<Fitted<L>> {
-  const { weighting, columnCount } = set;
+  const { totalWeight } = set.weighting;
+  const hasRate = settings.learningRate !== undefined;
   // Batches are counted from the last ordinary fit, which leaves no moments.
-  const isFirst = !before || (settings.learningRate === undefined && !before.experience?.moments);
+  const isFirst = !before || (!hasRate && !before.experience?.moments);
   const iteration = isFirst ? 1 : before.report.iterations + 1;
-  const weight = (before ? (before.experience?.weight ?? weighting.totalWeight) : 0) + weighting.totalWeight;
-  const share = weighting.totalWeight / weight;
-  const scaled = weighting.problem(settings.C / share);
-  const problem = settings.learningRate === undefined ? scaled : unscale(scaled, set.targets);
-  const seed = settings.seed + iteration;
+  const weight = (before ? (before.experience?.weight ?? totalWeight) : 0) + totalWeight;
+  const turn = { set, settings, before, iteration, weight };
+  const learn = hasRate ? prepareEpoch(turn) : yield* prepareExactStep(turn);
+  return yield* inWorkspace(settings, (workspace) => toFitted(set, turn, learn(workspace)));
+}
+
+function* toFitted<L extends Label>(
+  set: TrainingSet<L>,
+  { settings, iteration }: Turn,
+  learning: Steps<Learned>,
+): Steps<Fitted<L>> {
+  const { objective, point, weights, experience } = yield* learning;
+  const monitor = new Monitor(set.weighting.countedRows, settings.onProgress);
+  monitor.note(iteration, objective, point);
+  const { history } = monitor;
+  const report = {
+    status: "stopped" as const,
+    iterations: iteration,
+    passes: Math.ceil(objective.data.passes),
+    objective: history[0].loss,
+    history,
+  };
+  return new Fitted(set.classes, weights, report, experience, set.encoding);
+}
+
+// The two preparations change the batch in place, so they stay outside a workspace, whose work may be run again.
+type Learn = (workspace: Workspace) => Steps<Learned>;
+
+function* prepareExactStep(turn: Turn): Steps<Learn> {
+  const { set, before, weight } = turn;
   const known = before?.experience?.moments ?? {
     total: 0,
-    means: new Float64Array(columnCount),
-    spreads: new Float64Array(columnCount),
+    means: new Float64Array(set.columnCount),
+    spreads: new Float64Array(set.columnCount),
   };
-  if (settings.learningRate === undefined) set.dropUnusedColumns([0, ...offCentreColumns(known)]);
+  const { order, summary, sorted } = yield* summarise(set, before, weight);
+  if (!sorted) set.dropUnusedColumns([0, ...offCentreColumns(known)]);
+  return (workspace) => stepExactly(workspace, turn, { ...known, order, summary }, sorted);
+}
 
-  return yield* inWorkspace(settings, function* (workspace): Steps<Fitted<L>> {
-    const order = mixedOrder(set.rows.rowCount, { ...settings, seed });
-    const source = { rows: set.rows, classCount: set.classes.length, ...set.targets, order };
-    const centre = isCentred(settings) ? findCentre(workspace, source) : undefined;
-    if (centre && known.total > 0) centreOnPast(centre, known, set);
-    const objective = new Objective(new Chunks(workspace, source, { centre }), problem);
-    const experience: Experience = { weight };
-    let weights: Float64Array;
-    let point: Point;
-    if (settings.learningRate === undefined) {
-      weights =
-        before?.weights.slice() ?? new Float64Array(outputCount(set.classes.length) * (columnCount + 1));
-      experience.moments = { total: known.total, means: known.means.slice(), spreads: known.spreads.slice() };
-      point = yield* learnBatch(objective, weights, experience.moments, {
-        columns: set.columns,
-        share,
-        count: iteration,
-      });
-      if (!experience.moments.spreads.every(Number.isFinite))
-        throw outOfRange("sampleWeight", "a total so far whose products with X do not overflow", weight);
-    } else {
-      const descent = startDescent(objective, settings, 1 / objective.rowCount);
-      point = new Point(objective);
-      objective.setUncentred(descent.weights, before?.weights ?? initialWeights(objective, settings));
-      if (before?.experience?.descent) descent.memory = before.experience.descent;
-      yield* descent.runEpoch(
-        objective.data,
-        objective.rows,
-        settings.batchSize,
-        settings.shuffle ? new Random(seed) : undefined,
-      );
-      point.model.set(descent.weights);
-      yield* objective.evaluate(point, SumLevel.Loss);
-      if (!Number.isFinite(point.value)) {
-        set.rows.checkCells();
-        throw divergenceError(settings.learningRate, `the loss diverged to ${point.value}`);
-      }
-      weights = objective.toUncentred(point.model);
-      if (settings.optimizer !== "plain") experience.descent = descent.memory;
-    }
-    const monitor = new Monitor(weighting.countedRows, settings.onProgress);
-    monitor.note(iteration, objective, point);
-    const { history } = monitor;
-    const report = {
-      status: "stopped" as const,
-      iterations: iteration,
-      passes: Math.ceil(objective.data.passes),
-      objective: history[0].loss,
-      history,
-    };
-    return new Fitted(set.classes, weights, report, experience, set.encoding);
-  });
+function* stepExactly(
+  workspace: Workspace,
+  turn: Turn,
+  known: Moments,
+  sorted: Batch["sorted"],
+): Steps<Learned> {
+  const { set, settings, before, iteration, weight } = turn;
+  const share = shareOf(turn);
+  const problem = set.weighting.problem(settings.C / (sorted?.share ?? share));
+  const objective = new Objective(loadBatch(workspace, turn, known), problem);
+  const weights = before?.weights.slice() ?? new Float64Array(objective.outputCount * (set.columnCount + 1));
+  const moments = { ...known, means: known.means.slice(), spreads: known.spreads.slice() };
+  const batch = { columns: set.columns, share, count: iteration, sorted };
+  const point = yield* learnBatch(objective, weights, moments, batch);
+  if (![moments, ...(moments.summary?.classes ?? [])].every(({ spreads }) => spreads.every(Number.isFinite)))
+    throw outOfRange("sampleWeight", "a total so far whose products with X do not overflow", weight);
+  return { objective, point, weights, experience: { weight, moments } };
+}
+
+function prepareEpoch(turn: Turn): Learn {
+  const { set, settings } = turn;
+  const problem = unscale(set.weighting.problem(settings.C / shareOf(turn)), set.targets);
+  return (workspace) => runEpoch(new Objective(loadBatch(workspace, turn), problem), turn);
+}
+
+function* runEpoch(objective: Objective, turn: Turn): Steps<Learned> {
+  const { set, settings, before, weight } = turn;
+  const descent = startDescent(objective, settings, 1 / objective.rowCount);
+  const point = new Point(objective);
+  objective.setUncentred(descent.weights, before?.weights ?? initialWeights(objective, settings));
+  if (before?.experience?.descent) descent.memory = before.experience.descent;
+  yield* descent.runEpoch(
+    objective.data,
+    objective.rows,
+    settings.batchSize,
+    settings.shuffle ? new Random(seedOf(turn)) : undefined,
+  );
+  point.model.set(descent.weights);
+  yield* objective.evaluate(point, SumLevel.Loss);
+  if (!Number.isFinite(point.value)) {
+    set.rows.checkCells();
+    throw divergenceError(settings.learningRate as number, `the loss diverged to ${point.value}`);
+  }
+  const experience: Experience = { weight };
+  if (settings.optimizer !== "plain") experience.descent = descent.memory;
+  return { objective, point, weights: objective.toUncentred(point.model), experience };
+}
+
+function shareOf({ set, weight }: Turn): number {
+  return set.weighting.totalWeight / weight;
+}
+
+function seedOf({ settings, iteration }: Turn): number {
+  return settings.seed + iteration;
+}
+
+function loadBatch(workspace: Workspace, turn: Turn, known?: Moments): Chunks {
+  const { set, settings } = turn;
+  const order = mixedOrder(set.rows.rowCount, { ...settings, seed: seedOf(turn) });
+  const source = { rows: set.rows, classCount: set.classes.length, ...set.targets, order };
+  const centre = isCentred(settings) ? findCentre(workspace, source) : undefined;
+  if (centre && known && known.total > 0) centreOnPast(centre, known, set);
+  return new Chunks(workspace, source, { centre });
 }
 
 /** The prior is diagonal around the earlier rows' centre. Around a small batch's own, its fit would crawl. */

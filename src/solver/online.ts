@@ -1,19 +1,31 @@
 // Online learning without a learning rate. Each batch is fitted exactly, against a quadratic prior that stands for
 // the rows before it: an implicit step, which is stable at any scale (Toulis and Airoldi, 2017).
+// Rows sorted by label leave no curvature for a quadratic to keep, so there each class's moments stand for them.
 
 import type { Steps } from "../kernel/steps.ts";
 import { SumLevel } from "../kernel/sums.ts";
 import { pooledShare } from "./assemble.ts";
+import { type ClassMoments, ClassPrior } from "./class-prior.ts";
+import type { LabelOrder } from "./label-order.ts";
 import { minimise } from "./newton.ts";
 import type { Objective } from "./objective.ts";
 import { Point } from "./point.ts";
-import { priorAround } from "./prior.ts";
+import { addPriors, priorAround } from "./prior.ts";
 
 /** The curvature h of the rows so far, in the user's units: Σ h, and each column's h-weighted mean and Σ h·(x − mean)². */
 export interface Moments {
   total: number;
   means: Float64Array;
   spreads: Float64Array;
+  order?: LabelOrder;
+  /** Kept only while the labels may be sorted. */
+  summary?: ClassSummary;
+}
+
+export interface ClassSummary {
+  classes: ClassMoments[];
+  /** The weights when the summary began, if any rows came before it. The quadratic for those rows stays there. */
+  anchor?: Float64Array;
 }
 
 export interface Batch {
@@ -23,12 +35,16 @@ export interface Batch {
   share: number;
   /** The batches that the moments have seen, with this one. */
   count: number;
+  /** Where the labels are sorted: the summary before this batch, and the share that the two have together. */
+  sorted: (ClassSummary & { share: number }) | undefined;
 }
 
 /** Before any rows, the prior is worth this many, so that a batch of one class has a finite fit. */
 const PRIOR_ROWS = 2;
 /** On rows learned online: a diagonal overrates correlated columns, and early weights overrate the curvature. */
 const DISCOUNT = 0.6;
+/** With sorted labels each batch refits all the rows, so what one search leaves undone the next takes up. */
+const SORTED_TOL = 1e-6;
 
 /** Only these columns are tied to the bias in the prior. They are mostly not 0, so sparse rows stay cheap. */
 export function isOffCentre({ total, means, spreads }: Moments, column: number): boolean {
@@ -41,7 +57,7 @@ export function* learnBatch(
   objective: Objective,
   weights: Float64Array,
   moments: Moments,
-  { columns, share, count }: Batch,
+  { columns, share, count, sorted }: Batch,
 ): Steps<Point> {
   const { workspace, problem, width, outputCount } = objective;
   const fullWidth = moments.means.length + 1;
@@ -60,7 +76,9 @@ export function* learnBatch(
   addMoments(objective, point, moments, columnAt, part / share);
 
   const onlineShare = share / part;
-  const trust = (1 - share) * (1 - DISCOUNT * onlineShare);
+  // The objective has this share of the penalty, and the quadratic has the rest.
+  const ownShare = sorted?.share ?? share;
+  const trust = (1 - ownShare) * (1 - DISCOUNT * onlineShare);
   const dataShare =
     ((trust + (PRIOR_ROWS * share) / objective.rowCount) * pooledShare(outputCount)) / problem.weightScale;
   const isTied = (column: number): boolean => problem.fitIntercept && isOffCentre(moments, column);
@@ -68,7 +86,7 @@ export function* learnBatch(
     const spread =
       moments.spreads[column] +
       (isTied(column) ? 0 : moments.total * moments.means[column] * moments.means[column]);
-    return dataShare * spread + (trust * problem.ridge) / share;
+    return dataShare * spread + (trust * problem.ridge) / ownShare;
   };
   const curvatures = workspace.vector(width);
   const tie = workspace.vector(width);
@@ -79,11 +97,20 @@ export function* learnBatch(
   }
   curvatures[width - 1] = dataShare * moments.total;
   tie[width - 1] = 1;
-  objective.prior = priorAround(objective, point.model, curvatures, tie);
+  if (sorted) {
+    const anchor = sorted.anchor && workspace.vector(objective.length);
+    if (anchor) objective.setUncentred(anchor, sorted.anchor as Float64Array);
+    const classes = new ClassPrior(objective, sorted.classes);
+    objective.prior = anchor
+      ? addPriors(objective, classes, priorAround(objective, anchor, curvatures, tie))
+      : classes;
+    // Unlike a quadratic around the start, this prior is not 0 and flat there.
+    yield* objective.evaluate(point, SumLevel.Diagonal);
+  } else objective.prior = priorAround(objective, point.model, curvatures, tie);
   const { point: end } = yield* minimise(
     objective,
     point,
-    { tol: 1e-9, maxIterations: 100, isRough: true },
+    { tol: sorted ? SORTED_TOL : 1e-9, maxIterations: 100, isRough: true },
     () => true,
   );
   objective.prior = undefined;
