@@ -1,7 +1,8 @@
 // Labels of any kind, as sorted classes and one small integer code a row.
 
-import { checkList, describe, isTypedArray, outOfRange, type TypedArray, wrongKind } from "./checks.ts";
+import { checkList, describe, outOfRange, type TypedArray, wrongKind } from "./checks.ts";
 import type { Foreign } from "./foreign.ts";
+import { copyNumbers } from "./numbers.ts";
 
 export type Label = number | string | boolean;
 export type Labels<L extends Label = Label> = ArrayLike<L> | (L extends number ? TypedArray : never);
@@ -93,29 +94,45 @@ export function listLabels(classes: readonly Label[]): string {
 }
 
 // Most labels are small integers, for which a table is several times faster than a Map.
+// A loop that has met many kinds of list is slow on all of them, so numbers pass through one kind.
 function codeByFirstSight(
   labels: ArrayLike<unknown>,
   lookUp: (value: unknown, row: number) => number,
 ): Uint16Array {
   const codes = new Uint16Array(labels.length);
   const table = new Int32Array(SMALL_INTEGERS).fill(-1);
-  // A loop that has met many kinds of typed array is slow on all of them, so they pass through one kind.
-  const isNumbers = isTypedArray(labels) && typeof labels[0] === "number";
-  const block = isNumbers ? new Float64Array(Math.min(labels.length, BLOCK_ROWS)) : undefined;
+  const block = new Float64Array(Math.min(labels.length, BLOCK_ROWS));
   for (let first = 0; first < codes.length; first += BLOCK_ROWS) {
-    const end = Math.min(first + BLOCK_ROWS, codes.length);
-    block?.set((labels as Float64Array).subarray(first, end));
-    for (let row = first; row < end; row++) {
-      const value = block ? block[row - first] : labels[row];
-      const slot = typeof value === "number" && (value | 0) === value ? (value | 0) + 1 : -1;
-      if (slot < 0 || slot >= SMALL_INTEGERS) codes[row] = lookUp(value, row);
-      else {
-        if (table[slot] < 0) table[slot] = lookUp(value, row);
-        codes[row] = table[slot];
-      }
+    const count = Math.min(BLOCK_ROWS, codes.length - first);
+    if (typeof labels[0] !== "number" || !copyNumbers(labels, first, count, block)) {
+      for (let row = first; row < first + count; row++) codes[row] = lookUp(labels[row], row);
+      continue;
+    }
+    const blockCodes = codes.subarray(first, first + count);
+    for (let at = codeKnown(block, 0, table, blockCodes); at < count; ) {
+      blockCodes[at] = lookUp(block[at], first + at);
+      const slot = slotOf(block[at]);
+      if (slot >= 0) table[slot] = blockCodes[at];
+      at = codeKnown(block, at + 1, table, blockCodes);
     }
   }
   return codes;
+}
+
+/** Codes labels from `at` on, and returns the place of the first that the table lacks. */
+function codeKnown(labels: Float64Array, at: number, table: Int32Array, codes: Uint16Array): number {
+  for (; at < codes.length; at++) {
+    const slot = slotOf(labels[at]);
+    if (slot < 0 || table[slot] < 0) break;
+    codes[at] = table[slot];
+  }
+  return at;
+}
+
+/** The table starts at the label −1. Negative for a label that has no place in it. */
+function slotOf(label: number): number {
+  const whole = label | 0;
+  return whole === label && whole < SMALL_INTEGERS - 1 ? whole + 1 : -1;
 }
 
 function recode(codes: Uint16Array, newCode: Uint16Array): void {

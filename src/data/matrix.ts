@@ -12,6 +12,7 @@ import {
   typeName,
   wrongKind,
 } from "./checks.ts";
+import { copyNumbers } from "./numbers.ts";
 
 /** Row-major: the entry in row i and column j is `data[i * cols + j]`. */
 export interface FlatMatrix<Data extends TypedArray = TypedArray> {
@@ -106,9 +107,8 @@ export class DenseRows {
     }
     for (let index = 0; index < count; index++) {
       const row = this.#row(firstRow + index);
-      const start = at + index * columnCount;
-      if (!Array.isArray(row) && typeof row[0] === "number") out.set(row, start);
-      else if (!copyNumbers(row, out, start)) this.checkCells(firstRow + index, 1);
+      if (!copyNumbers(row, 0, columnCount, out, at + index * columnCount))
+        this.checkCells(firstRow + index, 1);
     }
   }
 
@@ -156,13 +156,4 @@ export function overflowError(argument: string): RangeError {
 
 function isFloat32Array(value: unknown): boolean {
   return ArrayBuffer.isView(value) && typeName(value) === "Float32Array";
-}
-
-function copyNumbers(row: ArrayLike<unknown>, out: FloatArray, start: number): boolean {
-  for (let column = 0; column < row.length; column++) {
-    const cell = row[column];
-    if (typeof cell !== "number") return false;
-    out[start + column] = cell;
-  }
-  return true;
 }

@@ -22,6 +22,7 @@ export interface SparseMatrix {
 }
 
 export const MAX_SPARSE_COLUMNS = 2 ** 24;
+const NO_START = 2 ** 32 - 1;
 
 /** A checked view of the user's matrix, or of some of its columns. */
 export class SparseRows {
@@ -30,7 +31,7 @@ export class SparseRows {
   readonly isFloat32: boolean;
   readonly starts: Uint32Array;
   readonly values: NumberArray;
-  readonly indices: Int32Array | Uint32Array;
+  readonly indices: Int32Array;
   columnCount: number;
   /** Each original column's place, once the unused ones are dropped. */
   places: Uint32Array | undefined;
@@ -89,8 +90,7 @@ export class SparseRows {
     if (places)
       for (let entry = first; entry < end; entry++)
         indicesOut[indexAt + entry - first] = places[indices[entry]];
-    else if (isLong)
-      indicesOut.set(new Int32Array(indices.buffer, indices.byteOffset + first * 4, end - first), indexAt);
+    else if (isLong) indicesOut.set(indices.subarray(first, end), indexAt);
     else for (let entry = first; entry < end; entry++) indicesOut[indexAt + entry - first] = indices[entry];
   }
 
@@ -134,17 +134,11 @@ export class SparseRows {
     const argument = `${this.#argument}.indptr`;
     if (indptr.length !== this.rowCount + 1)
       throw outOfRange(argument, `rows + 1 = ${this.rowCount + 1} entries`, indptr.length);
-    const starts = new Uint32Array(indptr.length);
-    for (let row = 0, previous = 0; row < starts.length; row++) {
-      const start = fromBigInt(indptr[row]);
-      const most = row === 0 ? 0 : entryCount;
-      if (!isWithin(start, previous, most))
-        throw badNumber(
-          `${argument}, entry ${row}`,
-          row ? `a whole number from ${previous} to ${most}` : "0",
-          start,
-        );
-      starts[row] = previous = start;
+    const starts = isWords(indptr) ? new Uint32Array(indptr) : convert(indptr, Uint32Array, toStart);
+    const row = starts[0] === 0 ? findDisorder(starts, entryCount) : 0;
+    if (row >= 0) {
+      const expected = row ? `a whole number from ${starts[row - 1]} to ${entryCount}` : "0";
+      throw badNumber(`${argument}, entry ${row}`, expected, fromBigInt(indptr[row]));
     }
     if (starts[this.rowCount] !== entryCount)
       throw outOfRange(
@@ -155,7 +149,7 @@ export class SparseRows {
     return starts;
   }
 
-  #readIndices(indices: ArrayLike<unknown>): Int32Array | Uint32Array {
+  #readIndices(indices: ArrayLike<unknown>): Int32Array {
     const last = this.columnCount - 1;
     const check = (given: unknown, entry: number): number => {
       const index = fromBigInt(given);
@@ -166,10 +160,9 @@ export class SparseRows {
         index,
       );
     };
-    if (!/^(Ui|I)nt32Array$/.test(typeName(indices))) return convert(indices, Int32Array, check);
-    const words = indices as Int32Array;
-    for (let entry = 0; entry < words.length; entry++)
-      if (words[entry] >>> 0 > last) check(words[entry], entry);
+    if (!isWords(indices)) return convert(indices, Int32Array, check);
+    const words = new Int32Array(indices.buffer, indices.byteOffset, indices.length);
+    if (!isAllWithin(words, last)) indices.forEach(check);
     return words;
   }
 
@@ -193,6 +186,35 @@ function convert<Out extends NumberArray>(
   const out = new Kind(list.length);
   for (let entry = 0; entry < out.length; entry++) out[entry] = read(list[entry], entry);
   return out;
+}
+
+function isWords(list: unknown): list is Int32Array | Uint32Array {
+  return /^(Ui|I)nt32Array$/.test(typeName(list));
+}
+
+/** Anything but a start becomes one past any count of entries. */
+function toStart(given: unknown): number {
+  const start = fromBigInt(given);
+  return isWithin(start, 0, NO_START) ? start : NO_START;
+}
+
+/** The first start that is below the one before it or above `most`, or −1. */
+function findDisorder(starts: Uint32Array, most: number): number {
+  for (let row = 1; row < starts.length; row++)
+    if (starts[row] < starts[row - 1] || starts[row] > most) return row;
+  return -1;
+}
+
+// An index out of range sets a sign bit. Without branches, and four at a time, this costs less than copying them.
+function isAllWithin(indices: Int32Array, last: number): boolean {
+  const signOf = (index: number): number => index | (last - index);
+  let signs = 0;
+  let at = 0;
+  for (; at + 3 < indices.length; at += 4)
+    signs |=
+      signOf(indices[at]) | signOf(indices[at + 1]) | signOf(indices[at + 2]) | signOf(indices[at + 3]);
+  for (; at < indices.length; at++) signs |= signOf(indices[at]);
+  return signs >= 0;
 }
 
 function fromBigInt(value: unknown): unknown {

@@ -1,6 +1,7 @@
 // Sample weights: one number a row, where weight k counts as k copies of the row.
 
 import { badNumber, checkList, outOfRange } from "./checks.ts";
+import { findOutside, toNumbers } from "./numbers.ts";
 
 /** Checks the weights and returns a copy of them. `undefined`, which means all ones, passes through. */
 export function checkSampleWeight(value: unknown, rowCount: number): Float64Array | undefined {
@@ -15,14 +16,8 @@ export function checkSampleWeight(value: unknown, rowCount: number): Float64Arra
 /** The same for a part of the rows, whose weights may all be 0. */
 export function readWeights(argument: string, value: unknown, rowCount: number): Float64Array {
   const given = checkList(argument, value, rowCount);
-  const weights = new Float64Array(rowCount);
-  for (let row = 0; row < rowCount; row++) {
-    const entry = given[row];
-    const weight = typeof entry === "bigint" ? Number(entry) : entry;
-    if (typeof weight !== "number" || !(weight >= 0 && weight < Infinity)) {
-      throw badNumber(`${argument}, row ${row}`, "a finite number of at least 0", weight);
-    }
-    weights[row] = weight;
-  }
+  const weights = toNumbers(given);
+  const row = findOutside(weights, 0, Number.MAX_VALUE);
+  if (row >= 0) throw badNumber(`${argument}, row ${row}`, "a finite number of at least 0", given[row]);
   return weights;
 }

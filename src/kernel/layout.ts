@@ -94,8 +94,8 @@ export function sparseLayout(heap: Heap, rows: SparseRows, classCount: number, o
       if (!stagingPtr) return;
       const base = starts[first];
       const padded = roundUp(end - first, LINE_BYTES / numberBytes);
-      for (let row = 0, at = (chunkPtr + startsAt) / 4; row <= padded; row++)
-        words[at + row] = starts[Math.min(first + row, end)] - base;
+      const startAt = (chunkPtr + startsAt) / 4;
+      rebase(starts.subarray(first, end + 1), words.subarray(startAt, startAt + padded + 1));
       const cells = numberBytes === 4 ? heap.singles : heap.reals;
       const [indexAt, valueAt] = [(chunkPtr + indicesAt) / 4, (chunkPtr + valuesAt) / numberBytes];
       if (!order) return rows.copyEntries(first, end - first, words, indexAt, cells, valueAt);
@@ -110,4 +110,11 @@ export function sparseLayout(heap: Heap, rows: SparseRows, classCount: number, o
         );
     },
   };
+}
+
+/** Counts the starts from the first of them. The rows that pad `out` are empty. */
+function rebase(starts: Uint32Array, out: Int32Array): void {
+  const base = starts[0];
+  for (let row = 0; row < starts.length; row++) out[row] = starts[row] - base;
+  out.fill(out[starts.length - 1], starts.length);
 }

@@ -45,7 +45,7 @@ export function calibrationCurve(
     if (bin > 0 && probability <= bin / bins) bin--;
     totals[bin] += weight;
     predicted[bin] += weight * probability;
-    observed[bin] += weight * Number(codes[row] === positive);
+    observed[bin] += weight * +(codes[row] === positive);
   }
   const filled = [...totals.keys()].filter((bin) => totals[bin] > 0);
   return {

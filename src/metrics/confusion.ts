@@ -43,12 +43,14 @@ export function confusionMatrix<L extends Label = number>(
   const classes = options.classes
     ? truth.classes
     : [...new Set(truth.classes.concat(predicted.classes))].sort(compareLabels);
-  const counts = classes.map(() => classes.map(() => 0));
+  const size = classes.length;
+  const cells = new Float64Array(size * size);
   const down = positionsIn(classes, truth.classes);
   const across = positionsIn(classes, predicted.classes);
   for (let row = 0; row < codes.length; row++) {
-    counts[down[codes[row]]][across[predicted.codes[row]]] += weights ? weights[row] : 1;
+    cells[down[codes[row]] * size + across[predicted.codes[row]]] += weights ? weights[row] : 1;
   }
+  const counts = classes.map((_, code) => Array.from(cells.subarray(code * size, (code + 1) * size)));
   return { classes: classes as L[], counts };
 }
 

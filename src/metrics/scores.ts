@@ -3,6 +3,7 @@
 import { badNumber, checkList, isList, type NumberArray, outOfRange } from "../data/checks.ts";
 import { type Label, listLabels } from "../data/labels.ts";
 import { DenseRows, type FlatMatrix, type RowMatrix } from "../data/matrix.ts";
+import { findOutside, toNumbers } from "../data/numbers.ts";
 import { type ClassOptions, checkSameKind, type Truth } from "./inputs.ts";
 
 /** One column for each class, or one number a row for the positive class. */
@@ -15,7 +16,7 @@ export interface ScoreOptions extends ClassOptions {
 
 /** Row-major. A vector is one column. */
 export interface ScoreTable {
-  values: ArrayLike<number>;
+  values: Float64Array;
   columnCount: number;
 }
 
@@ -24,7 +25,7 @@ export function readScores(argument: "scores" | "probabilities", scores: Scores,
   const rowCount = truth.codes.length;
   const isVector = isList(scores) && !isList(scores[0]);
   const table = isVector
-    ? { values: checkList(argument, scores, rowCount) as ArrayLike<number>, columnCount: 1 }
+    ? { values: asNumbers(checkList(argument, scores, rowCount)), columnCount: 1 }
     : readMatrix(argument, scores, rowCount);
   const { values, columnCount } = table;
   if (columnCount !== 1 && columnCount !== truth.classes.length) {
@@ -34,13 +35,10 @@ export function readScores(argument: "scores" | "probabilities", scores: Scores,
     argument === "scores"
       ? [-Number.MAX_VALUE, Number.MAX_VALUE, "a finite number"]
       : [0, 1, "a number from 0 to 1"];
-  for (let index = 0; index < values.length; index++) {
-    const value = values[index];
-    if (typeof value === "number" && value >= least && value <= most) continue;
-    const column = isVector ? "" : `, column ${index % columnCount}`;
-    throw badNumber(`${argument}, row ${Math.floor(index / columnCount)}${column}`, expected, value);
-  }
-  return table;
+  const index = findOutside(values, least, most);
+  if (index < 0) return table;
+  const place = `row ${Math.floor(index / columnCount)}${isVector ? "" : `, column ${index % columnCount}`}`;
+  throw badNumber(`${argument}, ${place}`, expected, (isVector ? scores : values)[index]);
 }
 
 /** The positive class's code. It is −1 where a vector scores a class that the rows happen to lack. */
@@ -68,11 +66,15 @@ export function classMismatch(argument: string, columnCount: number, { classes }
   );
 }
 
+function asNumbers(list: ArrayLike<unknown>): Float64Array {
+  return list instanceof Float64Array ? list : toNumbers(list);
+}
+
 function readMatrix(argument: string, matrix: unknown, rowCount: number): ScoreTable {
   const rows = new DenseRows(argument, matrix);
   const { flat, columnCount } = rows;
   if (rows.rowCount !== rowCount) throw outOfRange(argument, `${rowCount} rows, as in yTrue`, rows.rowCount);
-  if (flat) return { values: flat as NumberArray, columnCount };
+  if (flat) return { values: asNumbers(flat), columnCount };
   const values = new Float64Array(rowCount * columnCount);
   rows.copyRows(0, rowCount, values, 0);
   return { values, columnCount };

@@ -1,0 +1,43 @@
+// Copies numbers out of the user's lists, so that the loops that follow meet only one kind of array.
+
+import type { NumberArray } from "./checks.ts";
+
+/** Copies `count` entries of an array or typed array, from `first`, to `out`, from index `at`. Returns false if one is not a number. */
+export function copyNumbers(
+  list: ArrayLike<unknown>,
+  first: number,
+  count: number,
+  out: Float32Array | Float64Array,
+  at = 0,
+): boolean {
+  if (!Array.isArray(list)) {
+    if (typeof list[0] === "bigint") return false;
+    const numbers = list as NumberArray;
+    out.set(count === list.length ? numbers : numbers.subarray(first, first + count), at);
+    return true;
+  }
+  for (let index = 0; index < count; index++) {
+    const entry = list[first + index];
+    if (typeof entry !== "number") return false;
+    out[at + index] = entry;
+  }
+  return true;
+}
+
+/** A copy of the list, with NaN for anything that is not a number. 64-bit integers are numbers. */
+export function toNumbers(list: ArrayLike<unknown>): Float64Array {
+  const numbers = new Float64Array(list.length);
+  if (copyNumbers(list, 0, list.length, numbers)) return numbers;
+  for (let index = 0; index < numbers.length; index++) {
+    const entry = list[index];
+    numbers[index] = typeof entry === "number" || typeof entry === "bigint" ? Number(entry) : Number.NaN;
+  }
+  return numbers;
+}
+
+/** The index of the first number that is not from `least` to `most`, or −1. */
+export function findOutside(numbers: Float64Array, least: number, most: number): number {
+  for (let index = 0; index < numbers.length; index++)
+    if (!(numbers[index] >= least && numbers[index] <= most)) return index;
+  return -1;
+}
