@@ -227,10 +227,12 @@ describe("the encoding", () => {
     expect(leftOut).toEqual([{ column: "cell", reason: "date" }]);
   });
 
-  it.each(["", "  "])("refuses the blank label %j", (blank) => {
+  it.each(["", "  "])("refuses the blank label %j", async (blank) => {
     const [rows, labels] = [column([1, 2, 3]), ["no", "yes", blank]];
     expectRefusal(() => train(rows, labels), TypeError, "y, row 2: expected a label");
     expectRefusal(() => new LogisticRegression().partialFit(rows, labels), TypeError, "y, row 2");
+    const stream = new LogisticRegression().fitStream(() => [{ X: rows, y: labels }]);
+    await expect(stream).rejects.toThrow("chunk 0, y, row 2");
   });
 
   it("takes no level or gap from rows of weight 0", () => {

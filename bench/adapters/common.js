@@ -1,4 +1,4 @@
-// What the three comparisons share: the real packages, the data and the clock.
+// What the comparisons share: the real packages, the data and the clock.
 
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
@@ -55,4 +55,9 @@ export function synthetic(rows, cols, Numbers) {
     y[row] = Number(uniform() < 1 / (1 + Math.exp(-score)));
   }
   return { X: { data, rows, cols }, y };
+}
+
+export function toColumns({ data, rows, cols }) {
+  const column = (index) => new data.constructor(rows).map((_, row) => data[row * cols + index]);
+  return Object.fromEntries(Array.from({ length: cols }, (_, index) => [`x${index}`, column(index)]));
 }

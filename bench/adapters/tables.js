@@ -1,23 +1,24 @@
 // A fit from a tensor or an Arrow table, against the fit from the same numbers in a flat array.
 
 import { LogisticRegression } from "../../dist/index.js";
-import { isSmokeTest, median, milliseconds, requireOriginal, rounded, synthetic } from "./common.js";
+import {
+  isSmokeTest,
+  median,
+  milliseconds,
+  requireOriginal,
+  rounded,
+  synthetic,
+  toColumns,
+} from "./common.js";
 
 const tf = requireOriginal("@tensorflow/tfjs");
 const arrow = requireOriginal("apache-arrow");
 tf.enableProdMode();
 await tf.setBackend("cpu");
 
-function toArrow({ data, rows, cols }) {
-  const column = (index) => new data.constructor(rows).map((_, row) => data[row * cols + index]);
-  return arrow.makeTable(
-    Object.fromEntries(Array.from({ length: cols }, (_, index) => [`x${index}`, column(index)])),
-  );
-}
-
 function compare(rows, cols, Numbers) {
   const { X, y } = synthetic(rows, cols, Numbers);
-  const inputs = { flat: [X, y], Arrow: [toArrow(X), arrow.makeVector(y)] };
+  const inputs = { flat: [X, y], Arrow: [arrow.makeTable(toColumns(X)), arrow.makeVector(y)] };
   if (Numbers === Float32Array) inputs.tensor = [tf.tensor2d(X.data, [rows, cols]), tf.tensor1d(y)];
   const times = Object.fromEntries(Object.keys(inputs).map((name) => [name, []]));
   // In turns, so that a drifting machine slows them all alike.

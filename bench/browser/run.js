@@ -30,13 +30,13 @@ const inNode = await measure(library, makeData(), plan);
 const { ours, theirs, version } = await measureInBrowser();
 
 console.log(
-  `500,000 × 100 float32, in milliseconds. ${cpus()[0].model}, Node ${process.version}, ${version}.\n`,
+  `500,000 × 100 float32 unless stated, in milliseconds. ${cpus()[0].model}, Node ${process.version}, ${version}.\n`,
 );
 console.log(`| | Node | ${values.browser} | Ratio | TensorFlow.js, wasm |\n|---|---|---|---|---|`);
 for (const [name, time] of Object.entries(inNode)) {
   const cells = [
-    time.toFixed(1),
-    ours[name].toFixed(1),
+    time.toFixed(2),
+    ours[name].toFixed(2),
     (ours[name] / time).toFixed(2),
     theirs[name]?.toFixed(0),
   ];

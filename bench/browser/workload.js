@@ -1,6 +1,7 @@
 // The measurements, the same in Node and on the page.
 
 const [ROWS, COLS] = [500_000, 100];
+const [WIDTH_ROWS, WIDTH_COLS] = [[3001, 30_011, 300_007], 43];
 const DESCENT_EPOCHS = 10;
 const FOREVER = { solver: "sgd", learningRate: 0.01, epochs: 1e9, tol: 0 };
 
@@ -88,6 +89,19 @@ export async function measure({ LogisticRegression }, { X, y }, { repeats, cores
     const model = make({ ...FOREVER, epochs: DESCENT_EPOCHS, batchSize, shuffle: false, threads: 1 });
     const time = await medianTime(repeats, () => model.fit(X, y));
     times[descentName(batchSize)] = (time * 1e6) / (X.rows * DESCENT_EPOCHS);
+  }
+  for (const rows of WIDTH_ROWS) {
+    const part = { data: X.data.subarray(0, rows * WIDTH_COLS), rows, cols: WIDTH_COLS };
+    // The columns no longer line up with those that drew the labels, so the labels are drawn anew.
+    const labels = y.slice(0, rows).map((label, row) => part.data[row * WIDTH_COLS] + label > 0.5);
+    const model = make().fit(part, labels);
+    const calls = Math.ceil(100_000 / rows);
+    for (const method of ["fit", "predictProba"]) {
+      const time = await medianTime(repeats, () => {
+        for (let call = 0; call < calls; call++) model[method](part, labels);
+      });
+      times[`${method}, ${rows} × ${WIDTH_COLS}`] = time / calls;
+    }
   }
   return times;
 }

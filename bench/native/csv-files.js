@@ -8,6 +8,12 @@ export const files = {
   full: { bytes: 500e6, numbers: 50, about: "50 numbers to 17 digits, as pandas writes them" },
   text: { bytes: 100e6, numbers: 4, digits: 3, categories: 12, about: "4 numbers and 12 categories" },
   small: { bytes: 100e3, numbers: 10, digits: 6, about: "10 numbers" },
+  ...Object.fromEntries(
+    [0.7, 7, 70].map((size) => [
+      `mixed-${size}`,
+      { bytes: size * 1e6, numbers: 17, digits: 4, categories: 3 },
+    ]),
+  ),
 };
 
 export function prepareFile(name) {

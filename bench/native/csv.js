@@ -4,11 +4,9 @@ import { mkdtempSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { files, prepareFile } from "./csv-files.js";
-import { median } from "./measure.js";
+import { raceProcesses } from "./measure.js";
 import { requireModules, runNode, runPython } from "./processes.js";
 import { exponential, figure, startTable, times } from "./table.js";
-
-const RUNS = 3;
 
 const cases = {
   short: { file: "short" },
@@ -21,21 +19,6 @@ const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(case
 const unknown = names.find((name) => !Object.hasOwn(cases, name));
 if (unknown) throw new RangeError(`Expected one of ${Object.keys(cases).join(", ")}, got ${unknown}`);
 requireModules("LOGIT_PYTHON", ["pandas", "sklearn"]);
-
-/** The median of each figure for each contestant. They take turns, so that a busy spell hits all alike. */
-function race(contestants) {
-  const rounds = Array.from({ length: RUNS }, () =>
-    contestants.map((run) => {
-      const start = performance.now();
-      return { ...run(), seconds: (performance.now() - start) / 1000 };
-    }),
-  );
-  return contestants.map((_, index) =>
-    Object.fromEntries(
-      Object.keys(rounds[0][index]).map((key) => [key, median(rounds.map((round) => round[index][key]))]),
-    ),
-  );
-}
 
 const printRow = startTable("From a CSV file to a saved model, or to a file of predictions", {
   Case: ({ name }) => name,
@@ -61,12 +44,12 @@ try {
     if (predicts) {
       train("--holdout", "0");
       python("train");
-      const [peer, own] = race([() => python("predict"), () => logit("predict", ours, data)]);
+      const [peer, own] = raceProcesses([() => python("predict"), () => logit("predict", ours, data)]);
       printRow({ name, program: "pandas, scikit-learn", ...peer, peer });
       printRow({ name: "", program: "logit predict", ...own, peer });
       continue;
     }
-    const [peer, whole, bare] = race([() => python("train"), train, () => train("--holdout", "0")]);
+    const [peer, whole, bare] = raceProcesses([() => python("train"), train, () => train("--holdout", "0")]);
     const gaps = python("gaps");
     printRow({ name, program: "pandas, scikit-learn", ...peer, peer, gap: gaps.theirs });
     printRow({ name: "", program: "logit train", ...whole, peer, gap: gaps.ours });

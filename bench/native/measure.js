@@ -29,3 +29,29 @@ export function peakResidentMB() {
   const own = existsSync(status) && readFileSync(status, "utf8").match(/VmHWM:\s*(\d+)/)?.[1];
   return (Number(own || process.resourceUsage().maxRSS) * 1024) / 1e6;
 }
+
+/** The median of each figure, over three runs, for each contestant. They take turns, so that a busy spell hits all alike. */
+export function raceProcesses(contestants) {
+  const rounds = Array.from({ length: 3 }, () =>
+    contestants.map((run) => {
+      const start = performance.now();
+      return { ...run(), seconds: (performance.now() - start) / 1000 };
+    }),
+  );
+  return contestants.map((_, index) =>
+    Object.fromEntries(
+      Object.keys(rounds[0][index]).map((key) => [key, median(rounds.map((round) => round[index][key]))]),
+    ),
+  );
+}
+
+/** The median of the later half of the runs that fit in a second, and of six at least. */
+export async function laterMedianMs(run) {
+  const spans = [];
+  for (const end = performance.now() + 1000; spans.length < 6 || performance.now() < end; ) {
+    const start = performance.now();
+    await run();
+    spans.push(performance.now() - start);
+  }
+  return median(spans.slice(spans.length >> 1));
+}

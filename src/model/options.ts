@@ -126,7 +126,7 @@ export function withDefaults(options: Options): Settings {
     threshold: 0.5,
     solver: "auto",
     tol: 1e-6,
-    maxIterations: 1000,
+    maxIterations: 10_000,
     warmStart: false,
     seed: DEFAULT_SEED,
     batchSize: 32,

@@ -1,4 +1,4 @@
-"""The peer of csv.js: pandas and scikit-learn as they are usually written, with their defaults."""
+"""The peer of csv.js and commands.js: pandas and scikit-learn as they are usually written, with their defaults."""
 
 import json
 import pickle
@@ -40,6 +40,26 @@ def predict(request):
     return usage()
 
 
+def evaluate(request):
+    from sklearn import metrics
+
+    model = pickle.loads(Path(request["theirs"]).read_bytes())
+    X, y = read(request["data"])
+    positive = model.predict_proba(X)[:, 1]
+    figures = [metrics.log_loss(y, positive), metrics.roc_auc_score(y, positive), metrics.confusion_matrix(y, positive >= 0.5)]
+    Path(request["output"]).write_text(str(figures))
+    return usage()
+
+
+def summary(request):
+    import statsmodels.api as sm
+
+    X, y = read(request["data"])
+    design = sm.add_constant(pd.get_dummies(X, drop_first=True, dtype=float))
+    Path(request["output"]).write_text(str(sm.Logit(y, design).fit(disp=0).summary()))
+    return usage()
+
+
 def gaps(request):
     """Each model's objective against the better of the two."""
     from objective import Objective
@@ -65,4 +85,5 @@ def usage():
     return {"cpuSeconds": time.process_time(), "peakMB": int(peak) * 1024 / 1e6}
 
 
-serve(lambda request: {"train": train, "predict": predict, "gaps": gaps}[request["task"]](request))
+tasks = {task.__name__: task for task in [train, predict, evaluate, summary, gaps]}
+serve(lambda request: tasks[request["task"]](request))

@@ -88,7 +88,7 @@ def race(request):
         "calibrationCurve": [partial(calibration_curve, y, positive, n_bins=10)],
         "trainTestSplit": [partial(train_test_split, X, y, stratify=y)],
         "summarize": [lambda: str(sm.Logit(y, padded, check_rank=False).fit(estimates, maxiter=1, disp=0).summary())],
-        "save and load, a coefficient a row": [lambda: np.array(json.loads(json.dumps(wide.tolist())))],
+        "save and load, as many coefficients": [lambda: np.array(json.loads(json.dumps(wide.tolist())))],
     }
     results = {
         name: min(best_median_ms(run, 3, threadpool_limits, request["cores"]) for run in runs)

@@ -3,7 +3,7 @@ import { availableParallelism } from "node:os";
 import { loadCase, prepareCase, remember } from "../cache.js";
 import { widthRows } from "../cases.js";
 import { importLibrary } from "../library.js";
-import { median } from "../measure.js";
+import { laterMedianMs } from "../measure.js";
 import { requireModules, runNode, runPython, serve } from "../processes.js";
 import { figure, startTable, times } from "../table.js";
 
@@ -102,7 +102,7 @@ function pathsFor(logit, { X, y }, many) {
       const fitted = model({ C: Infinity }).fit(X, y);
       return () => String(logit.summarize(fitted, X, y));
     },
-    "save and load, a coefficient a row": () => {
+    "save and load, as many coefficients": () => {
       const wide = logit.LogisticRegression.fromCoefficients({
         coef: data.subarray(0, rows),
         classes: [0, 1],
@@ -110,17 +110,6 @@ function pathsFor(logit, { X, y }, many) {
       return () => logit.LogisticRegression.fromJSON(JSON.stringify(wide));
     },
   };
-}
-
-/** The median of the later half of the runs that fit in a second, and of six at least. */
-async function laterMedianMs(run) {
-  const spans = [];
-  for (const end = performance.now() + 1000; spans.length < 6 || performance.now() < end; ) {
-    const start = performance.now();
-    await run();
-    spans.push(performance.now() - start);
-  }
-  return median(spans.slice(spans.length >> 1));
 }
 
 await serve(import.meta.url, async ({ rows, seed }) => {
