@@ -26,6 +26,14 @@ describe.each([2, 4])("sparse rows of %i classes", (classes) => {
     expectOptimal(train(sparse, y, {}, weights), plain.problemOf(X, y, {}, weights));
   });
 
+  it("predict a few entries of many columns, repeats included, as their dense row does", () => {
+    const coef = times(200, (column) => Math.sin(column));
+    const model = LogisticRegression.fromCoefficients({ coef, intercept: [0.5], classes: [0, 1] });
+    const few = { values: [2, 3, 4], indices: [150, 7, 150], indptr: [0, 0, 3], rows: 2, cols: 200 };
+    expectClose([...model.decisionFunction(few).data], [0.5, 0.5 + 6 * coef[150] + 3 * coef[7]], 1e-14);
+    expect(() => model.predict({ ...few, values: [2, Number.NaN, 4] })).toThrow("row 1, column 7");
+  });
+
   it("reach the optimum beside a column of timestamps", () => {
     const stamped = X.map((row, i) => [...row, 1.7e9 + 60 * i]);
     expectOptimal(train(toSparse(stamped), y), plain.problemOf(stamped, y));

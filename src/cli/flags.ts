@@ -101,7 +101,7 @@ export const trainingFlags = (): Option[] => [
   ),
   ...group("Choosing C:", [
     flag("--cv", "choose C by cross-validation").conflicts(["C", "warmStart"]),
-    flag("--Cs <values>", "how many to try, or a list with commas (default: 10)", (text) =>
+    flag("--Cs <values>", "how many to try, or a list with commas (default: as the data need)", (text) =>
       text.includes(",") ? text.split(",").map(number) : number(text),
     ),
     flag("--folds <count>", "(default: 5)", number),

@@ -36,6 +36,8 @@ export class SparseRows {
   /** Each original column's place, once the unused ones are dropped. */
   places: Uint32Array | undefined;
   readonly #argument: string;
+  /** Stands in for `indices` once each entry has a column of its own. */
+  #ownColumns: Int32Array | undefined;
 
   constructor(argument: string, matrix: Record<string, unknown>) {
     this.#argument = argument;
@@ -82,7 +84,8 @@ export class SparseRows {
     valuesOut: Float32Array | Float64Array,
     valueAt: number,
   ): void {
-    const { indices, values, places } = this;
+    const { values, places } = this;
+    const indices = this.#ownColumns ?? this.indices;
     const [first, end] = [this.starts[firstRow], this.starts[firstRow + count]];
     const isLong = end - first > 256;
     if (isLong) valuesOut.set(values.subarray(first, end), valueAt);
@@ -112,6 +115,14 @@ export class SparseRows {
     const columns = Uint32Array.from(used).sort();
     for (let place = 0; place < columns.length; place++) places[columns[place]] = place;
     this.places = places;
+    this.columnCount = columns.length;
+    return columns;
+  }
+
+  /** Gives each entry a column of its own, in time that does not grow with the columns. Returns the one that each had. */
+  separateEntries(): Int32Array {
+    const columns = this.indices.length > 0 ? this.indices : Int32Array.of(0);
+    this.#ownColumns = columns.map((_, entry) => entry);
     this.columnCount = columns.length;
     return columns;
   }

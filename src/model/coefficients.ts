@@ -82,7 +82,7 @@ export function unflatten(flat: Float64Array, columnCount: number): CoefficientA
 export function selectColumns(
   weights: Float64Array,
   columnCount: number,
-  columns: Uint32Array,
+  columns: ArrayLike<number>,
 ): Float64Array {
   const selected = new Float64Array((weights.length / (columnCount + 1)) * (columns.length + 1));
   return selected.map((_, index) => weights[entryOf(index, columnCount, columns)]);
@@ -100,7 +100,7 @@ export function spreadColumns(
   return weights;
 }
 
-function entryOf(index: number, columnCount: number, columns: Uint32Array): number {
+function entryOf(index: number, columnCount: number, columns: ArrayLike<number>): number {
   const place = index % (columns.length + 1);
   return (
     ((index - place) / (columns.length + 1)) * (columnCount + 1) +

@@ -16,7 +16,7 @@ import type { Settings } from "./options.ts";
 import { Reservoir } from "./reservoir.ts";
 import { StreamReader } from "./stream-reader.ts";
 import { Monitor, solve } from "./train.ts";
-import { checkSize, isCentred } from "./training-set.ts";
+import { blankLabelError, checkSize, isCentred } from "./training-set.ts";
 import { refuseContinuous, type Tally, tally, Weighting } from "./weighting.ts";
 
 interface Survey extends Tally {
@@ -86,6 +86,7 @@ function* takeSurvey(workspace: Workspace, reader: StreamReader): Steps<Survey> 
   const found = new Map<Label, { total: number; count: number; checksum: number }>();
   const reservoir = new Reservoir();
   let [rowCount, isFloat32] = [0, true];
+  let blank: TypeError | undefined;
   yield* reader.read(function* (piece, index) {
     const { rows, classes, codes } = piece;
     const [first = classes[0]] = found.keys();
@@ -103,6 +104,8 @@ function* takeSurvey(workspace: Workspace, reader: StreamReader): Steps<Survey> 
       });
     }
     if (found.size > MAX_CLASSES) throw tooManyClasses("y", first);
+    blank ??= blankLabelError(`chunk ${index}, y`, piece);
+    if (blank && found.size > 2) throw blank;
     reservoir.offer(piece);
     rowCount += rows.rowCount;
     isFloat32 &&= rows.isFloat32;

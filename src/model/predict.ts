@@ -62,8 +62,7 @@ function run(
   receive: Receiver,
 ): void {
   // A few sparse rows need only a few of the weights.
-  const columns =
-    rows.isSparse && rows.values.length < columnCount / 8 ? rows.dropUnusedColumns() : undefined;
+  const columns = rows.isSparse && rows.values.length < columnCount / 8 ? rows.separateEntries() : undefined;
   const predictor = {
     weights: columns ? selectColumns(weights, columnCount, columns) : weights,
     classCount: classes.length,

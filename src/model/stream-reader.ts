@@ -17,7 +17,6 @@ import type { Batch } from "../encoding/learn.ts";
 import type { Pace } from "../kernel/pace.ts";
 import type { Steps } from "../kernel/steps.ts";
 import { isAlwaysEncoded, needsNames, readRows, readTable } from "./inputs.ts";
-import { refuseBlankLabels } from "./training-set.ts";
 
 export interface StreamChunk<L extends Label = Label> {
   X: Matrix;
@@ -107,7 +106,6 @@ export class StreamReader {
         throw new TypeError(`${name}, X: expected ${isSparse ? "sparse" : "dense"} rows, as before`);
     }
     const labels = encodeLabels(`${name}, y`, readList(`${name}, y`, chunk.y) as Labels, rows.rowCount);
-    refuseBlankLabels(`${name}, y`, labels);
     return { rows, ...labels, sampleWeight: weightsOf(chunk, name, rows.rowCount) };
   }
 }

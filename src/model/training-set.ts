@@ -31,15 +31,16 @@ export function checkSize(rowCount: number, columnCount: number, classCount: num
     throw outOfRange("X", `at most ${MAX_COEFFICIENTS} columns × classes`, coefficients);
 }
 
-/** CSV parsers give blank text for an empty cell. Only the classes are looked at, so this costs nothing a row. */
-export function refuseBlankLabels(argument: string, { classes, codes }: EncodedLabels): void {
+/** Beside two or more classes, blank text is a missing label. Beside one it is the other class, as from a checkbox. */
+export function blankLabelError(argument: string, { classes, codes }: EncodedLabels): TypeError | undefined {
   for (const [code, label] of classes.entries()) {
     const row = typeof label === "string" && label.trim() === "" ? codes.indexOf(code) : -1;
     if (row >= 0)
-      throw new TypeError(
+      return new TypeError(
         `${argument}, row ${row}: expected a label, got ${describe(label)}. Leave out the rows that have none`,
       );
   }
+  return undefined;
 }
 
 /** A given learning rate applies to the columns as they are. */
@@ -65,7 +66,8 @@ export class TrainingSet<L extends Label = Label> {
     const labels = shape?.classes
       ? { classes: shape.classes, codes: encodeAgainst("y", list, shape.classes, rows.rowCount) }
       : encodeLabels("y", list, rows.rowCount);
-    refuseBlankLabels("y", labels);
+    const blank = labels.classes.length > 2 && blankLabelError("y", labels);
+    if (blank) throw blank;
     const weights = checkSampleWeight(sampleWeight, rows.rowCount);
     const counted = tally(labels, weights);
     if (!shape?.classes) refuseContinuous(counted);
