@@ -1,4 +1,6 @@
-import { describe, expect, it } from "vitest";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, it, vi } from "vitest";
 import { LogisticRegression, LogisticRegressionCV, regularizationPath, rocAuc } from "../src/index.ts";
 import { stratifiedFolds } from "../src/selection/folds.ts";
 import { expectClose, expectOptimal, expectRefusal, train } from "./support/assertions.ts";
@@ -175,6 +177,18 @@ describe.each([0, 0.5, 1])("the default search with l1Ratio %d", (l1Ratio) => {
         X.map((row) => row.with(0, row[0] * 1e6)),
       ).Cs,
     ).toHaveLength(4);
+  });
+
+  it.skipIf(!dataFolder)("does not crawl on the census under an elastic net", { timeout: 60_000 }, () => {
+    const lines = readFileSync(join(dataFolder, "adult-train.csv"), "utf8").trim().split("\n");
+    const rows = lines.map((line) => line.split(",").map((cell) => cell.trim()));
+    const X = rows.map((row) => ({ ...row.slice(0, -1).map((cell) => (/^\d+$/.test(cell) ? +cell : cell)) }));
+    const warn = vi.spyOn(console, "warn");
+    new LogisticRegressionCV({ l1Ratio: 0.5, maxIterations: 200 }).fit(
+      X,
+      rows.map((row) => row.at(-1)),
+    );
+    expect(warn).not.toHaveBeenCalled();
   });
 
   it.skipIf(!dataFolder).each(["wdbc.data", "spambase.data"])("matches a fine grid on %s", (file) => {

@@ -192,7 +192,9 @@ class Search {
       ? this.#decrement
       : Math.min(
           diagonal.ridgeGap(this.#point),
-          this.#decrement * this.#safety(this.#rule.bestPlan(this.#point)),
+          // After a proof that failed, the decrement has further to fall than the target alone says.
+          this.#decrement *
+            Math.max(this.#safety(this.#rule.bestPlan(this.#point)), this.#target / this.#retryBelow),
         );
     const renewal = this.#rule.chooseRenewal(this.#point, toProve / this.#target);
     // Moments cost far less as part of the next pass than in one of their own.
