@@ -1,6 +1,6 @@
 // Copies numbers out of the user's lists, so that the loops that follow meet only one kind of array.
 
-import type { NumberArray } from "./checks.ts";
+import type { NumberArray, TypedArray } from "./checks.ts";
 
 /** Copies `count` entries of an array or typed array, from `first`, to `out`, from index `at`. Returns false if one is not a number. */
 export function copyNumbers(
@@ -40,4 +40,13 @@ export function findOutside(numbers: Float64Array, least: number, most: number):
   for (let index = 0; index < numbers.length; index++)
     if (!(numbers[index] >= least && numbers[index] <= most)) return index;
   return -1;
+}
+
+/** Brings scattered rows into cache, by loads that do not wait for each other: far faster than one copy at a time. */
+export function touchRows(flat: TypedArray, width: number, order: Uint32Array): number {
+  const step = 64 / flat.BYTES_PER_ELEMENT;
+  let sum = 0;
+  for (let index = 0; index < order.length; index++)
+    for (let at = order[index] * width, end = at + width; at < end; at += step) sum += Number(flat[at]);
+  return sum;
 }

@@ -9,6 +9,7 @@ import {
 } from "../data/checks.ts";
 import { encodeLabels, type Labels } from "../data/labels.ts";
 import type { FlatMatrix } from "../data/matrix.ts";
+import { touchRows } from "../data/numbers.ts";
 import { DEFAULT_SEED, Random, range } from "../data/random.ts";
 import { readMatrix } from "../data/rows.ts";
 import type { SparseMatrix, SparseRows } from "../data/sparse.ts";
@@ -42,6 +43,9 @@ export interface Split<X, Y> {
   testIndices: number[];
 }
 
+/** Few enough to stay in cache between being touched and being copied. */
+const BLOCK_ENTRIES = 2 ** 13;
+
 /**
  * Shuffles the rows into two sets with the same class proportions. Every class keeps a row for
  * training. Where `X` is an array, the sets share its rows; any other matrix is copied.
@@ -71,32 +75,24 @@ export function trainTestSplit<X extends readonly unknown[] | FlatMatrix | Spars
     throw outOfRange("testSize", expected, testSize);
   }
   const quotas = testQuotas(codes, classes.length, testCount, random);
-  const trainIndices: number[] = [];
-  const testIndices: number[] = [];
   const order = random.shuffle(range(rowCount));
-  for (let index = 0; index < rowCount; index++) {
+  const sets = [new Array<number>(rowCount - testCount), new Array<number>(testCount)];
+  const [trainIndices, testIndices] = sets;
+  for (let index = 0, tested = 0; index < rowCount; index++) {
     const row = order[index];
-    (quotas[codes[row]]-- > 0 ? testIndices : trainIndices).push(row);
+    if (quotas[codes[row]]-- > 0) testIndices[tested++] = row;
+    else trainIndices[index - tested] = row;
   }
 
-  const takeX = (indices: number[]): unknown =>
+  const [XTrain, XTest] = sets.map((rows) =>
     matrix?.isSparse
-      ? takeSparse(matrix, indices)
+      ? takeSparse(matrix, rows)
       : matrix?.flat
-        ? {
-            data: take(matrix.flat, indices, matrix.columnCount),
-            rows: indices.length,
-            cols: matrix.columnCount,
-          }
-        : take(X as unknown[], indices);
-  return {
-    XTrain: takeX(trainIndices),
-    XTest: takeX(testIndices),
-    yTrain: take(y, trainIndices),
-    yTest: take(y, testIndices),
-    trainIndices,
-    testIndices,
-  } as Split<X, Y>;
+        ? takeFlat(matrix.flat, matrix.columnCount, rows)
+        : take(X as unknown[], rows),
+  );
+  const [yTrain, yTest] = sets.map((rows) => take(y, rows));
+  return { XTrain, XTest, yTrain, yTest, trainIndices, testIndices } as Split<X, Y>;
 }
 
 /** Test rows for each class, by largest remainder, with ties broken at random. Never a whole class. */
@@ -116,22 +112,32 @@ function testQuotas(codes: Uint16Array, classCount: number, testCount: number, r
   return quotas;
 }
 
-/** The given rows, of `width` entries each, in a new list of the same kind. */
-function take(list: ArrayLike<unknown>, indices: number[], width = 1): unknown {
-  // By name, since a subclass's constructor, such as Buffer's, may not take a length.
-  const List = (globalThis as unknown as Record<string, ArrayConstructor>)[typeName(list)];
-  const taken = new List(indices.length * width);
-  for (let index = 0; index < indices.length; index++) {
-    const start = indices[index] * width;
-    // A view costs as much as copying a few numbers one by one.
-    if (width > 4)
-      (taken as unknown as Float64Array).set(
-        (list as Float64Array).subarray(start, start + width),
-        index * width,
-      );
-    else for (let column = 0; column < width; column++) taken[index * width + column] = list[start + column];
-  }
+/** By name, since a subclass's constructor, such as Buffer's, may not take a length. */
+function listLike<List extends ArrayLike<unknown>>(list: List, length: number): List {
+  return new (globalThis as unknown as Record<string, new (length: number) => List>)[typeName(list)](length);
+}
+
+function take(list: ArrayLike<unknown>, rows: number[]): unknown {
+  const taken = listLike(list as unknown[], rows.length);
+  for (let at = 0; at < rows.length; at++) taken[at] = list[rows[at]];
   return taken;
+}
+
+function takeFlat(flat: TypedArray, cols: number, rows: number[]): FlatMatrix {
+  const data = listLike(flat, rows.length * cols);
+  const order = new Uint32Array(rows);
+  const blockRows = Math.ceil(BLOCK_ENTRIES / cols);
+  for (let first = 0; first < order.length; first += blockRows) {
+    const block = order.subarray(first, first + blockRows);
+    touchRows(flat, cols, block);
+    gatherRows(flat, cols, block, data, first * cols);
+  }
+  return { data, rows: rows.length, cols };
+}
+
+function gatherRows(flat: TypedArray, cols: number, rows: Uint32Array, out: TypedArray, to: number): void {
+  for (let at = 0; at < rows.length; at++)
+    for (let from = rows[at] * cols, end = from + cols; from < end; from++) out[to++] = flat[from];
 }
 
 function takeSparse(matrix: SparseRows, rows: number[]): SparseMatrix {

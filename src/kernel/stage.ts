@@ -1,8 +1,8 @@
 // Copies rows from the user's array into kernel memory, where any thread can reach them.
 
 import { Word } from "../../assembly/protocol.ts";
-import type { TypedArray } from "../data/checks.ts";
 import type { DenseRows } from "../data/matrix.ts";
+import { touchRows } from "../data/numbers.ts";
 import { type Heap, roundUp } from "./heap.ts";
 
 export function stagedBytes(rows: DenseRows, count: number): number {
@@ -24,7 +24,6 @@ export function stageRows(
   const rowsPtr = ptr + (rows.isFloat32 ? (rows.flat?.byteOffset ?? 0) % 8 : 0);
   const at = rowsPtr / cells.BYTES_PER_ELEMENT;
   if (order) {
-    // Scattered rows are fetched far faster together, by loads that do not wait for each other, than one copy at a time.
     if (rows.flat) touchRows(rows.flat, rows.columnCount, order.subarray(first, first + count));
     for (let index = 0; index < count; index++)
       rows.copyRows(order[first + index], 1, cells, at + index * rows.columnCount);
@@ -33,12 +32,4 @@ export function stageRows(
   }
   heap.words[task + Word.StagedRows] = rowsPtr;
   heap.words[task + Word.StagedBytes] = cells.BYTES_PER_ELEMENT;
-}
-
-function touchRows(flat: TypedArray, width: number, order: Uint32Array): number {
-  const step = 64 / flat.BYTES_PER_ELEMENT;
-  let sum = 0;
-  for (let index = 0; index < order.length; index++)
-    for (let at = order[index] * width, end = at + width; at < end; at += step) sum += Number(flat[at]);
-  return sum;
 }

@@ -6,70 +6,81 @@ import { Random } from "../data/random.ts";
 import { type Rows, readMatrix } from "../data/rows.ts";
 import type { Piece } from "./stream-reader.ts";
 
-interface KeptRow {
-  draw: number;
-  entryCount: number;
-  label: Label;
-  weight: number;
-}
-
 const MOST_BYTES = 24 * 2 ** 20;
+/** What a row costs beside its entries, here and in the kernel. */
 const BYTES_AROUND_A_ROW = 250;
 
 export class Reservoir {
   readonly #random = new Random(0);
-  readonly #labels = new Set<Label>();
-  #rows: KeptRow[] = [];
+  readonly #seen = new Set<Label>();
   #bar = 1;
+  /** For each kept row. Its entries begin where those of the row before it end. */
+  readonly #draws: number[] = [];
+  readonly #labels: Label[] = [];
+  readonly #weights: number[] = [];
+  readonly #starts = [0];
   /** The kept rows' entries, end to end. Float32 for as long as every row has been. */
   #values: FloatArray = new Float32Array(0);
   #indices: Int32Array | undefined;
-  #entryCount = 0;
 
   offer({ rows, classes, codes, sampleWeight }: Piece): void {
     // The first row of each class stays for good, however rare the class.
-    const isNew = classes.map((label) => !this.#labels.has(label));
-    for (const label of classes) this.#labels.add(label);
+    const isNew = classes.map((label) => !this.#seen.has(label));
+    for (const label of classes) this.#seen.add(label);
     if (!rows.isFloat32 && this.#values.BYTES_PER_ELEMENT === 4)
       this.#values = new Float64Array(this.#values);
     if (rows.isSparse) this.#indices ??= new Int32Array(0);
     const entryBytes = this.#values.BYTES_PER_ELEMENT + (rows.isSparse ? 4 : 0);
+    const starts = this.#starts;
+    // Neighbours that are both kept are copied together.
+    let [runFirst, runCount] = [0, 0];
     for (let row = 0; row < rows.rowCount; row++) {
       const draw = isNew[codes[row]] ? 0 : this.#random.uniform();
       if (draw >= this.#bar) continue;
       isNew[codes[row]] = false;
-      const entryCount = rows.isSparse ? rows.starts[row + 1] - rows.starts[row] : rows.columnCount;
-      const at = this.#entryCount;
-      this.#entryCount += entryCount;
-      if (this.#entryCount > this.#values.length) this.#grow();
-      if (rows.isSparse) rows.copyEntries(row, 1, this.#indices as Int32Array, at, this.#values, at);
-      else rows.copyRows(row, 1, this.#values, at);
-      this.#rows.push({ draw, entryCount, label: classes[codes[row]], weight: sampleWeight?.[row] ?? 1 });
-      const bytes = this.#entryCount * entryBytes + this.#rows.length * BYTES_AROUND_A_ROW;
-      if (bytes > MOST_BYTES && draw > 0) this.#thin();
+      if (row !== runFirst + runCount) {
+        this.#copyRun(rows, runFirst, runCount);
+        [runFirst, runCount] = [row, 0];
+      }
+      runCount++;
+      const end =
+        starts[starts.length - 1] +
+        (rows.isSparse ? rows.starts[row + 1] - rows.starts[row] : rows.columnCount);
+      starts.push(end);
+      this.#draws.push(draw);
+      this.#labels.push(classes[codes[row]]);
+      this.#weights.push(sampleWeight?.[row] ?? 1);
+      if (end * entryBytes + this.#draws.length * BYTES_AROUND_A_ROW <= MOST_BYTES || draw === 0) continue;
+      this.#copyRun(rows, runFirst, runCount);
+      runCount = 0;
+      this.#thin();
     }
+    this.#copyRun(rows, runFirst, runCount);
   }
 
   /** The sample as one matrix. */
   take(cols: number): { rows: Rows; labels: Label[]; weights: Float64Array } {
-    const kept = this.#rows.splice(0);
-    const indptr = new Uint32Array(kept.length + 1);
-    const weights = new Float64Array(kept.length);
-    for (const [row, { entryCount, weight }] of kept.entries()) {
-      indptr[row + 1] = indptr[row] + entryCount;
-      weights[row] = weight;
-    }
-    const values = this.#values.subarray(0, this.#entryCount);
-    const indices = this.#indices?.subarray(0, this.#entryCount);
-    const X = indices
-      ? { values, indices, indptr, rows: kept.length, cols }
-      : { data: values, rows: kept.length, cols };
-    return { rows: readMatrix("X", X), labels: kept.map(({ label }) => label), weights };
+    const [indptr, rows] = [new Uint32Array(this.#starts), this.#draws.length];
+    const values = this.#values.subarray(0, indptr[rows]);
+    const indices = this.#indices?.subarray(0, indptr[rows]);
+    const X = indices ? { values, indices, indptr, rows, cols } : { data: values, rows, cols };
+    return { rows: readMatrix("X", X), labels: this.#labels, weights: new Float64Array(this.#weights) };
+  }
+
+  /** Copies in the entries of the last `count` rows that were kept. */
+  #copyRun(rows: Rows, first: number, count: number): void {
+    if (count === 0) return;
+    const last = this.#draws.length;
+    const [at, end] = [this.#starts[last - count], this.#starts[last]];
+    if (end > this.#values.length) this.#grow(end);
+    if (rows.isSparse) rows.copyEntries(first, count, this.#indices as Int32Array, at, this.#values, at);
+    else rows.copyRows(first, count, this.#values, at);
   }
 
   // Pages that are never written cost nothing, so a few large steps are cheapest.
-  #grow(): void {
-    const length = Math.max(2 * this.#entryCount, Math.min(16 * this.#entryCount, MOST_BYTES / 2));
+  #grow(entryCount: number): void {
+    const most = MOST_BYTES / this.#values.BYTES_PER_ELEMENT;
+    const length = Math.max(2 * entryCount, Math.min(16 * entryCount, most));
     const grown = <List extends FloatArray | Int32Array>(list: List): List => {
       const longer = new (list.constructor as new (length: number) => List)(length);
       longer.set(list);
@@ -81,15 +92,21 @@ export class Reservoir {
 
   #thin(): void {
     this.#bar *= 0.7;
-    let [from, to] = [0, 0];
-    this.#rows = this.#rows.filter(({ draw, entryCount }) => {
-      from += entryCount;
-      if (draw >= this.#bar) return false;
-      this.#values.copyWithin(to, from - entryCount, from);
-      this.#indices?.copyWithin(to, from - entryCount, from);
-      to += entryCount;
-      return true;
-    });
-    this.#entryCount = to;
+    const starts = this.#starts;
+    const lists: unknown[][] = [this.#draws, this.#labels, this.#weights];
+    let kept = 0;
+    for (let row = 0; row < this.#draws.length; row++) {
+      if (this.#draws[row] >= this.#bar) continue;
+      const [from, end] = [starts[row], starts[row + 1]];
+      this.#values.copyWithin(starts[kept], from, end);
+      this.#indices?.copyWithin(starts[kept], from, end);
+      this.#draws[kept] = this.#draws[row];
+      this.#labels[kept] = this.#labels[row];
+      this.#weights[kept] = this.#weights[row];
+      starts[kept + 1] = starts[kept] + end - from;
+      kept++;
+    }
+    for (const list of lists) list.length = kept;
+    starts.length = kept + 1;
   }
 }
