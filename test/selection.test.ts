@@ -179,18 +179,6 @@ describe.each([0, 0.5, 1])("the default search with l1Ratio %d", (l1Ratio) => {
     ).toHaveLength(4);
   });
 
-  it.skipIf(!dataFolder)("does not crawl on the census under an elastic net", { timeout: 60_000 }, () => {
-    const lines = readFileSync(join(dataFolder, "adult-train.csv"), "utf8").trim().split("\n");
-    const rows = lines.map((line) => line.split(",").map((cell) => cell.trim()));
-    const X = rows.map((row) => ({ ...row.slice(0, -1).map((cell) => (/^\d+$/.test(cell) ? +cell : cell)) }));
-    const warn = vi.spyOn(console, "warn");
-    new LogisticRegressionCV({ l1Ratio: 0.5, maxIterations: 200 }).fit(
-      X,
-      rows.map((row) => row.at(-1)),
-    );
-    expect(warn).not.toHaveBeenCalled();
-  });
-
   it.skipIf(!dataFolder).each(["wdbc.data", "spambase.data"])("matches a fine grid on %s", (file) => {
     const data = readData(referenceFits().find((fit) => fit.file === file));
     expectAsGoodAsFine(data.X, data.y);
@@ -306,4 +294,16 @@ describe("LogisticRegressionCV", () => {
       /not cross/,
     ],
   ])("refuses %s", (_, action, Kind, message) => expectRefusal(action, Kind, message));
+});
+
+it.skipIf(!dataFolder)("does not crawl on the census under an elastic net", { timeout: 60_000 }, () => {
+  const lines = readFileSync(join(dataFolder, "adult-train.csv"), "utf8").trim().split("\n");
+  const rows = lines.map((line) => line.split(",").map((cell) => cell.trim()));
+  const X = rows.map((row) => ({ ...row.slice(0, -1).map((cell) => (/^\d+$/.test(cell) ? +cell : cell)) }));
+  const warn = vi.spyOn(console, "warn");
+  new LogisticRegressionCV({ l1Ratio: 0.5, maxIterations: 200 }).fit(
+    X,
+    rows.map((row) => row.at(-1)),
+  );
+  expect(warn).not.toHaveBeenCalled();
 });
