@@ -181,8 +181,8 @@ describe("the encoding", () => {
   });
 
   it.each([
-    ...["#.5 kg", "#kg", "#,5 m²", "# sq ft", "-#°C", "#W", "#.5M", "5 ft # in", "# km/h", "# years old"],
-    ...["USD #.50", "EUR #", "#.50 CHF", "R$ #.50", "US$#", "Rs. #", "kr #,-", "pH #.2"],
+    ...["#.5 kg", "#kg", "#,5 m²", "# sq ft", "-#°C", "# W", "#.5M", "5 ft # in", "# km/h", "# years old"],
+    ...["USD #.50", "EUR #", "#.50 CHF", "R$ #.50", "US$#", "Rs. #", "kr #,-", "RM#.50", "$#k"],
   ])("refuses measurements such as %s, unless they are declared", (form) => {
     for (const distinct of [11, 40]) {
       const cells = times(distinct > 11 ? 200 : 11, (row) => form.replace("#", `${1 + (row % distinct)}`));
@@ -206,11 +206,29 @@ describe("the encoding", () => {
       "# Main St",
       "#.jpg",
       "10.0.0.#",
+      ...["iOS #.1", "RM1#", "Rs1#", "1000#X", "$#-$99"],
     ].map((form) => [form, (row) => form.replace("#", `${row + 1}`)]),
+    ["terms", (row) => `${1990 + (row >> 1)} ${["Spring", "Fall"][row % 2]}`],
+    ["cars", (row) => `${2000 + (row >> 2)} ${["Ford", "Honda", "Kia", "BMW"][row % 4]}`],
+    ["sizes", (row) => `${30 + (row >> 1)}${"BR"[row % 2]}`],
+    ["check letters", (row) => `${24378239 + row}${"CDEFGHJK"[row % 8]}`],
     ["seats", (row) => `${1 + (row >> 2)}${"ABCD"[row % 4]}`],
   ])("takes %s for codes", (_, code) => {
     expect(fitColumn(times(60, code)).report.leftOut).toEqual([{ column: "cell", reason: "identifier" }]);
     expect(fitColumn(times(120, (row) => code(row % 40))).featureNames).toHaveLength(41);
+  });
+
+  it("takes hours for categories", () => {
+    const hours = times(130, (row) => (row % 13 ? `${row % 13}pm` : "11am"));
+    expect(fitColumn(hours).featureNames).toHaveLength(14);
+  });
+
+  it.each([
+    ["#.5 kg", "#.2 lb"],
+    ["USD #", "EUR #"],
+  ])("refuses a mix of %s and %s", (...forms) => {
+    const cells = times(40, (row) => forms[row % 2].replace("#", `${row + 1}`));
+    expectRefusal(() => fitColumn(cells), TypeError, `got "${cells[0]}"`);
   });
 
   it("takes a few quantities for categories", () => {

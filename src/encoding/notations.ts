@@ -3,9 +3,15 @@
 const NUMBER = String.raw`[-+−]?(?:\d+(?:[,.'\s]\d+)*|\.\d+)`;
 const UNIT = String.raw`[\p{L}\p{Sc}°%'"][\p{L}\p{Sc}°/²³]{0,11}(?:[23]|\.| \p{Ll}+)?`;
 const WITH_UNIT = new RegExp(String.raw`^[<>~≤≥]?\s?${NUMBER}\s?${UNIT}(?:\s?\d+\s?${UNIT})?$`, "u");
-const WITH_PREFIX = new RegExp(String.raw`^[-−]?(?<prefix>[\p{L}\p{Sc}]{1,4})(?<gap>\.?\s?)${NUMBER}`, "u");
-const CURRENCY = /\p{Sc}|^(?:R[sMp]|[kK]r|Fr)$/u;
-const ORDINAL = /^\d+(?:st|nd|rd|th)\b/i;
+const WITH_PREFIX = new RegExp(
+  String.raw`^[-−]?(?<prefix>[\p{L}\p{Sc}]{1,4})\.?\s?${NUMBER}(?:[,./]-|\s?${UNIT})?$`,
+  "u",
+);
+const SHORT_CURRENCY = /^(?:R[sMp]|[kK]r|Fr)$/;
+/** Sizes and identifiers such as "38B", ordinals and hours. */
+const CODE = /^\d+\p{Lu}$|^\d+(?:st|nd|rd|th)\b|\d\s?[apAP][mM]$/u;
+/** No name or code looks like "45.9 kg", whatever units stand beside it. */
+const MEASUREMENT = /\d[.,]\d+\s?\p{Ll}+$/u;
 
 const MONTH = String.raw`(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?`;
 const DAYS = [
@@ -24,28 +30,32 @@ export const SAMPLE_WORDS = 1000;
 
 let currencyCodes: Set<string> | undefined;
 
-/** Such as "45.9 kg", "5 ft 11 in" or "USD 12.50". Letters before digits are otherwise a code, as in "C85" or "E11.9". */
+/** Such as "45.9 kg", "5 ft 11 in" or "USD 12.50". */
 export function isQuantity(text: string): boolean {
   if (text.length >= 40) return false;
-  if (WITH_UNIT.test(text)) return !ORDINAL.test(text) && !DATE.test(text);
-  const match = WITH_PREFIX.exec(text);
-  if (!match?.groups) return false;
-  const { prefix, gap } = match.groups;
-  if (CURRENCY.test(prefix)) return true;
-  if (match[0] !== text) return false;
-  // Order numbers such as "INR00123" and "TOP1042" are no prices.
-  const hasFraction = /\d[.,]\d+$/.test(text);
-  currencyCodes ??= new Set(Intl.supportedValuesOf?.("currency"));
-  return currencyCodes.has(prefix) ? hasFraction || /\s[1-9]/.test(text) : hasFraction && /\s/.test(gap);
+  return WITH_UNIT.test(text) ? !CODE.test(text) && !DATE.test(text) : isPrice(text);
 }
 
-/** Whether most of the distinct `words` are numbers with a few units among them. */
+function isPrice(text: string): boolean {
+  const prefix = WITH_PREFIX.exec(text)?.groups?.prefix;
+  if (!prefix) return false;
+  if (/\p{Sc}/u.test(prefix)) return true;
+  currencyCodes ??= new Set(Intl.supportedValuesOf?.("currency"));
+  // Without a gap or a fraction it is a room or an order, such as "RM118" or "INR00123".
+  return (SHORT_CURRENCY.test(prefix) || currencyCodes.has(prefix)) && /\s[1-9]|\d[.,]\d/.test(text);
+}
+
+/** Whether most of the distinct `words` are quantities, nearly all in one unit. In "2016 Kia" the word varies. */
 export function areQuantities(words: readonly string[]): boolean {
   const quantities = words.filter(isQuantity);
-  const units = new Set(quantities.map((text) => text.replace(/[-+−\d.,\s]/g, "")));
-  // Seats and flats, such as "12A" and "12B", are lettered from the start of the alphabet.
-  const areLettered = (units.has("A") && units.has("B")) || (units.has("a") && units.has("b"));
-  return 2 * quantities.length > words.length && 3 * units.size <= quantities.length && !areLettered;
+  const doubtful = quantities.filter((text) => !MEASUREMENT.test(text) && !isPrice(text));
+  const counts = new Map<string, number>();
+  for (const text of doubtful) {
+    const unit = text.replace(/[-+−<>~≤≥\d.,\s]/g, "").toLowerCase();
+    counts.set(unit, (counts.get(unit) ?? 0) + 1);
+  }
+  const inOtherUnits = doubtful.length - Math.max(0, ...counts.values());
+  return 2 * quantities.length > words.length && 10 * inOtherUnits <= quantities.length;
 }
 
 export function areDates(words: readonly string[]): boolean {
