@@ -276,6 +276,12 @@ describe("predict and evaluate", () => {
     expect(predict(blank)).toBe(predict(marked));
   });
 
+  it.each(["\r\n", "\r\r\n", "\r"])("takes %j for one line end", (end) => {
+    const predict = (input) => succeed(["predict", "example.json"], { input }).stdout;
+    const input = lines.toSpliced(3, 0, "").join("\n");
+    expect(predict(input.replaceAll("\n", end))).toBe(predict(input));
+  });
+
   it("lines its output up with a file of many blocks", () => {
     train("x,v,y\n1,10,a\n2,90,b\n");
     const rows = Array.from({ length: 30_001 }, (_, row) => [`${row},${"0".repeat(200)}`, "", ","][row % 3]);

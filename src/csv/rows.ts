@@ -21,7 +21,8 @@ export interface Split {
 
 /** Every other function here expects text that has been through this one. */
 export function unifyLineEnds(text: string): string {
-  return text.includes("\r") ? text.replace(/\r\n?/g, "\n") : text;
+  // On Windows, a program that writes CRLF in text mode doubles the CR.
+  return text.includes("\r") ? text.replace(/\r(?:\r?\n)?/g, "\n") : text;
 }
 
 export function countLineEnds(text: string): number {
