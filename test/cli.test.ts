@@ -14,6 +14,8 @@ import {
   summarize,
   trainTestSplit,
 } from "../src/index.ts";
+import { partsOf } from "../src/model/classifier.ts";
+import { withDefaults } from "../src/model/options.ts";
 import { commandPath, examplePath, inScratchFolder } from "./support/command.ts";
 
 const { folder, read, write, succeed, json, train, fail } = inScratchFolder();
@@ -446,6 +448,20 @@ it.each(
   ].map(([args, input, message]) => ({ args, input, message })),
 )("fails in one line: $message", ({ args, input, message }) => {
   expect(fail(args, { input })).toContain(message);
+});
+
+it("shows the library's defaults in its help", () => {
+  const help = ["train", "summary"].map((command) => succeed(["help", command]).stdout).join("");
+  const { C, l1Ratio, tol, maxIterations, threshold, seed, epochs, batchSize, init, optimizer } =
+    withDefaults({});
+  const few = [X.slice(0, 200).map(({ months }) => ({ months })), y.slice(0, 200)] as const;
+  const search = new LogisticRegressionCV({ Cs: [1, 2] }).fit(...few);
+  const { scores, scoring } = partsOf(search, "help").fitted.selection;
+  const { level } = summarize(new LogisticRegression({ C: Infinity }).fit(...few), ...few);
+  const model = { C, "l1-ratio": l1Ratio, tol, "max-iterations": maxIterations, threshold, seed };
+  const descent = { epochs, "batch-size": batchSize, init, optimizer };
+  for (const [name, value] of Object.entries({ ...model, ...descent, folds: scores.length, scoring, level }))
+    expect(help.match(new RegExp(`--${name} <.*?\\(default:\\s+([^,)]+)`, "s"))[1], name).toBe(`${value}`);
 });
 
 it("keeps its dependencies out of the library's files", () => {

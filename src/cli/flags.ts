@@ -3,6 +3,9 @@
 import { InvalidArgumentError, Option } from "commander";
 import { parseNumber } from "../encoding/cells.ts";
 import { SCORINGS } from "../model/fitted.ts";
+import { withDefaults } from "../model/options.ts";
+
+const DEFAULTS = withDefaults({});
 
 export function number(text: string): number {
   const value = /^inf(inity)?$/i.test(text) ? Infinity : parseNumber(text);
@@ -71,31 +74,35 @@ export const readingFlags = (...own: Option[]): Option[] =>
 export const categoricalFlag = (): Option =>
   columnsFlag("categorical", "columns whose numbers are codes for categories");
 
-export const modelFlags = (defaultC: string, ...own: Option[]): Option[] =>
+export const modelFlags = (defaultC: number, ...own: Option[]): Option[] =>
   group("Model:", [
     flag(
       "-C, --C <number>",
       `inverse penalty strength; Infinity is no penalty (default: ${defaultC})`,
       number,
     ),
-    flag("--l1-ratio <number>", "0 is ridge, 1 is lasso (default: 0)", number),
+    flag("--l1-ratio <number>", `0 is ridge, 1 is lasso (default: ${DEFAULTS.l1Ratio})`, number),
     flag("--no-fit-intercept", "fit no intercept"),
-    flag("--tol <number>", "the gap to the optimum to reach (default: 1e-6)", number),
-    flag("--max-iterations <count>", "(default: 1000)", number),
+    flag("--tol <number>", `the gap to the optimum to reach (default: ${DEFAULTS.tol})`, number),
+    flag("--max-iterations <count>", `(default: ${DEFAULTS.maxIterations})`, number),
     flag("--threads <count>", "the most to use (default: all cores)", number),
     ...own,
   ]);
 
 export const trainingFlags = (): Option[] => [
   ...modelFlags(
-    "1",
+    DEFAULTS.C,
     flag("--class-weight <weights>", "balanced, or pairs such as no=1,yes=5", classWeight),
     flag(
       "--threshold <number>",
-      "the probability from which the second of two classes is predicted (default: 0.5)",
+      `the probability from which the second of two classes is predicted (default: ${DEFAULTS.threshold})`,
       number,
     ),
-    flag("--seed <number>", "for the held-out rows, the folds and shuffling (default: 0)", number),
+    flag(
+      "--seed <number>",
+      `for the held-out rows, the folds and shuffling (default: ${DEFAULTS.seed})`,
+      number,
+    ),
     flag("--warm-start <model>", "start from the coefficients of a saved model"),
     flag("--solver <name>", "auto finds the optimum; sgd is gradient descent").choices(["auto", "sgd"]),
   ),
@@ -109,10 +116,14 @@ export const trainingFlags = (): Option[] => [
   ]),
   ...group("With --solver sgd:", [
     flag("--learning-rate <number>", "(default: the solver picks its steps)", number),
-    flag("--epochs <count>", "(default: 1000)", number),
-    flag("--batch-size <count>", "Infinity is full-batch descent (default: 32)", number),
+    flag(
+      "--epochs <count>",
+      `(default: ${DEFAULTS.epochs}, or ${withDefaults({ batchSize: Infinity }).epochs} for full-batch descent)`,
+      number,
+    ),
+    flag("--batch-size <count>", `Infinity is full-batch descent (default: ${DEFAULTS.batchSize})`, number),
     flag("--no-shuffle", "keep the rows in order"),
-    flag("--init <name>", "(default: zeros)").choices(["zeros", "uniform"]),
-    flag("--optimizer <name>", "(default: plain)").choices(["plain", "momentum", "adam"]),
+    flag("--init <name>", `(default: ${DEFAULTS.init})`).choices(["zeros", "uniform"]),
+    flag("--optimizer <name>", `(default: ${DEFAULTS.optimizer})`).choices(["plain", "momentum", "adam"]),
   ]),
 ];

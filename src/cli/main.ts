@@ -79,7 +79,7 @@ addCommand("summary", "fit without a penalty, and print standard errors, p-value
   flag("--level <share>", "of the confidence intervals (default: 0.95)", numberBelow(1)),
   jsonFlag(),
   ...readingFlags(categoricalFlag()),
-  ...modelFlags("Infinity"),
+  ...modelFlags(Infinity),
 ]);
 
 // The library's warnings become notes, so that the two fits of train do not both print one.
