@@ -227,6 +227,20 @@ describe("a last row of totals", () => {
     expect(output(`${clean}Total,${sums}\n`)).toBe(output(clean));
   });
 
+  it("is predicted where it has no name", () => {
+    train(clean);
+    const { stdout, stderr } = succeed(["predict", "model.json"], { input: `${clean},${sums}\n` });
+    expect(probabilitiesIn(stdout)).toHaveLength(41);
+    expect(stderr).toContain("on line 42, may hold totals");
+  });
+
+  it("is data where small counts add up by chance", () => {
+    const input = `a,b,y\n${"1,1,yes\n0,0,no\n".repeat(5)}5,5,yes\n`;
+    expect(json(["train", "--holdout", "0", "--out", "model.json"], { input }).rows).toBe(11);
+    const { stdout } = succeed(["predict", "model.json"], { input: `a,b\n${"1,1\n".repeat(5)}5,5\n` });
+    expect(probabilitiesIn(stdout)).toHaveLength(6);
+  });
+
   it("stops a fit where it may be data, but not a prediction", () => {
     const input = `${clean}Total,1,2,1\n`;
     expect(fail(["train"], { input })).toContain("line 42: this last row may hold totals or data");

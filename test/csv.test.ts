@@ -142,8 +142,10 @@ describe("the last row", () => {
   });
 
   it.each([
-    ["a name and no sums", "4.6,16,Total,yes"],
-    ["one sum and no name", "1,183,Oslo,yes"],
+    ["a name and sums that are out of date", "70,250,Total,yes"],
+    ["a name and nothing seen before", "4.6,16,Total,12"],
+    ["one sum and nothing seen before", "1.1,183,All,12"],
+    ["large sums and a known label", "55.5,183,,yes"],
   ])("is not guessed at, for %s", (_, last) => {
     expect(() => splitTarget(readCsv(`${clean}${last}\n`))).toThrow(/line 14: this last row may hold totals/);
   });
@@ -155,6 +157,12 @@ describe("the last row", () => {
   it.each([
     ["sums by chance", "x,y\n1,0\n2,1\n3,1\n"],
     ["doses that double", `dose,y\n${Array.from({ length: 14 }, (_, row) => `${2 ** row},a`).join("\n")}`],
+    ["one sum beside known text", `${clean}1,183,Oslo,yes\n`],
+    ["a new level called Total and no sums", `${clean}4.6,16,Total,yes\n`],
+    ["a person called Summa", "name,age,y\nAda,30,no\nBo,41,yes\nCy,52,no\nSumma,44,yes\n"],
+    ["small sums and a known label", `a,b,y\n${"1,1,yes\n0,0,no\n".repeat(5)}5,5,yes\n`],
+    ["small sums and a known class number", `a,b,y\n${"1,1,1\n0,0,0\n".repeat(5)}5,5,1\n`],
+    ["one small sum", `age,claims,y\n${"30,1,yes\n50,0,no\n".repeat(5)}44,5,yes\n`],
     ["a level called Total", "knee,x,y\nTotal,5,a\nPartial,4,b\nTotal,7,a\n"],
   ])("is data where it has %s", (_, text) => {
     expect(readCsv(text).totals).toBeUndefined();

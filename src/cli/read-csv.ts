@@ -32,6 +32,7 @@ export async function* readCsvBatches(input: Input, layout: Layout, plan: Plan):
   let line = 1;
   let unlabelled = 0;
   let unfinished = "";
+  let previous = { text: "", line };
   for await (const { block, isLast } of markLast(input.blocks, layout.delimiter)) {
     let text = unfinished + block;
     if (line < firstLine) {
@@ -42,11 +43,12 @@ export async function* readCsvBatches(input: Input, layout: Layout, plan: Plan):
     let read = readKeepingSpelling(text, line, layout, plan, isLast);
     let batch = read.builder.finish();
     read.builder.addTo(sums, batch);
-    const data = isLast && !read.unfinished ? withoutTotals(text, line, layout, read, sums) : text;
+    const data = isLast && !read.unfinished ? withoutTotals(text, line, layout, read, sums, previous) : text;
     if (data !== text) {
       read = readKeepingSpelling(data, line, layout, plan, isLast);
       batch = read.builder.finish();
     }
+    previous = { text, line };
     ({ unfinished, nextLine: line, plan } = read);
     unlabelled += read.builder.unlabelled;
     if (batch.lines.length > 0 || batch.emptyLines?.length) yield batch;
@@ -72,25 +74,33 @@ async function* markLast(blocks: AsyncIterable<string>, delimiter: string) {
   yield { block: held, isLast: true };
 }
 
-/** The text of the last block, less any row of totals. */
+/** The text of the last block, less any row of totals. That block may be short, so the `previous` one is compared too. */
 function withoutTotals(
   text: string,
   line: number,
   layout: Layout,
   { builder, plan }: PlannedBlock,
   sums: ColumnSums,
+  previous: { text: string; line: number },
 ): string {
   if (builder.line === 0) return text;
   const { source, delimiter, decimal } = layout;
   const end = skipLines(text, builder.line - line);
   const [last] = splitRows(end, delimiter, builder.line).rows;
-  const totals = findTotalsRow(last, sums, decimal, () => splitRows(text, delimiter, line).rows);
-  if (totals?.isCertain) {
+  const totals = findTotalsRow(last, sums, decimal, () =>
+    [previous, { text, line }].flatMap((block) => splitRows(block.text, delimiter, block.line).rows),
+  );
+  if (!totals) return text;
+  const isPredicting = plan.target === undefined;
+  // A prediction too many does less harm than one too few.
+  if (totals.isCertain && (totals.isNamed || !isPredicting)) {
     note(describeTotals(totals.line));
     return text.slice(0, -end.length);
   }
+  if (isPredicting)
+    note(`The last row, on line ${totals.line}, may hold totals. It is predicted like the others.`);
   // Without a label, a row bears on no model and no figure.
-  if (totals && plan.target !== undefined && builder.hasLabel) throw unclearTotals(source, totals);
+  else if (builder.hasLabel) throw unclearTotals(source, totals);
   return text;
 }
 

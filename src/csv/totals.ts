@@ -1,17 +1,21 @@
 // Whether the last row of a table holds totals, as a spreadsheet adds them, and not data.
 
-import { type DecimalMark, numberIn } from "./cells.ts";
+import { type DecimalMark, isGap, looksNumeric, numberIn } from "./cells.ts";
 import type { Row } from "./rows.ts";
 
 export interface TotalsRow {
   line: number;
   /** Otherwise it may be data too. */
   isCertain: boolean;
+  /** A cell says "Total" or the like. */
+  isNamed: boolean;
 }
 
 const TOTAL = /^(grand |sub-?)?(total[es]?|totaal|sum|summ?[ae]|somm[ae]|gesamt(summe)?)\s*:?$/i;
 /** Cells and their total are often saved rounded. */
 const TOLERANCE = 1e-3;
+/** Below this, whole numbers are the sum of a column of rare counts by chance. */
+const LEAST_LARGE = 20;
 
 /** Of the numbers in each column, the last row's included. */
 export class ColumnSums {
@@ -38,39 +42,53 @@ export class ColumnSums {
   }
 }
 
-/** Gives undefined for a row of data. `nearbyRows` is called only for a row that is named like a total. */
+/** Gives undefined for a row of data. `nearbyRows` is called only for a row with a name or a sum. */
 export function findTotalsRow(
   { cells, line }: Row,
   columns: ColumnSums,
   mark: DecimalMark | undefined,
   nearbyRows: () => readonly Row[],
 ): TotalsRow | undefined {
-  const { matches, misses, standsOut } = compareWithSums(cells, columns, mark);
+  const { isSum, matches, misses, largeMatches, hasLarge } = compareWithSums(cells, columns, mark);
   const named = cells.findIndex((cell) => TOTAL.test(cell));
+  if (named < 0 && matches === 0) return undefined;
+  const above = nearbyRows().filter((row) => row.line < line);
+  const recurs = (column: number): boolean => above.some((row) => row.cells[column] === cells[column]);
+  // Data repeat the labels and values of other rows. Totals have no reason to.
+  const isLikeData = cells.some((cell, column) => !isSum[column] && !isGap(cell) && recurs(column));
+
   // A level such as "Total", for a kind of knee replacement, also stands in other rows.
-  const isNamed =
-    named >= 0 && !nearbyRows().some((row) => row.line < line && row.cells[named] === cells[named]);
-  if (isNamed) return { line, isCertain: matches > misses };
-  return standsOut && matches >= misses ? { line, isCertain: matches > 1 && misses === 0 } : undefined;
+  if (named >= 0 && !recurs(named)) {
+    if (matches > misses) return { line, isNamed: true, isCertain: largeMatches > 0 || !isLikeData };
+    const isAmongNumbers =
+      2 * above.filter((row) => looksNumeric(row.cells[named] ?? "")).length > above.length;
+    return hasLarge || isAmongNumbers || !isLikeData ? { line, isNamed: true, isCertain: false } : undefined;
+  }
+  const areAllSums = matches > 1 && misses === 0 && !isLikeData;
+  const areLargeSums = matches >= misses && largeMatches > (isLikeData ? 1 : 0);
+  if (!areAllSums && !areLargeSums) return undefined;
+  return { line, isNamed: false, isCertain: areAllSums && areLargeSums };
 }
 
 /** Counts the cells that are the sum of the numbers above them, and those that are not. */
 function compareWithSums(cells: string[], columns: ColumnSums, mark: DecimalMark | undefined) {
-  let [matches, misses, standsOut] = [0, 0, false];
+  const isSum: boolean[] = [];
+  let [matches, misses, largeMatches, hasLarge] = [0, 0, 0, false];
   for (const [column, total] of columns.sums.entries()) {
     const own = numberIn(cells[column], mark);
     const [sum, squares] = [total - own, columns.squares[column] - own * own];
+    isSum[column] = Math.abs(own - sum) <= TOLERANCE * Math.abs(sum) + 1e-9 * Math.sqrt(Math.abs(squares));
     // To repeat the only number above is no sign of a sum.
     const hasSeveral = squares > 0 && Math.abs((sum * sum) / squares - 1) > 1e-9;
     if (!hasSeveral) continue;
-    if (Math.abs(own - sum) > TOLERANCE * Math.abs(sum) + 1e-9 * Math.sqrt(squares)) misses++;
-    else {
-      matches++;
-      // Data match by chance, as in 1, 2, 3 or in doses that double. A cell this large is a sum of five or more.
-      standsOut ||= own * own > 4 * squares;
-    }
+    // Data match by chance, as in 1, 2, 3 or in doses that double. A cell this large is a sum of five or more.
+    const isLarge = own * own > 4 * squares && (Math.abs(own) >= LEAST_LARGE || !Number.isInteger(own));
+    hasLarge ||= isLarge;
+    if (isSum[column]) matches++;
+    else misses++;
+    if (isSum[column] && isLarge) largeMatches++;
   }
-  return { matches, misses, standsOut };
+  return { isSum, matches, misses, largeMatches, hasLarge };
 }
 
 export function unclearTotals(source: string, { line }: TotalsRow): Error {
