@@ -3,6 +3,7 @@
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
+import { median, timeMs } from "../native/measure.js";
 
 /** The originals are installed once, for the tests. */
 export const requireOriginal = createRequire(new URL("../../test/adapters/package.json", import.meta.url));
@@ -19,18 +20,8 @@ export function readTable(file, separator) {
   return lines.map((line) => line.split(separator));
 }
 
-export function milliseconds(work) {
-  const start = performance.now();
-  work();
-  return performance.now() - start;
-}
-
-export function median(times) {
-  return times.toSorted((left, right) => left - right)[times.length >> 1];
-}
-
 export function medianMilliseconds(work, repeats) {
-  return median(Array.from({ length: isSmokeTest ? 1 : repeats }, () => milliseconds(work)));
+  return median(Array.from({ length: isSmokeTest ? 1 : repeats }, () => timeMs(work)));
 }
 
 export const rounded = (number) => Number(number.toPrecision(3));

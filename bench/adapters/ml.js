@@ -1,15 +1,8 @@
 // logit-wasm/ml against ml-logistic-regression, on the same Matrix objects and options.
 
 import Ours from "../../dist/ml.js";
-import {
-  isSmokeTest,
-  medianMilliseconds,
-  milliseconds,
-  readTable,
-  requireOriginal,
-  rounded,
-  synthetic,
-} from "./common.js";
+import { timeMs } from "../native/measure.js";
+import { isSmokeTest, medianMilliseconds, readTable, requireOriginal, rounded, synthetic } from "./common.js";
 
 const Original = requireOriginal("ml-logistic-regression");
 const { Matrix } = requireOriginal("ml-matrix");
@@ -17,7 +10,7 @@ const { Matrix } = requireOriginal("ml-matrix");
 function compare(name, X, labels, options, target) {
   const Y = Matrix.columnVector(labels);
   const ours = medianMilliseconds(() => new Ours(options).train(X, Y), 5);
-  const original = milliseconds(() => new Original(options).train(X, Y));
+  const original = timeMs(() => new Original(options).train(X, Y));
   const { numSteps } = new Ours(options);
   return {
     name,

@@ -1,14 +1,8 @@
 // logit-wasm/natural against natural, with natural's Porter stemmer. Times include tokenising.
 
 import { LogisticRegressionClassifier as Ours } from "../../dist/natural.js";
-import {
-  isSmokeTest,
-  medianMilliseconds,
-  milliseconds,
-  readTable,
-  requireOriginal,
-  rounded,
-} from "./common.js";
+import { timeMs } from "../native/measure.js";
+import { isSmokeTest, medianMilliseconds, readTable, requireOriginal, rounded } from "./common.js";
 
 const { LogisticRegressionClassifier: Original, PorterStemmer } = requireOriginal("natural");
 const HELD_OUT = 1000;
@@ -33,7 +27,7 @@ function compare(messages, heldOut) {
   };
   let classifier;
   try {
-    const original = milliseconds(() => {
+    const original = timeMs(() => {
       classifier = train(Original, messages);
     });
     return {
@@ -50,7 +44,7 @@ function compare(messages, heldOut) {
 
 const messages = readTable("SMSSpamCollection", "\t");
 if (messages) {
-  const cold = milliseconds(() => train(Ours, messages));
+  const cold = timeMs(() => train(Ours, messages));
   console.log(`All ${messages.length} messages, first call: ${rounded(cold)} ms (target: under 1000)`);
   const results = [];
   for (let count = 125; count <= messages.length - HELD_OUT; count *= 2) {

@@ -1,15 +1,8 @@
 // A fit from a tensor or an Arrow table, against the fit from the same numbers in a flat array.
 
 import { LogisticRegression } from "../../dist/index.js";
-import {
-  isSmokeTest,
-  median,
-  milliseconds,
-  requireOriginal,
-  rounded,
-  synthetic,
-  toColumns,
-} from "./common.js";
+import { median, timeMs } from "../native/measure.js";
+import { isSmokeTest, requireOriginal, rounded, synthetic, toColumns } from "./common.js";
 
 const tf = requireOriginal("@tensorflow/tfjs");
 const arrow = requireOriginal("apache-arrow");
@@ -24,7 +17,7 @@ function compare(rows, cols, Numbers) {
   // In turns, so that a drifting machine slows them all alike.
   for (let round = 0; round < (isSmokeTest ? 5 : 15); round++) {
     for (const [name, input] of Object.entries(inputs))
-      times[name].push(milliseconds(() => new LogisticRegression().fit(...input)));
+      times[name].push(timeMs(() => new LogisticRegression().fit(...input)));
   }
   tf.dispose(inputs.tensor);
   const { flat, ...others } = times;

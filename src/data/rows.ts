@@ -18,20 +18,12 @@ export type MatrixLike<X extends Matrix> = X extends RowMatrix | Records
 
 export type Rows = DenseRows | SparseRows;
 
-/**
- * An array of no rows is taken to have `columnsIfEmpty` columns.
- * Of a table that names its columns, those in `columnNames` are taken, in that order.
- */
-export function readMatrix(
-  argument: string,
-  matrix: unknown,
-  columnsIfEmpty = 0,
-  columnNames?: readonly string[],
-): Rows {
+/** An array of no rows is taken to have `columnsIfEmpty` columns. */
+export function readMatrix(argument: string, matrix: unknown, columnsIfEmpty = 0): Rows {
   if (!isRecord(matrix)) return new DenseRows(argument, matrix, columnsIfEmpty);
   // Tables come first: a data frame has a property for each column, and one may be named "indices".
   const table = asTable(matrix);
-  if (table) return new TableRows(argument, table, columnNames);
+  if (table) return new TableRows(argument, table);
   if ("indptr" in matrix || "indices" in matrix) return new SparseRows(argument, matrix);
   return new DenseRows(argument, isTensor(matrix) ? flattenTensor(argument, matrix) : matrix);
 }

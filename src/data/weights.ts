@@ -18,6 +18,7 @@ export function readWeights(argument: string, value: unknown, rowCount: number):
   const given = checkList(argument, value, rowCount);
   const weights = toNumbers(given);
   const row = findOutside(weights, 0, Number.MAX_VALUE);
-  if (row >= 0) throw badNumber(`${argument}, row ${row}`, "a finite number of at least 0", given[row]);
-  return weights;
+  if (row < 0) return weights;
+  const bad = Number.isNaN(weights[row]) ? given[row] : weights[row];
+  throw badNumber(`${argument}, row ${row}`, "a finite number of at least 0", bad);
 }

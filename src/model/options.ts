@@ -44,7 +44,7 @@ export interface Options {
   solver?: "auto" | "sgd";
   /** The gap to reach: objective / optimum − 1. Default 1e-6. */
   tol?: number;
-  /** Default 1000. */
+  /** Default 10,000. */
   maxIterations?: number;
   /** Start from the current coefficients. Default false. */
   warmStart?: boolean;
