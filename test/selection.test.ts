@@ -185,6 +185,28 @@ describe.each([0, 0.5, 1])("the default search with l1Ratio %d", (l1Ratio) => {
   });
 });
 
+describe("the default values at a given learningRate", () => {
+  const options = { solver: "sgd", learningRate: 0.1, epochs: 20, tol: 0 };
+  const noise = y.map((_, row) => row % 2);
+
+  it.each([
+    ["a wide column", X.map(([a, b]) => [a, 5 * b]), y],
+    ["noise, which asks for ever more penalty", X, noise],
+  ])("keep descent stable on %s", (_, rows, labels) => {
+    expect(search(options, rows, labels).Cs[0]).toBeGreaterThanOrEqual(0.00616);
+    expect(regularizationPath(rows, labels, options)[0].C).toBe(0.00493);
+  });
+
+  it("leave a given list alone", () => {
+    expect(search({ ...options, Cs: [0.002, 1] }).Cs).toEqual([0.002, 1]);
+  });
+
+  it.skipIf(!dataFolder)("fit Iris", () => {
+    const iris = readData(referenceFits().find((fit) => fit.file === "iris.csv"));
+    expect(search(options, iris.X, iris.y).score(iris.X, iris.y)).toBeGreaterThan(0.65);
+  });
+});
+
 describe("folds", () => {
   const labels = times(103, (row) => (row < 10 ? 2 : row % 2));
 

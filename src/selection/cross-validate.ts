@@ -11,7 +11,7 @@ import { Monitor, solve, startsAtZero, warnAtLimit } from "../model/train.ts";
 import type { TrainingSet } from "../model/training-set.ts";
 import { Objective } from "../solver/objective.ts";
 import { type Folds, stratifiedFolds } from "./folds.ts";
-import { type Grid, settleGrid, walkPath } from "./grid.ts";
+import { type Grid, leastC, settleGrid, walkPath } from "./grid.ts";
 import { scoreHeldOut } from "./held-out.ts";
 import { bestOf, furtherCs, type Trial } from "./refine.ts";
 
@@ -62,12 +62,13 @@ export function crossValidate(
   return inWorkspace(conditions, function* (workspace) {
     const data = set.load(workspace, { order, groupEnds });
     const contest = { set, data, split, scoring, settings };
-    const trials = yield* tryCs(yield* settleGrid(grid, data, weighting), contest);
+    const floor = leastC(settings, weighting, data.all.rowCount * (1 - 1 / folds));
+    const trials = yield* tryCs(yield* settleGrid(grid, data, weighting, floor), contest);
     // Descent and a fit with no finite optimum depend on where they start.
     const startAt = ({ C, weights }: Tried): Float64Array | undefined =>
       settings.solver === "auto" && C < Infinity ? weights : undefined;
     for (let round = 0; grid === undefined && round < MOST_ROUNDS; round++) {
-      const further = furtherCs(trials);
+      const further = furtherCs(trials).filter((C) => C >= floor);
       if (further.length === 0) break;
       trials.push(...(yield* tryCs(further, contest, startAt(bestOf(trials)))));
       trials.sort((left, right) => left.C - right.C);

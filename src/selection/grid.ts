@@ -6,7 +6,7 @@ import type { Steps } from "../kernel/steps.ts";
 import { checkC, checkOptions, OPTION_NAMES, type Options, type Settings } from "../model/options.ts";
 import { type Monitor, solve, type Trained } from "../model/train.ts";
 import type { Weighting } from "../model/weighting.ts";
-import { defaultCs } from "../solver/grid.ts";
+import { defaultCs, roundC } from "../solver/grid.ts";
 import { Objective } from "../solver/objective.ts";
 
 export interface GridOptions extends Omit<Options, "C" | "warmStart"> {
@@ -18,6 +18,8 @@ export interface GridOptions extends Omit<Options, "C" | "warmStart"> {
 export type Grid = number[] | number | undefined;
 
 const MAX_VALUES = 1000;
+/** Descent diverges where this and the loss's own step add up to 2, and the loss may need most of that. */
+const MOST_SHRINK = 0.1;
 
 /** Splits off and checks the grid. The keys in `others` are left to the caller. */
 export function checkGridOptions(given: GridOptions, others: string[]): { grid: Grid; options: Options } {
@@ -36,9 +38,16 @@ export function checkGridOptions(given: GridOptions, others: string[]): { grid: 
   };
 }
 
-export function* settleGrid(grid: Grid, data: Data, weighting: Weighting): Steps<number[]> {
+/** The least C to try unasked. At a given rate, each step shrinks the weights by rate × ridge / rows. */
+export function leastC({ learningRate = 0 }: Settings, weighting: Weighting, rowCount: number): number {
+  return roundC((learningRate * weighting.problem(1).ridge) / (MOST_SHRINK * rowCount));
+}
+
+export function* settleGrid(grid: Grid, data: Data, weighting: Weighting, floor: number): Steps<number[]> {
   if (Array.isArray(grid)) return grid;
-  return yield* data.workspace.temporarily(() => defaultCs(new Objective(data, weighting.problem(1)), grid));
+  return yield* data.workspace.temporarily(() =>
+    defaultCs(new Objective(data, weighting.problem(1)), grid, floor),
+  );
 }
 
 export interface Walk {

@@ -8,7 +8,7 @@ import { LogisticRegression } from "../model/logistic-regression.ts";
 import { type Options, type Settings, withDefaults } from "../model/options.ts";
 import { Monitor, mixedOrder, startsAtZero, warnAtLimit } from "../model/train.ts";
 import { TrainingSet } from "../model/training-set.ts";
-import { checkGridOptions, type Grid, type GridOptions, settleGrid, walkPath } from "./grid.ts";
+import { checkGridOptions, type Grid, type GridOptions, leastC, settleGrid, walkPath } from "./grid.ts";
 
 export interface PathPoint<L extends Label = Label> {
   C: number;
@@ -53,7 +53,7 @@ function* fitPath<L extends Label>(
   };
   const { Cs, path } = yield* inWorkspace(settings, function* (workspace) {
     const data = set.load(workspace, { order: mixedOrder(set.rows.rowCount, settings) });
-    const Cs = yield* settleGrid(grid, data, weighting);
+    const Cs = yield* settleGrid(grid, data, weighting, leastC(settings, weighting, data.all.rowCount));
     return { Cs, path: yield* walkPath(Cs, { data, rows: data.all, weighting, settings, monitorFor }) };
   });
   warnAtLimit(

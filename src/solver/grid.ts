@@ -18,8 +18,8 @@ const WEAKEST_NET = 100;
 const EVEN_VALUES = 10;
 const MOST_VALUES = 50;
 
-/** `objective` has C = 1. Without a `count`, the span decides it. */
-export function* defaultCs(objective: Objective, count: number | undefined): Steps<number[]> {
+/** `objective` has C = 1. Without a `count`, the span decides it. No value is below `floor`. */
+export function* defaultCs(objective: Objective, count: number | undefined, floor: number): Steps<number[]> {
   const { workspace, problem, width } = objective;
   const point = new Point(objective);
   objective.setNullModel(point.model);
@@ -40,16 +40,18 @@ export function* defaultCs(objective: Objective, count: number | undefined): Ste
   if (widest === 0) [widest, narrowest] = [1, 1];
 
   const isLasso = problem.lasso > 0 && steepest > 0;
-  const least = isLasso
+  const strongest = isLasso
     ? (BEFORE_ENTRY * problem.lasso) / steepest
     : (problem.ridge + problem.lasso) / (STRONGEST_RIDGE * widest * pooledShare(objective.outputCount));
+  const least = Math.max(strongest, floor);
   // A ridge acts on a column by the square of its scale, and a lasso by the scale. An elastic net must outlast both.
   const logRatio = workspace.log(widest) - workspace.log(narrowest);
   const evenSpan = workspace.log(isLasso ? LASSO_SPAN : RIDGE_SPAN);
   const ridgeEnd = problem.ridge / (narrowest * pooledShare(objective.outputCount));
-  const logSpan = isLasso
-    ? Math.max(evenSpan + logRatio / 2, workspace.log((WEAKEST_NET * ridgeEnd) / least))
+  const fullSpan = isLasso
+    ? Math.max(evenSpan + logRatio / 2, workspace.log((WEAKEST_NET * ridgeEnd) / strongest))
     : evenSpan + logRatio;
+  const logSpan = Math.max(evenSpan, fullSpan - workspace.log(least / strongest));
   const length = count ?? Math.min(MOST_VALUES, 1 + Math.round(((EVEN_VALUES - 1) * logSpan) / evenSpan));
   const placeOf = (index: number): number => (length === 1 ? 0.5 : index / (length - 1));
   const logLeast = workspace.log(least);
