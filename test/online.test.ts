@@ -1,7 +1,8 @@
 import { describe, expect, it } from "vitest";
+import { Random } from "../src/data/random.ts";
 import { LogisticRegression } from "../src/index.ts";
 import { expectClose, expectRefusal, train } from "./support/assertions.ts";
-import { makeData, rounded, toFlat, toSparse } from "./support/generate.ts";
+import { makeData, rounded, times, toFlat, toSparse } from "./support/generate.ts";
 import * as plain from "./support/plain.ts";
 import { dataFolder, readData, referenceFits } from "./support/reference.ts";
 import { makeThinData } from "./support/sparse.ts";
@@ -129,7 +130,7 @@ describe.each([2, 3])("partialFit on %i classes sorted by label", (classes) => {
   it("keeps only variances of many columns, and still comes within 5 percent", () => {
     const wide = sortByLabel(makeThinData({ rows: 2000, cols: 400, classes, density: 0.02 }));
     const model = feed(new LogisticRegression({ C: 0.1 }), wide, 50, toSparse);
-    expect(JSON.stringify(model).length).toBeLessThan(100_000);
+    expect(JSON.stringify(model).length).toBeLessThan(130_000);
     expect(excess(model, wide, { C: 0.1 })).toBeLessThan(0.05);
   });
 
@@ -190,14 +191,16 @@ describe("the summary of sorted rows", () => {
   });
 
   it.each([
-    ["too few classes", ({ summary }) => summary.classes.pop()],
-    ["too few products", ({ summary }) => summary.classes[0].products.pop()],
-    ["a short anchor", ({ summary }) => Object.assign(summary, { anchor: [1] })],
-    ["a negative count", ({ order }) => order.closed.fill(-1)],
-  ])("is refused with %s", (_, damage) => {
+    ["too few classes", ({ summary }) => summary.classes.pop(), "summary.classes"],
+    ["too few products", ({ summary }) => summary.classes[0].products.pop(), "summary.classes[0].products"],
+    ["too few means", ({ summary }) => summary.classes[1].means.pop(), "summary.classes[1].means"],
+    ["a short anchor", ({ summary }) => Object.assign(summary, { anchor: [1] }), "summary.anchor"],
+    ["a negative count", ({ order }) => order.closed.fill(-1), "order.closed"],
+  ])("is refused with %s", (_, damage, path) => {
     const saved = feed(new LogisticRegression(), { X, y: X.map((_, row) => Number(row > 50)) }, 10).toJSON();
     damage(saved.experience.moments);
     expectRefusal(() => LogisticRegression.fromJSON(saved), RangeError, /damaged/);
+    expect(() => LogisticRegression.fromJSON(saved)).toThrow(`experience.moments.${path}: `);
   });
 
   it.skipIf(!dataFolder).each([
@@ -206,6 +209,81 @@ describe("the summary of sorted rows", () => {
   ])("learns %s in file order", (file, accuracy) => {
     const data = readData(referenceFits().find((fit) => fit.file === file));
     expect(feed(new LogisticRegression(), data, 50).score(data.X, data.y)).toBeGreaterThan(accuracy);
+  });
+});
+
+/** Orders the rows by a key made from the label and a uniform number. */
+function orderBy({ X, y }, keyOf, seed = 1) {
+  const random = new Random(seed);
+  const keys = y.map((label, row) => keyOf(Number(label), random.uniform(), row));
+  const order = [...y.keys()].sort((a, b) => keys[a] - keys[b]);
+  return { X: order.map((row) => X[row]), y: order.map((row) => y[row]) };
+}
+
+describe("partialFit on labels that are not sorted", () => {
+  const { X } = makeData({ rows: 3000, cols: 5 });
+  const labelsBy = (labelOf) => {
+    const random = new Random(3);
+    return X.map((row, index) => labelOf(random.uniform(), row, index));
+  };
+
+  it.each([
+    ["1% positives", (u) => Number(u < 0.01), 32, 1000],
+    ["30 classes", (u) => Math.floor(30 * u), 10, 300],
+    ["balanced single rows", (u) => Number(u < 0.5), 1, 30],
+  ])("soon drops the summary of %s", (_, labelOf, size, rows) => {
+    const data = { X, y: labelsBy(labelOf) };
+    const options = { classes: [...new Set(data.y)] };
+    const model = new LogisticRegression();
+    for (let first = 0; first < 2 * rows; first += size) {
+      const batch = part(data, first, first + size);
+      const { summary } = model.partialFit(batch.X, batch.y, options).toJSON().experience.moments;
+      if (first >= rows) expect(summary).toBeUndefined();
+    }
+  });
+
+  const chance = (score) => 1 / (1 + Math.exp(-score));
+  it.each([
+    ["a change of rule", (u, [a, b], row) => Number(u < chance(row < 1500 ? 2 * a - 1.5 : 2 * b + 1.5))],
+    ["short runs, which look sorted at first", (_u, _x, row) => Math.floor(row / 50) % 2],
+  ])("ends where the quadratic alone would after %s", (_, labelOf) => {
+    const y = labelsBy(labelOf);
+    let alone = new LogisticRegression();
+    for (let first = 0; first < y.length; first += 50) {
+      const batch = part({ X, y }, first, first + 50);
+      const saved = alone.partialFit(batch.X, batch.y, { classes: [0, 1] }).toJSON();
+      Object.assign(saved.experience.moments, { order: undefined, summary: undefined });
+      alone = LogisticRegression.fromJSON(saved);
+    }
+    expectClose(plain.modelOf(feed(new LogisticRegression(), { X, y }, 50)), plain.modelOf(alone), 1e-9);
+  });
+
+  describe.skipIf(!dataFolder)("of Spambase", () => {
+    const read = () => readData(referenceFits().find((fit) => fit.file === "spambase.data"));
+    const meanScore = (arrange) => {
+      const data = read();
+      const scoreOf = (seed) =>
+        feed(new LogisticRegression(), arrange(data, seed + 1), 50).score(data.X, data.y);
+      return times(3, scoreOf).reduce((sum, score) => sum + score) / 3;
+    };
+
+    it.each([
+      ["moderate drift", (spam, u) => (spam ? Math.sqrt(u) : u), 0.912],
+      ["strong drift", (spam, u) => (spam ? Math.sqrt(u) : 1 - Math.sqrt(u)), 0.88],
+      ["sorted rows with 3% astray", (spam, u, row) => (row % 33 === 0 ? 2 * u : spam + u), 0.84],
+    ])("learns %s", (_, keyOf, accuracy) => {
+      expect(meanScore((data, seed) => orderBy(data, keyOf, seed))).toBeGreaterThan(accuracy);
+    });
+
+    it("learns batches of one class in random order", () => {
+      const inRuns = (data, seed) => {
+        const random = new Random(seed + 100);
+        const keys = times(100, () => random.uniform());
+        const sorted = orderBy(data, (spam, u) => spam + u, seed);
+        return orderBy(sorted, (_spam, _u, row) => keys[Math.floor(row / 50)]);
+      };
+      expect(meanScore(inRuns)).toBeGreaterThan(0.908);
+    });
   });
 });
 

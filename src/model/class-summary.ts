@@ -2,7 +2,7 @@
 
 import type { Steps } from "../kernel/steps.ts";
 import type { ClassMoments } from "../solver/class-prior.ts";
-import { addLabels, emptyOrder, judgeOrder, type LabelOrder } from "../solver/label-order.ts";
+import { addLabels, dominantClass, emptyOrder, judgeOrder, type LabelOrder } from "../solver/label-order.ts";
 import type { Batch, ClassSummary } from "../solver/online.ts";
 import { emptyClasses, measure, merge } from "./class-moments.ts";
 import type { Fitted } from "./fitted.ts";
@@ -44,13 +44,23 @@ export function* summarise(set: TrainingSet, before: Fitted | undefined, weight:
   const isEarly = order.windows === 0 && order.open.reduce((sum, rows) => sum + rows) < 2 * LEAST_ROWS;
   if (!known?.summary && verdict !== "sorted" && (looksMixed || isEarly)) return { order };
 
-  const earlier = known?.summary ?? {
-    classes: emptyClasses(classCount, columnCount),
-    anchor: before?.weights,
-  };
+  const earlier = known?.summary ?? startSummary(set, before);
   const summary = { ...earlier, classes: addBatch(earlier.classes, set, known?.means) };
   const share = earlier.anchor ? Math.min(1, weightOf(summary.classes) / weight) : 1;
   return { order, summary, sorted: verdict === "sorted" ? { ...earlier, share } : undefined };
+}
+
+/** Earlier rows of nearly one class leave the anchor little curvature, so their moments also start that class. */
+function startSummary(set: TrainingSet, before: Fitted | undefined): ClassSummary {
+  const classes = emptyClasses(set.classes.length, set.columnCount);
+  const { moments, weight = 0 } = before?.experience ?? {};
+  const dominant = moments?.order && dominantClass(moments.order);
+  if (dominant && moments.total > 0) {
+    const total = Math.min(dominant.rows, weight);
+    const spreads = moments.spreads.map((spread) => (spread / moments.total) * total);
+    classes[dominant.code] = { ...classes[dominant.code], total, means: moments.means, spreads };
+  }
+  return { classes, anchor: before?.weights };
 }
 
 /** A class's first row or two are counted, but the mean of other rows stands in for their cells. */

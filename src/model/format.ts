@@ -176,65 +176,72 @@ function readReport(value: unknown): Report {
 }
 
 function numbers(name: string, list: unknown, count: number): Float64Array {
-  return Float64Array.from(checkNumbers(`experience, ${name}`, list, count));
+  return Float64Array.from(checkNumbers(name, list, count));
 }
 
 function amounts(name: string, list: unknown, count: number): Float64Array {
-  return numbers(name, list, count).map((entry) => amount(`experience, ${name}`, entry));
+  return numbers(name, list, count).map((entry) => amount(name, entry));
 }
 
-function readMoments({ total, means, spreads }: Record<string, unknown>, columnCount: number): Moments {
+function readMoments(path: string, fields: Record<string, unknown>, columnCount: number): Moments {
   return {
-    total: amount("experience, total", total),
-    means: numbers("means", means, columnCount),
-    spreads: amounts("spreads", spreads, columnCount),
+    total: amount(`${path}.total`, fields.total),
+    means: numbers(`${path}.means`, fields.means, columnCount),
+    spreads: amounts(`${path}.spreads`, fields.spreads, columnCount),
   };
 }
 
 function readOrder(value: unknown, classCount: number): LabelOrder {
-  const { windows, closed, company, open } = checkRecord("experience, order", value);
+  const path = "experience.moments.order";
+  const { windows, closed, company, open, latest = 0, returns = 0 } = checkRecord(path, value);
   return {
-    windows: checkInteger("experience, windows", windows, 0),
-    closed: amounts("closed", closed, classCount),
-    company: amounts("company", company, classCount),
-    open: amounts("open", open, classCount),
+    windows: checkInteger(`${path}.windows`, windows, 0),
+    closed: amounts(`${path}.closed`, closed, classCount),
+    company: amounts(`${path}.company`, company, classCount),
+    open: amounts(`${path}.open`, open, classCount),
+    latest: checkInteger(`${path}.latest`, latest, 0),
+    returns: checkInteger(`${path}.returns`, returns, 0),
   };
 }
 
 function readSummary(value: unknown, classCount: number, columnCount: number, length: number): ClassSummary {
-  const summary = checkRecord("experience, summary", value);
-  const classes = Array.from(checkList("experience, classes", summary.classes), (entry) => {
-    const moments = checkRecord("experience, classes", entry);
+  const path = "experience.moments.summary";
+  const summary = checkRecord(path, value);
+  const classes = Array.from(checkList(`${path}.classes`, summary.classes), (entry, code) => {
+    const name = `${path}.classes[${code}]`;
+    const fields = checkRecord(name, entry);
     const products =
-      moments.products === undefined
+      fields.products === undefined
         ? undefined
-        : numbers("products", moments.products, pairAt(columnCount, 0));
-    return { ...readMoments(moments, columnCount), products };
+        : numbers(`${name}.products`, fields.products, pairAt(columnCount, 0));
+    return { ...readMoments(name, fields, columnCount), products };
   });
   if (classes.length !== classCount)
-    throw outOfRange("experience, classes", `${classCount} entries`, classes.length);
-  return {
-    classes,
-    anchor: summary.anchor === undefined ? undefined : numbers("anchor", summary.anchor, length),
-  };
+    throw outOfRange(`${path}.classes`, `${classCount} entries`, classes.length);
+  const [anchor, fallback] = ["anchor", "fallback"].map((name) =>
+    summary[name] === undefined ? undefined : numbers(`${path}.${name}`, summary[name], length),
+  );
+  return { classes, anchor, fallback };
 }
 
 function readExperience(value: unknown, classCount: number, columnCount: number, length: number): Experience {
   const { weight, moments, descent } = checkRecord("experience", value);
   const experience: Experience = { weight: amount("experience.weight", weight) };
   if (moments !== undefined) {
-    const fields = checkRecord("experience.moments", moments);
-    experience.moments = readMoments(fields, columnCount);
+    const path = "experience.moments";
+    const fields = checkRecord(path, moments);
+    experience.moments = readMoments(path, fields, columnCount);
     if (fields.order !== undefined) experience.moments.order = readOrder(fields.order, classCount);
     if (fields.summary !== undefined)
       experience.moments.summary = readSummary(fields.summary, classCount, columnCount, length);
   }
   if (descent !== undefined) {
-    const { mean, square, decays } = checkRecord("experience.descent", descent);
+    const path = "experience.descent";
+    const { mean, square, decays } = checkRecord(path, descent);
     experience.descent = {
-      mean: numbers("mean", mean, length),
-      square: amounts("square", square, length),
-      decays: [...amounts("decays", decays, 2)],
+      mean: numbers(`${path}.mean`, mean, length),
+      square: amounts(`${path}.square`, square, length),
+      decays: [...amounts(`${path}.decays`, decays, 2)],
     };
   }
   return experience;

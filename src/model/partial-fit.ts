@@ -64,9 +64,13 @@ function reencodeAll<L extends Label>(before: Fitted<L>, encoding: Encoding): Fi
   const moments = after.experience?.moments;
   if (after !== before && moments?.summary) {
     const classes = moveColumns(moments.summary.classes, encoding.placesIn(before.encoding as Encoding));
-    const { anchor } = moments.summary;
-    const anchored = anchor && new Fitted(before.classes, anchor, before.report, undefined, before.encoding);
-    moments.summary = { classes, anchor: anchored && reencode(anchored, encoding).weights };
+    const [anchor, fallback] = [moments.summary.anchor, moments.summary.fallback].map(
+      (weights) =>
+        weights &&
+        reencode(new Fitted(before.classes, weights, before.report, undefined, before.encoding), encoding)
+          .weights,
+    );
+    moments.summary = { classes, anchor, fallback };
   }
   return after;
 }
@@ -138,6 +142,8 @@ function* prepareExactStep(turn: Turn): Steps<Learn> {
   return (workspace) => stepExactly(workspace, turn, { ...known, order, summary }, sorted);
 }
 
+type Step = Omit<Learned, "experience"> & { moments: Moments };
+
 function* stepExactly(
   workspace: Workspace,
   turn: Turn,
@@ -146,12 +152,19 @@ function* stepExactly(
 ): Steps<Learned> {
   const { set, settings, before, iteration, weight } = turn;
   const share = shareOf(turn);
-  const problem = set.weighting.problem(settings.C / (sorted?.share ?? share));
-  const objective = new Objective(loadBatch(workspace, turn, known), problem);
-  const weights = before?.weights.slice() ?? new Float64Array(objective.outputCount * (set.columnCount + 1));
-  const moments = { ...known, means: known.means.slice(), spreads: known.spreads.slice() };
-  const batch = { columns: set.columns, share, count: iteration, sorted };
-  const point = yield* learnBatch(objective, weights, moments, batch);
+  const data = loadBatch(workspace, turn, known);
+  function* stepFrom(start: Float64Array | undefined, sorted?: Batch["sorted"]): Steps<Step> {
+    const objective = new Objective(data, set.weighting.problem(settings.C / (sorted?.share ?? share)));
+    const weights = start?.slice() ?? new Float64Array(objective.outputCount * (set.columnCount + 1));
+    const moments = { ...known, means: known.means.slice(), spreads: known.spreads.slice() };
+    const batch = { columns: set.columns, share, count: iteration, sorted };
+    return { objective, point: yield* learnBatch(objective, weights, moments, batch), weights, moments };
+  }
+  // The quadratic runs on beside the summary, so that a stream that only looked sorted loses nothing.
+  const plain = yield* stepFrom(before?.experience?.moments?.summary?.fallback ?? before?.weights);
+  const { objective, point, weights } = sorted ? yield* stepFrom(before?.weights, sorted) : plain;
+  const { moments } = plain;
+  moments.summary &&= { ...moments.summary, fallback: sorted && plain.weights };
   if (![moments, ...(moments.summary?.classes ?? [])].every(({ spreads }) => spreads.every(Number.isFinite)))
     throw outOfRange("sampleWeight", "a total so far whose products with X do not overflow", weight);
   return { objective, point, weights, experience: { weight, moments } };

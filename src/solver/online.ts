@@ -26,6 +26,8 @@ export interface ClassSummary {
   classes: ClassMoments[];
   /** The weights when the summary began, if any rows came before it. The quadratic for those rows stays there. */
   anchor?: Float64Array;
+  /** While the summary gives the weights, those that the quadratic alone has reached. */
+  fallback?: Float64Array;
 }
 
 export interface Batch {
