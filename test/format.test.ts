@@ -152,8 +152,8 @@ describe("loading", () => {
 });
 
 describe("a saved search or online run", () => {
-  const [searched, online, adam] = ["cross-validated", "online", "online-adam"].map((kind) =>
-    JSON.parse(readFixture(`v1-${kind}.json`)),
+  const [searched, online, adam, sorted] = ["cross-validated", "online", "online-adam", "online-sorted"].map(
+    (kind) => JSON.parse(readFixture(`v1-${kind}.json`)),
   );
 
   it("opens with its C and its scores", () => {
@@ -166,6 +166,24 @@ describe("a saved search or online run", () => {
     const { weight } = saved.experience;
     expect(goOn(saved).experience.weight).toBe(weight + X.length);
     expect(goOn(saved).coef).not.toEqual(goOn({ ...saved, experience: { weight } }).coef);
+  });
+
+  it("goes on from the summary of a sorted run", () => {
+    const goOn = (moments) =>
+      LogisticRegression.fromJSON({ ...sorted, experience: { ...sorted.experience, moments } })
+        .partialFit(X.slice(0, 20), new Array(20).fill(1))
+        .toJSON();
+    const { moments } = sorted.experience;
+    const totals = goOn(moments).experience.moments.summary.classes.map(({ total }) => total);
+    expect(totals).toEqual(moments.summary.classes.map(({ total }, code) => total + 20 * code));
+    expect(goOn(moments).coef).not.toEqual(goOn({ ...moments, summary: undefined }).coef);
+  });
+
+  it("opens an order without its latest class and returns", () => {
+    const saved = structuredClone(sorted);
+    const { latest, returns, ...order } = saved.experience.moments.order;
+    saved.experience.moments.order = order;
+    expect(LogisticRegression.fromJSON(saved).toJSON().experience.moments.order.returns).toBe(0);
   });
 
   it("refuses to go on where that would leave a model that cannot be opened", () => {
