@@ -32,7 +32,8 @@ describe.skipIf(!isInstalled)(titled("in onnxruntime"), () => {
       [[-1, 2 ** 40]],
       [[false, true]],
       [[0.5, 1.5]],
-      [["", "é", "猫"]],
+      [["", "猫"]],
+      [["a", "é", "猫"]],
       [["__proto__", "constructor"]],
       [[1, 2, 3, 4, 5]],
     ])("gives our answers for the labels %j", async (labels) => {
