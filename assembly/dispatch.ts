@@ -4,7 +4,7 @@ import { writeChecksums } from "./checksum";
 import { eliminate, solveFactored } from "./cholesky";
 import { descendChunk } from "./descend";
 import { gramChunk } from "./gram";
-import { packPanels, packTargets } from "./pack";
+import { interleaveColumns, packPanels, packTargets } from "./pack";
 import { predictRows } from "./predict";
 import { Op, Word } from "./protocol";
 import { packEntries } from "./sparse";
@@ -27,6 +27,10 @@ export function runTask(task: usize): void {
 }
 
 function runOnChunk<T>(task: usize): void {
+  if (word(task, Word.StagedColumns)) {
+    if (word(task, Word.StagedBytes) === 4) interleaveColumns<f32>(task);
+    else interleaveColumns<f64>(task);
+  }
   if (word(task, Word.Checksums)) writeChecksums<T>(task);
   if (word(task, Word.IsStaged) && word(task, Word.Op) !== Op.None) pack<T>(task);
   switch (<Op>word(task, Word.Op)) {

@@ -1,10 +1,23 @@
 // Turns staged row-major rows of type S into a chunk of centred panels of type T.
 // A short last panel is filled with rows of zeros, at weight 0.
 
-import { laneCount, laneIndices, loadAs, splat, zeros } from "./lanes";
+import { gatherAs, laneCount, laneIndices, loadAs, splat, zeros } from "./lanes";
 import { ones } from "./math";
-import { LINE_BYTES, listBytes, Word } from "./protocol";
+import { columnBytes, LINE_BYTES, listBytes, Word } from "./protocol";
 import { labelsAt, panelAt, rowBytes, weightsAt, word } from "./task";
+
+/** Turns staged columns into staged rows. Each row's last vector spills into the next row, or into slack. */
+export function interleaveColumns<S>(task: usize): void {
+  const stride = columnBytes(word(task, Word.Rows) * sizeof<S>());
+  const bytes = word(task, Word.Columns) * sizeof<S>();
+  const first = word(task, Word.StagedColumns);
+  let out = word(task, Word.StagedRows);
+  for (let row = first, end = first + word(task, Word.Rows) * sizeof<S>(); row < end; row += sizeof<S>()) {
+    for (let at: usize = 0, from = row; at < bytes; at += 16, from += laneCount<S>() * stride)
+      v128.store(out + at, inline.always(gatherAs<S, S>(from, stride)));
+    out += bytes;
+  }
+}
 
 export function packPanels<S, T>(task: usize): void {
   const columns = word(task, Word.Columns);

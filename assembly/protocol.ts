@@ -69,6 +69,8 @@ export enum Word {
   /** Whether the chunk must first be packed from what was staged: dense rows in row-major order, codes and weights. */
   IsStaged,
   StagedRows,
+  /** Where the rows were staged as columns, `columnBytes` apart, to be interleaved first. Otherwise 0. */
+  StagedColumns,
   StagedCodes,
   /** 0 where every weight is 1. */
   StagedWeights,
@@ -101,6 +103,11 @@ export enum Real {
   Thinning,
   /** The least curvature that a kept row is given. */
   KeptCurvature,
+}
+
+/** The distance between staged columns: an odd number of cache lines, so that they fall into different sets. */
+export function columnBytes(bytes: usize): usize {
+  return ((bytes + 63) & ~63) | 64;
 }
 
 export const TASK_BYTES = 192;

@@ -46,13 +46,14 @@ export class TableRows extends DenseRows {
       return;
     }
     const width = this.columnCount;
-    const cells = this.#columns.map((column) => this.#read(column, firstRow, count));
-    let column = 0;
-    for (; column + 4 <= width; column += 4) interleave(cells, column, out, at + column, width);
-    for (; column < width; column++) {
-      const from = cells[column];
-      for (let row = 0; row < count; row++) out[at + row * width + column] = from[row];
+    for (let column = 0; column < width; column++) {
+      const cells = this.readColumn(column, firstRow, count);
+      for (let row = 0; row < count; row++) out[at + row * width + column] = cells[row];
     }
+  }
+
+  get isColumnar(): boolean {
+    return !this.#stored;
   }
 
   override checkCells(firstRow = 0, count = this.rowCount): void {
@@ -71,7 +72,8 @@ export class TableRows extends DenseRows {
   }
 
   /** Some cells of one column as floats, which keeps the copying loops fast: a view, if they are stored so. */
-  #read(column: Column, firstRow: number, count: number): FloatArray {
+  readColumn(index: number, firstRow: number, count: number): FloatArray {
+    const column = this.#columns[index];
     const parts: TypedArray[] = [];
     let start = firstRow;
     for (const buffer of column.buffers ?? []) {
@@ -84,31 +86,38 @@ export class TableRows extends DenseRows {
     let row = 0;
     for (const part of parts) {
       if (typeof part[0] !== "bigint") cells.set(part as NumberArray, row);
-      else for (let index = 0; index < part.length; index++) cells[row + index] = Number(part[index]);
+      else for (let at = 0; at < part.length; at++) cells[row + at] = Number(part[at]);
       row += part.length;
     }
-    for (; row < count; row++) {
-      const cell = column.at(firstRow + row);
-      if (typeof cell !== "number" && typeof cell !== "bigint") this.checkCells(firstRow + row, 1);
-      cells[row] = Number(cell);
-    }
+    for (; row < count; row++) cells[row] = this.#readCell(column, firstRow + row);
     return cells;
+  }
+
+  /** Copies one column's cells in the given rows into `out`, from index `at`. */
+  gatherColumn(index: number, rows: Uint32Array, out: FloatArray, at: number): void {
+    const column = this.#columns[index];
+    if (column.buffers) gather(column.buffers, rows, out, at);
+    else
+      for (let place = 0; place < rows.length; place++) out[at + place] = this.#readCell(column, rows[place]);
+  }
+
+  #readCell(column: Column, row: number): number {
+    const cell = column.at(row);
+    if (typeof cell !== "number" && typeof cell !== "bigint") this.checkCells(row, 1);
+    return Number(cell);
   }
 }
 
-// Four columns at once take a quarter of the trips through `out`.
-function interleave(
-  cells: FloatArray[],
-  column: number,
-  out: FloatArray,
-  start: number,
-  width: number,
-): void {
-  const [a, b, c, d] = cells.slice(column, column + 4);
-  for (let row = 0, at = start, count = a.length; row < count; row++, at += width) {
-    out[at] = a[row];
-    out[at + 1] = b[row];
-    out[at + 2] = c[row];
-    out[at + 3] = d[row];
+function gather(buffers: TypedArray[], rows: Uint32Array, out: FloatArray, at: number): void {
+  const starts = new Uint32Array(buffers.length);
+  for (let index = 1; index < starts.length; index++)
+    starts[index] = starts[index - 1] + buffers[index - 1].length;
+  for (let place = 0; place < rows.length; place++) {
+    const row = rows[place];
+    // The last buffer that starts at the row or before it.
+    let found = 0;
+    for (let span = starts.length; span > 1; span -= span >> 1)
+      found += (span >> 1) * +(starts[found + (span >> 1)] <= row);
+    out[at + place] = Number(buffers[found][row - starts[found]]);
   }
 }

@@ -1,12 +1,23 @@
 // Copies rows from the user's array into kernel memory, where any thread can reach them.
 
-import { Word } from "../../assembly/protocol.ts";
+import { columnBytes, Word } from "../../assembly/protocol.ts";
 import type { DenseRows } from "../data/matrix.ts";
 import { touchRows } from "../data/numbers.ts";
+import { TableRows } from "../data/table-rows.ts";
 import { type Heap, roundUp } from "./heap.ts";
 
 export function stagedBytes(rows: DenseRows, count: number): number {
-  return roundUp(count * rows.columnCount * (rows.isFloat32 ? 4 : 8) + 32, 64);
+  const numberBytes = rows.isFloat32 ? 4 : 8;
+  return roundUp(count * rows.columnCount * numberBytes + 32, 64) + stagedColumnBytes(rows, count);
+}
+
+function isColumnar(rows: DenseRows): rows is TableRows {
+  return rows instanceof TableRows && rows.isColumnar;
+}
+
+/** Columns come before the rows that are made of them. The kernel reads whole vectors of them. */
+function stagedColumnBytes(rows: DenseRows, count: number): number {
+  return isColumnar(rows) ? roundUp(rows.columnCount, 4) * columnBytes(count * (rows.isFloat32 ? 4 : 8)) : 0;
 }
 
 /** Stages `count` rows from `first` at `ptr`, for the task at `heap.words[task]`. `order` says which rows those are. */
@@ -21,12 +32,22 @@ export function stageRows(
 ): void {
   const cells = rows.isFloat32 ? heap.singles : heap.reals;
   // V8 copies into shared memory byte by byte, four times slower, unless both sides are aligned alike.
-  const rowsPtr = ptr + (rows.isFloat32 ? (rows.flat?.byteOffset ?? 0) % 8 : 0);
+  const rowsPtr =
+    ptr + stagedColumnBytes(rows, count) + (rows.isFloat32 ? (rows.flat?.byteOffset ?? 0) % 8 : 0);
   const at = rowsPtr / cells.BYTES_PER_ELEMENT;
-  if (order) {
-    if (rows.flat) touchRows(rows.flat, rows.columnCount, order.subarray(first, first + count));
+  const scattered = order?.subarray(first, first + count);
+  if (isColumnar(rows)) {
+    const stride = columnBytes(count * cells.BYTES_PER_ELEMENT);
+    for (let column = 0; column < rows.columnCount; column++) {
+      const columnAt = (ptr + column * stride) / cells.BYTES_PER_ELEMENT;
+      if (scattered) rows.gatherColumn(column, scattered, cells, columnAt);
+      else cells.set(rows.readColumn(column, first, count), columnAt);
+    }
+    heap.words[task + Word.StagedColumns] = ptr;
+  } else if (scattered) {
+    if (rows.flat) touchRows(rows.flat, rows.columnCount, scattered);
     for (let index = 0; index < count; index++)
-      rows.copyRows(order[first + index], 1, cells, at + index * rows.columnCount);
+      rows.copyRows(scattered[index], 1, cells, at + index * rows.columnCount);
   } else {
     rows.copyRows(first, count, cells, at);
   }

@@ -59,6 +59,23 @@ describe.skipIf(!isInstalled)(titled("other libraries' data"), () => {
   it("reads shuffled rows across batches", () =>
     expectSameFit(inBatches(X), X, { solver: "sgd", epochs: 2, tol: 0 }));
 
+  describe.each([Float32Array, Float64Array])("a sliced table of %o", (Kind) => {
+    const sizes = [5, 33, 2049].flatMap((rows) => [1, 3, 4, 5, 9].map((cols) => [rows, cols]));
+    it.each(sizes)("gives the flat array's bits at %i × %i", async (rows, cols) => {
+      const data = makeData({ rows, cols });
+      const flat = toFlat(data.X, Kind);
+      const columns = data.X[0].map((_, at) => [`x${at}`, Kind.from([9, ...columnOf(data.X, at)])]);
+      const table = arrow.makeTable(Object.fromEntries(columns)).slice(1);
+      for (const options of [{}, { solver: "sgd", epochs: 2, tol: 0, batchSize: 2 }]) {
+        const [ours, plain] = [table, flat].map((input) => train(input, data.y, options));
+        expect(ours.coef).toEqual(plain.coef);
+        expect(ours.predictProba(table)).toEqual(plain.predictProba(flat));
+      }
+      const stream = (input) => new LogisticRegression().fitStream(() => [{ X: input, y: data.y }]);
+      expect((await stream(table)).coef).toEqual((await stream(flat)).coef);
+    });
+  });
+
   it("computes float32 tensors and tables in float32", () => {
     expectSameFit(tf.tensor2d(X), toFlat(X, Float32Array));
     expectSameFit(
