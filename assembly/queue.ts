@@ -8,6 +8,28 @@ const RING_SIZE: u32 = 4096;
 
 /** About 0.1 ms: long enough to bridge the solver's work between two passes. */
 const SPINS_BEFORE_SLEEP = 200000;
+const MOST_FAILURES = 7;
+
+/** Each thread's own: how many busy waits in a row have come to nothing, and how many it will now leave out. */
+let failures = 0;
+let waitsToSkip = 0;
+
+// Where the system runs two threads on one core, a busy wait only holds up the one that it waits for.
+// So each failure in a row doubles the number that are left out.
+function spinWhile(at: usize, value: u32): bool {
+  if (waitsToSkip > 0) {
+    waitsToSkip--;
+    return atomic.load<u32>(at) !== value;
+  }
+  for (let spin = 0; spin < SPINS_BEFORE_SLEEP; spin++) {
+    if (atomic.load<u32>(at) === value) continue;
+    if (spin > 0) failures = 0;
+    return true;
+  }
+  failures = min(failures + 1, MOST_FAILURES);
+  waitsToSkip = (1 << failures) >> 2;
+  return false;
+}
 
 export function allowWorkers(count: i32): void {
   atomic.store<i32>(MEMORY_PAGES, memory.size());
@@ -41,10 +63,7 @@ export function runNextTask(): bool {
 
 /** Whether the task is done, after a short busy wait. */
 export function spinUntilDone(task: usize): bool {
-  for (let spin = 0; spin < SPINS_BEFORE_SLEEP; spin++) {
-    if (atomic.load<i32>(task + Word.Done * 4)) return true;
-  }
-  return false;
+  return spinWhile(task + Word.Done * 4, 0);
 }
 
 /** A worker's turn: runs tasks until there are none for a while, then sleeps until there may be more. */
@@ -57,10 +76,7 @@ export function serve(workerIndex: i32): void {
     return;
   }
   const published = atomic.load<u32>(PUBLISHED);
-  if (runNextTask()) return;
-  for (let spin = 0; spin < SPINS_BEFORE_SLEEP; spin++) {
-    if (atomic.load<u32>(PUBLISHED) !== published) return;
-  }
+  if (runNextTask() || spinWhile(PUBLISHED, published)) return;
   atomic.add<i32>(SLEEPERS, 1);
   atomic.wait<i32>(PUBLISHED, published, -1);
   atomic.sub<i32>(SLEEPERS, 1);
