@@ -253,6 +253,12 @@ describe("the encoding", () => {
     await expect(stream).rejects.toThrow("chunk 0, y, row 2");
   });
 
+  it("takes a blank label that is listed in classes", () => {
+    const labels = ["no", "yes", ""];
+    const model = new LogisticRegression().partialFit(column([1, 2, 3]), labels, { classes: labels });
+    expect(model.partialFit(column([4]), [""]).classes).toEqual(["", "no", "yes"]);
+  });
+
   it("takes no level or gap from rows of weight 0", () => {
     const rows = [..."bcbccb"].map((g, x) => ({ g, x }));
     const all = [{ g: "a", x: null }, { g: null, x: 9 }, ...rows];

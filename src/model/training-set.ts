@@ -66,7 +66,7 @@ export class TrainingSet<L extends Label = Label> {
     const labels = shape?.classes
       ? { classes: shape.classes, codes: encodeAgainst("y", list, shape.classes, rows.rowCount) }
       : encodeLabels("y", list, rows.rowCount);
-    const blank = labels.classes.length > 2 && blankLabelError("y", labels);
+    const blank = !shape?.classes && labels.classes.length > 2 && blankLabelError("y", labels);
     if (blank) throw blank;
     const weights = checkSampleWeight(sampleWeight, rows.rowCount);
     const counted = tally(labels, weights);
