@@ -3,6 +3,7 @@
 import { describe, outOfRange } from "../data/checks.ts";
 import { type Label, listLabels } from "../data/labels.ts";
 import { type Encoding, widthOf } from "../encoding/encoding.ts";
+import { moveColumns } from "./class-moments.ts";
 import { Fitted } from "./fitted.ts";
 import type { Settings } from "./options.ts";
 
@@ -63,12 +64,20 @@ export function reencode<L extends Label>(fitted: Fitted<L>, encoding: Encoding)
     return means;
   };
   const { moments, descent } = experience ?? {};
+  const summary = moments?.summary;
   const carried = experience && {
     weight: experience.weight,
     moments: moments && {
       ...moments,
       means: withMedians(byFeature(moments.means)),
       spreads: byFeature(moments.spreads),
+      ...(summary && {
+        summary: {
+          classes: moveColumns(summary.classes, features),
+          anchor: summary.anchor && byWeight(summary.anchor),
+          fallback: summary.fallback && byWeight(summary.fallback),
+        },
+      }),
     },
     descent: descent && { ...descent, mean: byWeight(descent.mean), square: byWeight(descent.square) },
   };

@@ -17,7 +17,6 @@ import { type Batch, isOffCentre, learnBatch, type Moments } from "../solver/onl
 import { Point } from "../solver/point.ts";
 import { divergenceError, startDescent } from "../solver/sgd.ts";
 import { hasClasses, reencode } from "./carry-over.ts";
-import { moveColumns } from "./class-moments.ts";
 import { summarise } from "./class-summary.ts";
 import { type Experience, Fitted } from "./fitted.ts";
 import { readTable, withEncoding } from "./inputs.ts";
@@ -55,24 +54,7 @@ export function* fitBatch<L extends Label>(
   const table = encoding && !encoding.isPlain && readTable("X", X, encoding.columnNames);
   if (!table) return yield* learnFrom(X, encoding, before);
   const extended = extendEncoding("X", table, encoding);
-  return yield* learnFrom(new OwnTable(table), extended, reencodeAll(before, extended));
-}
-
-/** `reencode` leaves the summary on the old columns. */
-function reencodeAll<L extends Label>(before: Fitted<L>, encoding: Encoding): Fitted<L> {
-  const after = reencode(before, encoding);
-  const moments = after.experience?.moments;
-  if (after !== before && moments?.summary) {
-    const classes = moveColumns(moments.summary.classes, encoding.placesIn(before.encoding as Encoding));
-    const [anchor, fallback] = [moments.summary.anchor, moments.summary.fallback].map(
-      (weights) =>
-        weights &&
-        reencode(new Fitted(before.classes, weights, before.report, undefined, before.encoding), encoding)
-          .weights,
-    );
-    moments.summary = { classes, anchor, fallback };
-  }
-  return after;
+  return yield* learnFrom(new OwnTable(table), extended, reencode(before, extended));
 }
 
 /** One call's batch, and where it stands among the others. */
