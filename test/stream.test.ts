@@ -253,3 +253,10 @@ describe("a stream larger than its sample", () => {
     expect(three.coef).toEqual(one.coef);
   });
 });
+
+it("passes over an empty chunk whose weights are 64-bit integers", async () => {
+  const chunk = { X: [[0], [1], [2]], y: [0, 1, 0], sampleWeight: BigInt64Array.of(1n, 2n, 3n) };
+  const empty = { X: [], y: [], sampleWeight: new BigInt64Array(0) };
+  const fitChunks = (...chunks) => new LogisticRegression().fitStream(() => chunks);
+  expect((await fitChunks(empty, chunk)).coef).toEqual((await fitChunks(chunk)).coef);
+});

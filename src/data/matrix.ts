@@ -12,7 +12,7 @@ import {
   typeName,
   wrongKind,
 } from "./checks.ts";
-import { copyNumbers } from "./numbers.ts";
+import { copyNumbers, copyTyped } from "./numbers.ts";
 
 /** Row-major: the entry in row i and column j is `data[i * cols + j]`. */
 export interface FlatMatrix<Data extends TypedArray = TypedArray> {
@@ -93,16 +93,7 @@ export class DenseRows {
   copyRows(firstRow: number, count: number, out: FloatArray, at: number): void {
     const { flat, columnCount } = this;
     if (flat) {
-      const part =
-        count === this.rowCount
-          ? flat
-          : flat.subarray(firstRow * columnCount, (firstRow + count) * columnCount);
-      out.set(
-        typeof part[0] === "bigint"
-          ? Float64Array.from(part as BigInt64Array, Number)
-          : (part as NumberArray),
-        at,
-      );
+      copyTyped(flat, firstRow * columnCount, count * columnCount, out, at);
       return;
     }
     for (let index = 0; index < count; index++) {

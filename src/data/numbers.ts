@@ -10,6 +10,8 @@ export function copyNumbers(
   out: Float32Array | Float64Array,
   at = 0,
 ): boolean {
+  // An empty array of 64-bit integers has no entry to show its kind, and `set` would refuse it.
+  if (count === 0) return true;
   if (!Array.isArray(list)) {
     if (typeof list[0] === "bigint") return false;
     const numbers = list as NumberArray;
@@ -33,6 +35,17 @@ export function toNumbers(list: ArrayLike<unknown>): Float64Array {
     numbers[index] = typeof entry === "number" || typeof entry === "bigint" ? Number(entry) : Number.NaN;
   }
   return numbers;
+}
+
+/** As `copyNumbers`, for a typed array of any kind. 64-bit integers are numbers. */
+export function copyTyped(
+  list: TypedArray,
+  first: number,
+  count: number,
+  out: Float32Array | Float64Array,
+  at: number,
+): void {
+  if (!copyNumbers(list, first, count, out, at)) out.set(toNumbers(list.subarray(first, first + count)), at);
 }
 
 /** The index of the first number that is not from `least` to `most`, or −1. */

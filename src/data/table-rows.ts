@@ -1,8 +1,9 @@
 // The rows of another library's table. Columns are turned into rows a block at a time, never all at once.
 
-import { describe, type NumberArray, type TypedArray, typeName } from "./checks.ts";
+import { describe, type TypedArray, typeName } from "./checks.ts";
 import { type Column, findColumns, type Table } from "./foreign.ts";
 import { checkCell, DenseRows, type FloatArray } from "./matrix.ts";
+import { copyTyped } from "./numbers.ts";
 
 /** The errors that an encoding would have spared: of a named table, with a cell that is not a number. */
 export const asksForEncoding = new WeakSet<Error>();
@@ -85,8 +86,7 @@ export class TableRows extends DenseRows {
     const cells = new Float64Array(count);
     let row = 0;
     for (const part of parts) {
-      if (typeof part[0] !== "bigint") cells.set(part as NumberArray, row);
-      else for (let at = 0; at < part.length; at++) cells[row + at] = Number(part[at]);
+      copyTyped(part, 0, part.length, cells, row);
       row += part.length;
     }
     for (; row < count; row++) cells[row] = this.#readCell(column, firstRow + row);
