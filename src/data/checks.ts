@@ -108,13 +108,36 @@ export function checkNames(argument: string, value: unknown): string[] {
   return [...names];
 }
 
-/** Checks that `options` is an object with only known keys, so that a misspelling cannot pass unseen. */
-export function checkKeys(argument: string, options: unknown, known: readonly string[]): void {
-  for (const key of Object.keys(checkRecord(argument, options))) {
+/**
+ * Checks that `options` is a plain object with only known keys, so that a misspelling cannot pass unseen.
+ * `ofConstructor` are the options that belong there instead.
+ */
+export function checkKeys(
+  argument: string,
+  options: unknown,
+  known: readonly string[],
+  ofConstructor: readonly string[] = [],
+): void {
+  const record = checkRecord(argument, options);
+  // A Map, a promise or an AbortSignal has no keys, and would pass for no options.
+  if (!["Object", "Module"].includes(typeName(record))) throw wrongKind(argument, "a plain object", record);
+  for (const key in record) {
     if (known.includes(key)) continue;
     const fold = (name: string): string => name.toLowerCase().replaceAll("_", "").slice(0, 5);
     const near = known.find((name) => fold(name) === fold(key));
-    const hint = near ? `did you mean "${near}"?` : `expected one of ${known.join(", ")}`;
+    let hint = known.length > 0 ? `expected one of ${known.join(", ")}` : "it takes none";
+    if (ofConstructor.includes(key)) hint = "pass it to the constructor";
+    else if (near) hint = `did you mean "${near}"?`;
     throw new TypeError(`${argument}: unknown option ${describe(key)}; ${hint}`);
   }
+}
+
+/** `checkKeys` for a function that may be handed to `map`, which passes an index where the options go. */
+export function checkCallbackKeys(
+  argument: string,
+  options: unknown,
+  known: readonly string[] = [],
+  ofConstructor?: readonly string[],
+): void {
+  if (options !== undefined && !Number.isInteger(options)) checkKeys(argument, options, known, ofConstructor);
 }

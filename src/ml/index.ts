@@ -1,12 +1,12 @@
 // A replacement for ml-logistic-regression 2.0: one classifier for each class against the rest.
 // Its only export is the default, so that `require` returns the class itself, as it does for the original.
 
-import { checkList, outOfRange } from "../data/checks.ts";
+import { checkCallbackKeys, checkKeys, checkList, outOfRange } from "../data/checks.ts";
 import { checkLabel, type Label, type LabelSource } from "../data/labels.ts";
 import type { Matrix } from "../data/rows.ts";
 import { refuseContinuous, tally } from "../model/weighting.ts";
 import { descendFromZero, type Schedule } from "./descent.ts";
-import { readExamples, readSchedule } from "./inputs.ts";
+import { readExamples, readSchedule, SCHEDULE_OPTIONS } from "./inputs.ts";
 import { TwoClasses, type TwoClassesOptions } from "./two-classes.ts";
 import { WeightMatrix } from "./weight-matrix.ts";
 
@@ -32,6 +32,8 @@ export default class LogisticRegression<L extends Label = number> {
   declare labels?: L[];
 
   constructor(options: Options<L> = {}) {
+    // As in the original, a whole saved model serves as options.
+    checkKeys("options", options, [...SCHEDULE_OPTIONS, "classifiers", "numberClasses", "labels", "name"]);
     const { numSteps, learningRate } = readSchedule(options);
     const { classifiers = [], numberClasses = 0, labels } = options;
     this.numSteps = numSteps;
@@ -44,9 +46,13 @@ export default class LogisticRegression<L extends Label = number> {
       this.labels = Array.from(checkList("labels", labels), (label) => checkLabel("labels", label) as L);
   }
 
-  static load<L extends Label = number>(model: Saved<L>): LogisticRegression<L> {
+  static load<L extends Label = number>(model: Saved<L>): LogisticRegression<L>;
+  static load<L extends Label>(model: Saved<L>, options?: unknown): LogisticRegression<L> {
+    checkCallbackKeys("load options", options);
     if (model?.name !== "LogisticRegression") throw new Error(`invalid model: ${model?.name}`);
-    const loaded = new LogisticRegression(model);
+    // A file may hold more than the model.
+    const { numSteps, learningRate, classifiers, numberClasses, labels } = model;
+    const loaded = new LogisticRegression({ numSteps, learningRate, classifiers, numberClasses, labels });
     for (const [name, list] of Object.entries({ classifiers: loaded.classifiers, labels: loaded.labels })) {
       if (list && list.length !== loaded.numberClasses)
         throw outOfRange(`model.${name}`, `numberClasses = ${loaded.numberClasses} entries`, list.length);
@@ -54,7 +60,9 @@ export default class LogisticRegression<L extends Label = number> {
     return loaded;
   }
 
-  train(X: Matrix, Y: LabelSource<L>): void {
+  train(X: Matrix, Y: LabelSource<L>): void;
+  train(X: Matrix, Y: LabelSource<L>, options?: unknown): void {
+    checkCallbackKeys("train options", options, [], SCHEDULE_OPTIONS);
     const schedule = readSchedule(this);
     const { rows, classes, codes } = readExamples(X, Y);
     const areRanks = classes.every((label, code) => label === code);
@@ -80,7 +88,9 @@ export default class LogisticRegression<L extends Label = number> {
   }
 
   /** The class whose classifier finds "another class" least likely. */
-  predict(Xtest: Matrix): L[] {
+  predict(Xtest: Matrix): L[];
+  predict(Xtest: Matrix, options?: unknown): L[] {
+    checkCallbackKeys("predict options", options);
     if (this.classifiers.length === 0)
       throw new TypeError("predict: the model is not trained; call train(X, Y) first");
     const scores = this.classifiers.map((classifier) => classifier.testScores(Xtest));

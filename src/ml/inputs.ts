@@ -1,6 +1,6 @@
 // What the original takes: its options, and its targets.
 
-import { checkNumber, isList, isRecord, wrongKind } from "../data/checks.ts";
+import { checkNumber, isList } from "../data/checks.ts";
 import { asTable } from "../data/foreign.ts";
 import { type EncodedLabels, encodeLabels, type Labels } from "../data/labels.ts";
 import { readList } from "../data/lists.ts";
@@ -8,9 +8,9 @@ import { type Rows, readMatrix } from "../data/rows.ts";
 import { checkSize } from "../model/training-set.ts";
 import type { Schedule } from "./descent.ts";
 
-/** Other keys are let through, since the original passes whole saved models as options. */
+export const SCHEDULE_OPTIONS = ["numSteps", "learningRate"];
+
 export function readSchedule(options: Partial<Schedule>): Schedule {
-  if (!isRecord(options as unknown)) throw wrongKind("options", "an object", options);
   const { numSteps = 50_000, learningRate = 5e-4 } = options;
   const check = (name: string, value: unknown): number =>
     checkNumber(name, value, "a finite number of at least 0", (number) => number >= 0 && number < Infinity);

@@ -1,10 +1,10 @@
-import { outOfRange } from "../data/checks.ts";
+import { checkCallbackKeys, checkKeys, checkRecord, outOfRange } from "../data/checks.ts";
 import type { MlMatrix } from "../data/foreign.ts";
 import type { LabelSource } from "../data/labels.ts";
 import { type Matrix, readMatrix } from "../data/rows.ts";
 import { LogisticRegression } from "../model/logistic-regression.ts";
 import { descendFromZero, type Schedule } from "./descent.ts";
-import { readExamples, readSchedule } from "./inputs.ts";
+import { readExamples, readSchedule, SCHEDULE_OPTIONS } from "./inputs.ts";
 import { WeightMatrix } from "./weight-matrix.ts";
 
 export interface TwoClassesOptions extends Partial<Schedule> {
@@ -18,6 +18,7 @@ export class TwoClasses {
   weights: WeightMatrix | null;
 
   constructor(options: TwoClassesOptions = {}) {
+    checkKeys("options", options, [...SCHEDULE_OPTIONS, "weights"]);
     const { numSteps, learningRate } = readSchedule(options);
     this.numSteps = numSteps;
     this.learningRate = learningRate;
@@ -25,10 +26,14 @@ export class TwoClasses {
   }
 
   static load(model: TwoClassesOptions): TwoClasses {
-    return new TwoClasses(model);
+    checkRecord("classifier", model);
+    const { numSteps, learningRate, weights } = model;
+    return new TwoClasses({ numSteps, learningRate, weights });
   }
 
-  train(features: Matrix, target: LabelSource<number>): void {
+  train(features: Matrix, target: LabelSource<number>): void;
+  train(features: Matrix, target: LabelSource<number>, options?: unknown): void {
+    checkCallbackKeys("train options", options, [], SCHEDULE_OPTIONS);
     const { rows, classes, codes } = readExamples(features, target);
     const stray = classes.find((label) => label !== 0 && label !== 1);
     if (stray !== undefined) throw outOfRange("target", "0 or 1", stray);
@@ -36,7 +41,9 @@ export class TwoClasses {
     this.weights = new WeightMatrix([descendFromZero(rows, targets, readSchedule(this))]);
   }
 
-  testScores(features: Matrix): number[] {
+  testScores(features: Matrix): number[];
+  testScores(features: Matrix, options?: unknown): number[] {
+    checkCallbackKeys("testScores options", options);
     if (!this.weights) throw new TypeError("predict: the model is not trained; call train(X, Y) first");
     // Built for each call, because programs may change the weights.
     const model = LogisticRegression.fromCoefficients({ coef: this.weights.to1DArray(), classes: [0, 1] });
@@ -48,7 +55,9 @@ export class TwoClasses {
     );
   }
 
-  predict(features: Matrix): number[] {
+  predict(features: Matrix): number[];
+  predict(features: Matrix, options?: unknown): number[] {
+    checkCallbackKeys("predict options", options);
     return this.testScores(features).map(Math.round);
   }
 

@@ -1,4 +1,4 @@
-import { checkKeys, outOfRange, wrongKind } from "../data/checks.ts";
+import { checkCallbackKeys, checkKeys, outOfRange, wrongKind } from "../data/checks.ts";
 import { encodeLabels, type Label, type LabelSource, type Labels, listLabels } from "../data/labels.ts";
 import { readList } from "../data/lists.ts";
 import type { Matrix, MatrixLike } from "../data/rows.ts";
@@ -16,8 +16,9 @@ import {
 } from "./coefficients.ts";
 import type { Fitted, Report } from "./fitted.ts";
 import { type SavedModel, save } from "./format.ts";
-import { type Options, type Settings, withDefaults } from "./options.ts";
+import { OPTION_NAMES, type Options, type Settings, withDefaults } from "./options.ts";
 import { Prediction, predictLabels, predictMatrix } from "./predict.ts";
+import { refuseAssignments } from "./read-only.ts";
 import { TrainingSet } from "./training-set.ts";
 
 export interface FitOptions {
@@ -45,14 +46,22 @@ export function partsOf(model: unknown, use: string): { fitted: Fitted; settings
   return given.internalParts(use);
 }
 
+function checkPredictOptions(use: string, options: unknown): void {
+  if (options !== undefined) checkCallbackKeys(`${use} options`, options, [], OPTION_NAMES);
+}
+
 /** What every model does once it is fitted. `L` is the type of its labels. */
 export abstract class Classifier<L extends Label> {
   #options: Options;
   #settings: Settings;
   #fitted: Fitted<L> | undefined;
+  /** Fits are numbered as they begin. */
+  #lastBegun = 0;
+  #lastAdopted = 0;
 
   /** `options` have been checked. */
   protected constructor(options: Options) {
+    refuseAssignments(Classifier.prototype, OPTION_NAMES);
     this.#options = options;
     this.#settings = withDefaults(options);
   }
@@ -91,29 +100,34 @@ export abstract class Classifier<L extends Label> {
   }
 
   /** The label of each row. */
-  predict(X: Matrix): L[] {
+  predict(X: Matrix): L[];
+  predict(X: Matrix, options?: unknown): L[] {
+    checkPredictOptions("predict", options);
     return predictLabels(this.require("predict"), this.#settings, X);
   }
 
   /** One column for each of `classes`. */
-  predictProba<X extends Matrix>(X: X): MatrixLike<X> {
-    return this.#predictMatrix("predictProba", X, Prediction.Probabilities);
+  predictProba<X extends Matrix>(X: X): MatrixLike<X>;
+  predictProba<X extends Matrix>(X: X, options?: unknown): MatrixLike<X> {
+    return this.#predictMatrix("predictProba", X, options, Prediction.Probabilities);
   }
 
   /** The logarithms of `predictProba`, accurate also where a probability rounds to 0 or 1. */
-  predictLogProba<X extends Matrix>(X: X): MatrixLike<X> {
-    return this.#predictMatrix("predictLogProba", X, Prediction.LogProbabilities);
+  predictLogProba<X extends Matrix>(X: X): MatrixLike<X>;
+  predictLogProba<X extends Matrix>(X: X, options?: unknown): MatrixLike<X> {
+    return this.#predictMatrix("predictLogProba", X, options, Prediction.LogProbabilities);
   }
 
   /** X·coefᵀ + intercept: one column for each row of `coef`. */
-  decisionFunction<X extends Matrix>(X: X): MatrixLike<X> {
-    return this.#predictMatrix("decisionFunction", X, Prediction.Scores);
+  decisionFunction<X extends Matrix>(X: X): MatrixLike<X>;
+  decisionFunction<X extends Matrix>(X: X, options?: unknown): MatrixLike<X> {
+    return this.#predictMatrix("decisionFunction", X, options, Prediction.Scores);
   }
 
   /** The share of rows whose label is predicted. */
   score(X: Matrix, y: LabelSource<L>, options: FitOptions = {}): number {
     const predicted = predictLabels(this.require("score"), this.#settings, X);
-    checkKeys("score options", options, ["sampleWeight"]);
+    checkKeys("score options", options, ["sampleWeight"], OPTION_NAMES);
     const labels = readList("y", y) as Labels;
     const { classes } = encodeLabels("y", labels, predicted.length);
     if (classes.length === 0) throw outOfRange("X", "at least one row", 0);
@@ -131,7 +145,12 @@ export abstract class Classifier<L extends Label> {
     y: LabelSource<L>,
     options: FitOptions & Partial<Coefficients> & { classes?: Labels<L> } = {},
   ): LossAndGradient {
-    checkKeys("lossAndGradient options", options, ["sampleWeight", "coef", "intercept", "classes"]);
+    checkKeys(
+      "lossAndGradient options",
+      options,
+      ["sampleWeight", "coef", "intercept", "classes"],
+      OPTION_NAMES,
+    );
     const { coef, intercept, sampleWeight } = options;
     const own = coef ? undefined : this.require("lossAndGradient without coef").arrays;
     const shape = options.classes
@@ -154,7 +173,10 @@ export abstract class Classifier<L extends Label> {
     return { loss, gradient: unflatten(gradient, set.columnCount) };
   }
 
-  toJSON(): SavedModel<L> {
+  toJSON(): SavedModel<L>;
+  toJSON(key?: unknown): SavedModel<L> {
+    // JSON.stringify passes the key that the model stands under.
+    if (typeof key !== "string") checkCallbackKeys("toJSON options", key, [], OPTION_NAMES);
     return save(this.#options, this.require("toJSON"));
   }
 
@@ -171,8 +193,18 @@ export abstract class Classifier<L extends Label> {
     return this.#fitted;
   }
 
-  /** The one place where a model changes. `changes` are options that the fit settled. */
-  protected adopt(fitted: Fitted, changes?: Options): this {
+  /** The number of a fit that begins now. */
+  protected beginFit(): number {
+    return ++this.#lastBegun;
+  }
+
+  /**
+   * The one place where a model changes. A fit never replaces one that began after it.
+   * `changes` are options that the fit settled.
+   */
+  protected adopt(fitted: Fitted, turn: number = this.beginFit(), changes?: Options): this {
+    if (turn < this.#lastAdopted) return this;
+    this.#lastAdopted = turn;
     this.#fitted = fitted as Fitted<L>;
     if (changes) {
       this.#options = { ...this.#options, ...changes };
@@ -186,7 +218,8 @@ export abstract class Classifier<L extends Label> {
     return this.#fitted;
   }
 
-  #predictMatrix<X extends Matrix>(use: string, X: X, kind: Prediction): MatrixLike<X> {
+  #predictMatrix<X extends Matrix>(use: string, X: X, options: unknown, kind: Prediction): MatrixLike<X> {
+    checkPredictOptions(use, options);
     return predictMatrix(this.require(use), this.#settings, X, kind) as MatrixLike<X>;
   }
 }

@@ -1,6 +1,6 @@
 // A model that was trained elsewhere, brought into this library's form without changing its probabilities.
 
-import { checkKeys, outOfRange } from "../data/checks.ts";
+import { checkKeys, checkRecord, outOfRange } from "../data/checks.ts";
 import { encodeLabels, type Label, type Labels } from "../data/labels.ts";
 import { type Coefficients, checkCoefficients } from "./coefficients.ts";
 import { Fitted } from "./fitted.ts";
@@ -14,7 +14,8 @@ export interface TrainedCoefficients<L extends Label = Label> extends Coefficien
 }
 
 export function fittedFrom(given: TrainedCoefficients): Fitted {
-  checkKeys("model", given, ["coef", "intercept", "classes", "columnNames"]);
+  // The copy lets a model of this library stand for its own coefficients.
+  checkKeys("model", { ...checkRecord("model", given) }, ["coef", "intercept", "classes", "columnNames"]);
   const { coef, intercept } = checkCoefficients("model", { coef: given.coef, intercept: given.intercept });
   const { classes, codes } = encodeLabels("model.classes", given.classes);
   const [classCount, columnCount] = [codes.length, coef[0].length];

@@ -1,4 +1,4 @@
-import { checkKeys, type TypedArray } from "../data/checks.ts";
+import { checkCallbackKeys, checkKeys, type TypedArray } from "../data/checks.ts";
 import type { Label, LabelSource } from "../data/labels.ts";
 import type { Matrix } from "../data/rows.ts";
 import type { Pace } from "../kernel/pace.ts";
@@ -10,7 +10,7 @@ import type { Fitted } from "./fitted.ts";
 import { load } from "./format.ts";
 import { fittedFrom, type TrainedCoefficients } from "./from-coefficients.ts";
 import { withEncoding } from "./inputs.ts";
-import { checkOptions, type Options, startPace } from "./options.ts";
+import { checkOptions, OPTION_NAMES, type Options, startPace } from "./options.ts";
 import { fitBatch, type PartialFitOptions } from "./partial-fit.ts";
 import type { ChunkFactory } from "./stream-reader.ts";
 import { train, warnAtLimit } from "./train.ts";
@@ -23,7 +23,9 @@ export class LogisticRegression<L extends Label = Label> extends Classifier<L> {
   }
 
   /** Restores a model from `JSON.stringify(model)`, or from that text parsed. */
-  static fromJSON<L extends Label = Label>(json: string | object): LogisticRegression<L> {
+  static fromJSON<L extends Label = Label>(json: string | object): LogisticRegression<L>;
+  static fromJSON<L extends Label>(json: string | object, given?: unknown): LogisticRegression<L> {
+    checkCallbackKeys("fromJSON options", given);
     const { options, fitted } = load(json);
     return new LogisticRegression<L>(options).adopt(fitted);
   }
@@ -45,8 +47,8 @@ export class LogisticRegression<L extends Label = Label> extends Classifier<L> {
   fit(X: Matrix, y: TypedArray, options?: FitOptions): LogisticRegression<number>;
   fit<Y extends L>(X: Matrix, y: LabelSource<Y>, options?: FitOptions): LogisticRegression<Kind<Y>>;
   fit(X: Matrix, y: LabelSource, options: FitOptions = {}): unknown {
-    checkKeys("fit options", options, ["sampleWeight"]);
-    return this.#finish(runToEnd(this.#train(X, y, options)));
+    checkKeys("fit options", options, ["sampleWeight"], OPTION_NAMES);
+    return this.#finish(this.beginFit(), runToEnd(this.#train(X, y, options)));
   }
 
   /** `fit`, with the same result, without blocking the event loop. `X` must not change until it ends. */
@@ -62,7 +64,7 @@ export class LogisticRegression<L extends Label = Label> extends Classifier<L> {
   ): Promise<LogisticRegression<Kind<Y>>>;
   async fitAsync(X: Matrix, y: LabelSource, options: FitOptions & AsyncOptions = {}): Promise<unknown> {
     const pace = startPace("fitAsync options", options, ["sampleWeight"]);
-    return this.#finish(await runAsync(this.#train(X, y, options, pace), pace));
+    return this.#finish(this.beginFit(), await runAsync(this.#train(X, y, options, pace), pace));
   }
 
   /** Reaches the same optimum as `fit` on rows that need not fit in memory. `chunks` is called once for each pass. */
@@ -72,7 +74,9 @@ export class LogisticRegression<L extends Label = Label> extends Classifier<L> {
   ): Promise<LogisticRegression<Kind<Y>>> {
     const pace = startPace("fitStream options", options, []);
     const steps = trainOnStream(chunks, this.settings, pace, this.fitted);
-    return this.#finish(await runAsync(steps, pace)) as unknown as LogisticRegression<Kind<Y>>;
+    return this.#finish(this.beginFit(), await runAsync(steps, pace)) as unknown as LogisticRegression<
+      Kind<Y>
+    >;
   }
 
   /** Learns from one more batch of rows. */
@@ -81,9 +85,11 @@ export class LogisticRegression<L extends Label = Label> extends Classifier<L> {
     y: LabelSource<Y>,
     options: PartialFitOptions<Y> = {},
   ): LogisticRegression<Kind<Y>> {
-    checkKeys("partialFit options", options, ["classes", "sampleWeight"]);
+    checkKeys("partialFit options", options, ["classes", "sampleWeight"], OPTION_NAMES);
+    const turn = this.beginFit();
     return this.adopt(
       runToEnd(fitBatch<L>(X, y, options as PartialFitOptions<L>, this.settings, this.fitted)),
+      turn,
     ) as unknown as LogisticRegression<Kind<Y>>;
   }
 
@@ -95,8 +101,8 @@ export class LogisticRegression<L extends Label = Label> extends Classifier<L> {
     });
   }
 
-  #finish(fitted: Fitted): this {
+  #finish(turn: number, fitted: Fitted): this {
     warnAtLimit([fitted.report], this.settings);
-    return this.adopt(fitted);
+    return this.adopt(fitted, turn);
   }
 }

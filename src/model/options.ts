@@ -144,7 +144,7 @@ export function checkC(name: string, value: unknown): number {
 
 /** Checks the options of an asynchronous call, which may hold a signal and the `others`. */
 export function startPace(argument: string, options: { signal?: AbortSignal }, others: string[]): Pace {
-  checkKeys(argument, options, ["signal", ...others]);
+  checkKeys(argument, options, ["signal", ...others], OPTION_NAMES);
   const { signal } = options;
   if (signal !== undefined && typeof signal?.throwIfAborted !== "function")
     throw wrongKind("signal", "an AbortSignal", signal);

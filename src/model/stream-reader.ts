@@ -1,6 +1,6 @@
 // Reads the user's stream, one checked chunk at a time.
 
-import { isRecord, outOfRange, wrongKind } from "../data/checks.ts";
+import { checkKeys, isRecord, outOfRange, wrongKind } from "../data/checks.ts";
 import {
   type EncodedLabels,
   encodeLabels,
@@ -80,6 +80,7 @@ export class StreamReader {
         const { done, value } = yield* pace.waitFor(iterator.next());
         if (done) return;
         if (!isRecord(value)) throw wrongKind(`chunk ${index}`, "{ X, y }", value);
+        checkKeys(`chunk ${index}`, value, ["X", "y", "sampleWeight"]);
         yield* use(value, `chunk ${index}`, index);
       }
     } catch (error) {

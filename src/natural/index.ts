@@ -1,7 +1,7 @@
 // A replacement for natural's LogisticRegressionClassifier, on sparse rows and the default solver.
 // No member is a #private one, which a proxy, such as Vue's reactive state, could not reach.
 
-import { wrongKind } from "../data/checks.ts";
+import { checkCallbackKeys, checkKeys, wrongKind } from "../data/checks.ts";
 import { Emitter } from "./emitter.ts";
 import { FORMAT, readSaved, type SavedClassifier, VERSION } from "./saved.ts";
 import { type Classification, type Document, labelKey, TextModel } from "./text-model.ts";
@@ -96,11 +96,14 @@ export class LogisticRegressionClassifier<L = string> extends Emitter<TrainingEv
   }
 
   setOptions(options: { keepStops?: boolean }): void {
+    checkKeys("options", options, ["keepStops"]);
     this.keepStops = Boolean(options.keepStops);
   }
 
   /** As in natural, a document with no label or no tokens is left out. */
-  addDocument(text: Text, label: L): void {
+  addDocument(text: Text, label: L): void;
+  addDocument(text: Text, label: L, options?: unknown): void {
+    checkCallbackKeys("addDocument options", options);
     if (label === undefined) return;
     const tokens = this.tokenize(text);
     if (tokens.length > 0) this.docs.push({ label: trim(label), text: tokens });
@@ -122,7 +125,9 @@ export class LogisticRegressionClassifier<L = string> extends Emitter<TrainingEv
   }
 
   /** Trains afresh on all the documents. */
-  train(): void {
+  train(): void;
+  train(options?: unknown): void {
+    checkCallbackKeys("train options", options);
     const { docs } = this;
     if (docs.length === 0)
       throw new RangeError("train: expected at least one document, got none; call addDocument first");
@@ -132,17 +137,23 @@ export class LogisticRegressionClassifier<L = string> extends Emitter<TrainingEv
     this.emit("doneTraining", true);
   }
 
-  retrain(): void {
+  retrain(): void;
+  retrain(options?: unknown): void {
+    checkCallbackKeys("retrain options", options);
     this.train();
   }
 
   /** Each label and its probability, likeliest first. */
-  getClassifications(text: Text): Classification<L>[] {
+  getClassifications(text: Text): Classification<L>[];
+  getClassifications(text: Text, options?: unknown): Classification<L>[] {
+    checkCallbackKeys("getClassifications options", options);
     if (!this.model) throw new TypeError("classify: the classifier is not trained; call train() first");
     return this.model.classify(this.tokenize(text));
   }
 
-  classify(text: Text): L {
+  classify(text: Text): L;
+  classify(text: Text, options?: unknown): L {
+    checkCallbackKeys("classify options", options);
     return this.getClassifications(text)[0].label;
   }
 

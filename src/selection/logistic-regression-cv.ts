@@ -1,4 +1,4 @@
-import { checkChoice, checkInteger, checkKeys, type TypedArray } from "../data/checks.ts";
+import { checkCallbackKeys, checkChoice, checkInteger, checkKeys, type TypedArray } from "../data/checks.ts";
 import type { Label, LabelSource } from "../data/labels.ts";
 import type { Matrix } from "../data/rows.ts";
 import type { Pace } from "../kernel/pace.ts";
@@ -7,7 +7,8 @@ import { type AsyncOptions, Classifier, type FitOptions, type Kind } from "../mo
 import { type Fitted, SCORINGS, type Scoring, type Selection } from "../model/fitted.ts";
 import { load } from "../model/format.ts";
 import { withEncoding } from "../model/inputs.ts";
-import { startPace } from "../model/options.ts";
+import { OPTION_NAMES, startPace } from "../model/options.ts";
+import { refuseAssignments } from "../model/read-only.ts";
 import { TrainingSet } from "../model/training-set.ts";
 import { crossValidate, type Search } from "./cross-validate.ts";
 import { checkGridOptions, type GridOptions } from "./grid.ts";
@@ -26,6 +27,7 @@ export class LogisticRegressionCV<L extends Label = Label> extends Classifier<L>
   constructor(given: CrossValidationOptions = {}) {
     const { grid, options } = checkGridOptions(given, ["folds", "scoring"]);
     super(options);
+    refuseAssignments(LogisticRegressionCV.prototype, ["Cs", "folds", "scoring"]);
     const { folds = 5, scoring = "logLoss" } = given;
     this.#search = {
       grid,
@@ -35,7 +37,9 @@ export class LogisticRegressionCV<L extends Label = Label> extends Classifier<L>
   }
 
   /** Restores a saved cross-validated model. `LogisticRegression.fromJSON` also opens it. */
-  static fromJSON<L extends Label = Label>(json: string | object): LogisticRegressionCV<L> {
+  static fromJSON<L extends Label = Label>(json: string | object): LogisticRegressionCV<L>;
+  static fromJSON<L extends Label>(json: string | object, given?: unknown): LogisticRegressionCV<L> {
+    checkCallbackKeys("fromJSON options", given);
     const { options, fitted } = load(json);
     if (!fitted.selection)
       throw new TypeError(
@@ -43,7 +47,8 @@ export class LogisticRegressionCV<L extends Label = Label> extends Classifier<L>
       );
     const { Cs, scores, scoring } = fitted.selection;
     const { C, warmStart, ...rest } = options;
-    return new LogisticRegressionCV<L>({ ...rest, Cs, folds: scores.length, scoring }).adopt(fitted, { C });
+    const model = new LogisticRegressionCV<L>({ ...rest, Cs, folds: scores.length, scoring });
+    return model.adopt(fitted, model.beginFit(), { C });
   }
 
   /** The value that scored best. */
@@ -65,9 +70,10 @@ export class LogisticRegressionCV<L extends Label = Label> extends Classifier<L>
   fit(X: Matrix, y: TypedArray, options?: FitOptions): LogisticRegressionCV<number>;
   fit<Y extends L>(X: Matrix, y: LabelSource<Y>, options?: FitOptions): LogisticRegressionCV<Kind<Y>>;
   fit(X: Matrix, y: LabelSource, options: FitOptions = {}): unknown {
-    checkKeys("fit options", options, ["sampleWeight"]);
+    checkKeys("fit options", options, ["sampleWeight"], OPTION_NAMES);
+    const turn = this.beginFit();
     const { C, fitted } = runToEnd(this.#choose(X, y, options));
-    return this.adopt(fitted, { C });
+    return this.adopt(fitted, turn, { C });
   }
 
   /** `fit`, with the same result, without blocking the event loop. `X` must not change until it ends. */
@@ -83,8 +89,9 @@ export class LogisticRegressionCV<L extends Label = Label> extends Classifier<L>
   ): Promise<LogisticRegressionCV<Kind<Y>>>;
   async fitAsync(X: Matrix, y: LabelSource, options: FitOptions & AsyncOptions = {}): Promise<unknown> {
     const pace = startPace("fitAsync options", options, ["sampleWeight"]);
+    const turn = this.beginFit();
     const { C, fitted } = await runAsync(this.#choose(X, y, options, pace), pace);
-    return this.adopt(fitted, { C });
+    return this.adopt(fitted, turn, { C });
   }
 
   #choose(
