@@ -8,7 +8,7 @@ import type { Model } from "../report/origin.ts";
 import { type CrossValidationOptions, LogisticRegressionCV } from "../selection/logistic-regression-cv.ts";
 import { noteTwins } from "./hints.ts";
 import { followFit, withBar } from "./progress.ts";
-import type { Chunk, TrainingData } from "./training-data.ts";
+import type { TrainingData } from "./training-data.ts";
 
 export interface FitFlags
   extends Omit<Options, "warmStart" | "categorical">,
@@ -17,8 +17,8 @@ export interface FitFlags
 }
 
 export interface FitExtras {
-  /** One weight for each row of the chunk at `index`. */
-  weigh?(chunk: Chunk, index: number): Float64Array;
+  /** For each chunk, the weights of its rows. */
+  weights?: Float64Array[];
   /** The model to start from. */
   start?: Model;
 }
@@ -44,11 +44,11 @@ export async function fitModel(
   title: string,
   data: TrainingData,
   flags: FitFlags,
-  { weigh, start }: FitExtras = {},
+  { weights, start }: FitExtras = {},
 ): Promise<Model> {
   function* chunks() {
     let index = 0;
-    for (const chunk of data.chunks()) yield { ...chunk, sampleWeight: weigh?.(chunk, index++) };
+    for (const chunk of data.chunks()) yield { ...chunk, sampleWeight: weights?.[index++] };
   }
   const fitted = await withBar<Model>(title, (show) => {
     const model = createModel(

@@ -28,6 +28,11 @@ function delimiter(text: string): string {
   return mark;
 }
 
+function firstIndex(text: string): number {
+  if (text !== "0" && text !== "1") throw new InvalidArgumentError("Expected 0 or 1.");
+  return Number(text);
+}
+
 function classWeight(text: string): "balanced" | Map<string, number> {
   if (text === "balanced") return text;
   return new Map(
@@ -69,6 +74,7 @@ export const readingFlags = (...own: Option[]): Option[] =>
     flag("--delimiter <mark>", "the separator, such as ; or tab (default: found from the file)", delimiter),
     flag("--decimal <mark>", "the decimal mark (default: found from the file)").choices([".", ","]),
     flag("--format <name>", "(default: found from the file)").choices(["csv", "libsvm"]),
+    flag("--first-index <index>", "the LIBSVM index of the first column, 0 or 1", firstIndex),
   ]);
 
 export const categoricalFlag = (): Option =>

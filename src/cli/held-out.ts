@@ -1,10 +1,10 @@
-// The held-out figures of a file, chunk by chunk.
+// The held-out figures of a file. Which rows they use depends on the rows alone, never on how they are stored.
 
 import { drawHeldOut, type Figures, weightsWithout } from "../report/held-out.ts";
 import type { Model } from "../report/origin.ts";
 import { Scorecard } from "./figures.ts";
 import { type FitFlags, fitModel } from "./fit.ts";
-import type { Chunk, TrainingData } from "./training-data.ts";
+import type { TrainingData } from "./training-data.ts";
 
 export interface HeldOut extends Figures {
   /** The rows of the second fit. */
@@ -14,6 +14,9 @@ export interface HeldOut extends Figures {
 // A fit to n rows with d coefficients loses about d / 2n in log loss, so more rows than this would change little.
 const ROWS_FOR_A_COEFFICIENT = 500;
 const FEWEST_ROWS = 50_000;
+// The rarest class sets the noise of the AUC. The limit keeps a stray label from holding every row in memory.
+const ROWS_OF_THE_RAREST = 5000;
+const MOST_ROWS_FOR_THE_RAREST = 1_000_000;
 
 /** `full` is the model of all rows. Gives undefined where no row can be spared. */
 export async function scoreHeldOut(
@@ -22,29 +25,39 @@ export async function scoreHeldOut(
   share: number,
   full: Model,
 ): Promise<HeldOut | undefined> {
-  const enough = Math.max(FEWEST_ROWS, ROWS_FOR_A_COEFFICIENT * full.coef.length * full.coef[0].length);
+  const { seed = 0, solver } = flags;
+  const sampleShare = enoughRows(whole, full) / whole.rowCount;
   // Descent gets further with more rows, so a sample would not stand for it.
-  const stride =
-    whole.isInMemory || flags.solver === "sgd" ? 1 : Math.max(1, Math.floor(whole.rowCount / enough));
-  const data = { ...whole, chunks: () => whole.chunks(stride) };
-  const splits: Uint32Array[] = [];
-  const heldOut = ({ y }: Chunk, index: number): Uint32Array => {
-    splits[index] ??= drawHeldOut(y, share, (flags.seed ?? 0) + index);
-    return splits[index];
-  };
-  // A sampled row stands for those passed over, which keeps the penalty in proportion.
-  const weigh = (chunk: Chunk, index: number): Float64Array =>
-    weightsWithout(heldOut(chunk, index), chunk.y.length, stride);
+  const data = solver === "sgd" || sampleShare > 0.5 ? whole : await whole.sample(sampleShare, seed + 1);
 
-  const model = await fitModel("Holding out", data, flags, { weigh });
+  const labels = Array.from(data.chunks(), ({ y }) => y);
+  const heldOut = drawHeldOut(labels.flat(), share, seed);
+  // A sampled row stands for those passed over, which keeps the penalty in proportion.
+  const allWeights = weightsWithout(heldOut, data.rowCount, whole.rowCount / data.rowCount);
+  let end = 0;
+  const weights = labels.map(({ length }) => {
+    end += length;
+    return allWeights.subarray(end - length, end);
+  });
+
+  const model = await fitModel("Holding out", data, flags, { weights });
   const scorecard = new Scorecard(model);
   const classes = new Set(model.classes);
-  let [index, trainingRows] = [0, 0];
-  for (const chunk of data.chunks()) {
-    trainingRows += chunk.y.length - heldOut(chunk, index).length;
+  let index = 0;
+  for (const { X, y } of data.chunks()) {
+    const own = weights[index++];
     // A class weight of 0 leaves a class out of the model.
-    const rows = heldOut(chunk, index++).filter((row) => classes.has(chunk.y[row]));
-    scorecard.add(chunk.X, chunk.y, rows);
+    const rows = [...y.keys()].filter((row) => own[row] === 0 && classes.has(y[row]));
+    scorecard.add(X, y, rows);
   }
+  const trainingRows = data.rowCount - heldOut.length;
   return scorecard.truth.length > 0 ? { ...scorecard.figures(), trainingRows } : undefined;
+}
+
+function enoughRows({ rowCount, rarestCount }: TrainingData, { coef }: Model): number {
+  return Math.max(
+    FEWEST_ROWS,
+    ROWS_FOR_A_COEFFICIENT * coef.length * coef[0].length,
+    Math.min(MOST_ROWS_FOR_THE_RAREST, (ROWS_OF_THE_RAREST * rowCount) / rarestCount),
+  );
 }

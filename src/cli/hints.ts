@@ -1,5 +1,6 @@
 // Notes on data that are read as they stand, but may not be what the user meant.
 
+import { isGap } from "../csv/cells.ts";
 import { describe } from "../data/checks.ts";
 import type { Label } from "../data/labels.ts";
 import type { Encoding } from "../encoding/encoding.ts";
@@ -38,10 +39,12 @@ export function noteNewLevels(columns: Cells[], encoding: Encoding): void {
   for (const [index, { name, levels }] of encoding.columns.entries()) {
     if (!levels) continue;
     const [cells, codes] = [columns[index], encoding.codesOf(index)];
-    if (!codes.has("") && cells.numbers.some((_, row) => cellAt(cells, row) === null))
+    const unseen =
+      cells.texts?.words.filter((word) => word && !codes.has(encoding.levelOf(index, word))) ?? [];
+    if (!codes.has("") && (unseen.some(isGap) || cells.numbers.some((_, row) => cellAt(cells, row) === null)))
       note(`${describe(name)} has gaps, which it never had in training. They add nothing to a score.`);
     if (noted.has(name)) continue;
-    const level = cells.texts?.words.find((word) => word && !codes.has(encoding.levelOf(index, word)));
+    const level = unseen.find((word) => !isGap(word));
     if (level === undefined) continue;
     noted.add(name);
     note(

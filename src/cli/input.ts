@@ -7,6 +7,8 @@ import { unifyLineEnds } from "../csv/rows.ts";
 import { inFile } from "./errors.ts";
 
 export interface Input {
+  /** "-" is standard input. */
+  path: string;
   /** What messages call it. */
   name: string;
   /** The first of `blocks`, from which the format is judged. */
@@ -21,7 +23,6 @@ const BLOCK_BYTES = 2 ** 20;
 const LONGEST_LINE = 64 * 2 ** 20;
 const [LINE_FEED, CARRIAGE_RETURN] = [10, 13];
 
-/** "-" is standard input. */
 export async function openInput(path: string): Promise<Input> {
   if (path === "-" && process.stdin.isTTY)
     throw new Error("no data: name a file, or pipe one to standard input");
@@ -30,7 +31,23 @@ export async function openInput(path: string): Promise<Input> {
   const rest = decode(name, file ?? process.stdin);
   const start = (await rest.next()).value ?? "";
   const size = file && statSync(path).size;
-  return { name, start, blocks: prepend(start, rest), shareRead: () => (size ? file.bytesRead / size : 0) };
+  return {
+    path,
+    name,
+    start,
+    blocks: prepend(start, rest),
+    shareRead: () => (size ? file.bytesRead / size : 0),
+  };
+}
+
+/** The first block of a file, or nothing if it holds no text. */
+export async function readStart(path: string): Promise<string> {
+  const file = createReadStream(path, { highWaterMark: BLOCK_BYTES });
+  const first = await decode(path, file)
+    .next()
+    .catch(() => undefined);
+  file.destroy();
+  return first?.value ?? "";
 }
 
 async function* decode(name: string, bytes: AsyncIterable<Buffer>): AsyncGenerator<string, undefined> {

@@ -2,6 +2,7 @@
 import { Command, type Option } from "commander";
 import { version } from "../../package.json";
 import { HELD_OUT_SHARE } from "../report/held-out.ts";
+import { checkStandardOutput } from "./destination.ts";
 import { inFile } from "./errors.ts";
 import { evaluate } from "./evaluate.ts";
 import {
@@ -14,7 +15,7 @@ import {
   readingFlags,
   trainingFlags,
 } from "./flags.ts";
-import { note, printable, warn } from "./output.ts";
+import { note, printable, warn, writeNow } from "./output.ts";
 import { predict } from "./predict.ts";
 import { summary } from "./summary.ts";
 import { train } from "./train.ts";
@@ -23,7 +24,10 @@ import { inCommandTerms } from "./wording.ts";
 const program = new Command("logit")
   .description("Logistic regression on CSV and LIBSVM files")
   .version(version)
-  .configureOutput({ outputError: (text, write) => write(printable(text.replace(/^error:/, "logit:"))) });
+  .configureOutput({
+    writeOut: writeNow,
+    outputError: (text, write) => write(printable(text.replace(/^error:/, "logit:"))),
+  });
 
 function addCommand(
   name: string,
@@ -37,11 +41,13 @@ function addCommand(
   command.argument("[data]", "a CSV or LIBSVM file, gzipped or not; - is standard input", "-");
   for (const option of options) command.addOption(option);
   command.action(() => {
+    const paths = command.processedArgs;
+    checkStandardOutput(paths.at(-1), takesModel ? paths[0] : command.opts().warmStart);
     // Commander sets a --no- flag to true by default, but the library must see only what the user gave.
     const flags = Object.entries(command.opts()).filter(
       ([key, value]) => value !== true || command.getOptionValueSource(key) !== "default",
     );
-    return run(...([...command.processedArgs, Object.fromEntries(flags)] as never[]));
+    return run(...([...paths, Object.fromEntries(flags)] as never[]));
   });
 }
 

@@ -1,6 +1,9 @@
 // Everything that the command prints goes through here.
 
 import { once } from "node:events";
+import { writeFileSync } from "node:fs";
+import { Socket } from "node:net";
+import { inFile } from "./errors.ts";
 
 const notes: string[] = [];
 
@@ -14,7 +17,19 @@ export function printable(text: string): string {
 
 /** Waits while the reader is behind. */
 export async function write(text: string): Promise<void> {
-  if (!process.stdout.write(printable(text))) await once(process.stdout, "drain");
+  if (!writeNow(text)) await once(process.stdout, "drain");
+}
+
+/** Returns whether the reader has kept up. */
+export function writeNow(text: string): boolean {
+  if (process.stdout instanceof Socket) return process.stdout.write(printable(text));
+  // Node's stream for a file drops the rest of a short write, as a full disk gives. This call goes on, or throws.
+  try {
+    writeFileSync(1, printable(text));
+  } catch (error) {
+    throw inFile("standard output", error);
+  }
+  return true;
 }
 
 /** Prints a command's result, after the notes on how it came about. */

@@ -7,6 +7,7 @@ import { looksLikeLibsvm } from "./read-libsvm.ts";
 
 export interface ReadingFlags extends Pick<CsvOptions, "delimiter" | "decimal" | "header"> {
   format?: "csv" | "libsvm";
+  firstIndex?: number;
   target?: string;
   ignore?: string[];
   categorical?: string[];
@@ -15,18 +16,23 @@ export interface ReadingFlags extends Pick<CsvOptions, "delimiter" | "decimal" |
 
 const CSV_ONLY = ["target", "ignore", "categorical", "keep", "delimiter", "decimal"] as const;
 
-export function isLibsvm({ name, start }: Input, flags: ReadingFlags): boolean {
+export function isLibsvm(
+  { name, start }: Input,
+  flags: ReadingFlags,
+  seemsSo = looksLikeLibsvm(start),
+): boolean {
   if (start.includes("\0"))
     throw new Error(`${name}: it holds NUL bytes, which text in UTF-8 does not. Save it as CSV in UTF-8`);
-  if (flags.format ? flags.format === "csv" : !looksLikeLibsvm(start)) return false;
+  if (flags.format ? flags.format === "csv" : !seemsSo) {
+    if (flags.firstIndex === undefined) return false;
+    throw new Error(
+      `--first-index is for LIBSVM, and ${name} is read as CSV. --format libsvm overrides that`,
+    );
+  }
   const stray = CSV_ONLY.find((flag) => flags[flag] !== undefined);
   if (stray)
     throw new Error(`--${stray} is for CSV, and ${name} is read as LIBSVM. --format csv overrides that`);
   return true;
-}
-
-export function csvOptions({ name }: Input, { delimiter, decimal, header }: ReadingFlags): CsvOptions {
-  return { source: name, delimiter, decimal, header };
 }
 
 export function checkHasRows({ source, firstLine }: Layout): void {

@@ -1,20 +1,21 @@
 // A file to score, matched to the columns that a model was trained on.
 
-import { type DecimalMark, looksNumeric } from "../csv/cells.ts";
-import { findLayout, type Layout } from "../csv/layout.ts";
+import type { DecimalMark } from "../csv/cells.ts";
+import type { Layout } from "../csv/layout.ts";
 import { findColumn } from "../csv/target.ts";
 import { describe } from "../data/checks.ts";
 import { listLabels } from "../data/labels.ts";
 import type { Matrix } from "../data/rows.ts";
 import { partsOf } from "../model/classifier.ts";
-import { asSparse, asTable, type Batch, type Cells } from "./batch.ts";
+import { asSparse, asTable, type Batch, type Cells, type Entries } from "./batch.ts";
 import { noteNewLevels } from "./hints.ts";
 import { type Input, openInput } from "./input.ts";
 import type { ModelFile } from "./model-file.ts";
 import { note } from "./output.ts";
 import { readCsvBatches } from "./read-csv.ts";
-import { readLibsvmBatches } from "./read-libsvm.ts";
-import { checkHasRows, csvOptions, findColumnList, isLibsvm, type ReadingFlags } from "./reading.ts";
+import { looksLikeLibsvm, readLibsvmBatches } from "./read-libsvm.ts";
+import { checkHasRows, findColumnList, isLibsvm, type ReadingFlags } from "./reading.ts";
+import { decimalAsTrained, layoutAsTrained } from "./scoring-layout.ts";
 
 export interface ScoringData {
   source: string;
@@ -31,20 +32,56 @@ export async function openScoringData(
   needsLabels: boolean,
 ): Promise<ScoringData> {
   const input = await openInput(path);
-  return isLibsvm(input, flags)
-    ? openLibsvm(input, file, needsLabels)
-    : openCsv(input, file, flags, needsLabels);
+  const { origin } = file;
+  // Training may have been told a format that its file did not show.
+  const seemsLibsvm = origin && origin.format === "libsvm" && /(^|\s)\d+:/.test(input.start);
+  if (isLibsvm(input, flags, seemsLibsvm)) return openLibsvm(input, file, flags, needsLabels);
+  try {
+    return openCsv(input, file, flags, needsLabels);
+  } catch (error) {
+    throw origin?.format === "csv" && !flags.format && looksLikeLibsvm(input.start)
+      ? notATable(input)
+      : error;
+  }
 }
 
-function openLibsvm(input: Input, { model, origin }: ModelFile, needsLabels: boolean): ScoringData {
-  if (model.columnNames) throw new Error(`${input.name} is LIBSVM, but the model was trained on a table`);
-  const firstIndex = origin?.format === "libsvm" ? origin.firstIndex : 1;
+function notATable({ name }: Input): Error {
+  return new Error(`${name} is LIBSVM, but the model was trained on a table`);
+}
+
+function openLibsvm(
+  input: Input,
+  { model, origin }: ModelFile,
+  flags: ReadingFlags,
+  needsLabels: boolean,
+): ScoringData {
+  if (model.columnNames) throw notATable(input);
+  const columnCount = model.coef[0].length;
+  const known = flags.firstIndex ?? (origin?.format === "libsvm" ? origin.firstIndex : undefined);
+  const plan = { needsLabels, firstIndex: known ?? 0 };
+  let isSettled = known !== undefined;
   return {
     source: input.name,
     keptNames: [],
-    batches: readLibsvmBatches(input, { needsLabels, firstIndex }),
-    matrixOf: (batch) => asSparse(batch, firstIndex, model.coef[0].length),
+    batches: readLibsvmBatches(input, plan),
+    matrixOf(batch) {
+      const { indices } = batch.features as Entries;
+      if (!isSettled && indices.length > 0) {
+        plan.firstIndex = findFirstIndex(indices, columnCount, input.name);
+        isSettled = true;
+      }
+      return asSparse(batch, plan.firstIndex, columnCount);
+    },
   };
+}
+
+/** Only a file that uses the model's first or last column shows how it counts. */
+function findFirstIndex(indices: Int32Array, columnCount: number, source: string): number {
+  if (indices.includes(0)) return 0;
+  if (indices.reduce((highest, index) => Math.max(highest, index)) === columnCount) return 1;
+  throw new RangeError(
+    `${source}: its indices may start at 0 or at 1, and the model does not say. Pass --first-index 0 or --first-index 1 to say which`,
+  );
 }
 
 function openCsv(
@@ -58,18 +95,7 @@ function openCsv(
   const { encoding, columnCount } = partsOf(model, "scoring").fitted;
   const used = model.columnNames;
   const hadHeader = origin?.hasHeader ?? !!used;
-  // A lone column of decimal commas has no delimiter to find, and would be cut at its commas.
-  const isLoneColumn =
-    origin?.decimal === "," &&
-    used?.length === 1 &&
-    input.start.includes(",") &&
-    input.start.split("\n", 100).every((line) => !line.includes(",") || looksNumeric(line.trim()));
-  const found = findLayout(input.start, {
-    ...csvOptions(input, flags),
-    delimiter: flags.delimiter ?? (isLoneColumn ? ";" : undefined),
-    knownNames: origin?.columns ?? used,
-    headerIfUnclear: hadHeader ? undefined : false,
-  });
+  const found = layoutAsTrained(input, flags, origin, used);
   const { source } = found;
   if (needsLabels) checkHasRows(found);
   const isByName = found.hasHeader && (hadHeader || used?.every((name) => found.names.includes(name)));
@@ -114,12 +140,14 @@ function openCsv(
     kept,
     target: needsLabels ? target : undefined,
     keepsBlanks: !needsLabels,
+    keepsGapMarks: true,
   };
+  const decimal = flags.decimal ?? decimalAsTrained({ ...found, names }, origin);
   return {
     source,
     keptNames: kept.map((column) => shown[column]),
-    decimal: found.decimal,
-    batches: readCsvBatches(input, { ...found, names }, plan),
+    decimal,
+    batches: readCsvBatches(input, { ...found, names, decimal }, plan),
     matrixOf(batch) {
       if (encoding) noteNewLevels(batch.features as Cells[], encoding);
       return asTable(batch, takenNames, source);

@@ -1,16 +1,20 @@
 // The rows of a training file: in memory while they are few, and in a temporary file beyond that.
 
+import { Random } from "../data/random.ts";
 import type { Batch } from "./batch.ts";
 import { joinBatches } from "./join.ts";
 import { Spill, sizeOf } from "./spill.ts";
+import { takeRows } from "./take.ts";
 
 export class Store {
   rowCount = 0;
   #held: Batch[] = [];
+  readonly #mostBytes: number;
   #room: number;
   #spill: Spill | undefined;
 
   constructor(mostBytes: number) {
+    this.#mostBytes = mostBytes;
     this.#room = mostBytes;
   }
 
@@ -37,5 +41,18 @@ export class Store {
     if (this.#spill) return this.#spill.read(stride);
     this.#held = [joinBatches(this.#held)];
     return this.#held;
+  }
+
+  /** Takes each row with the probability `share`. The draws go by row, so the cuts between batches do not matter. */
+  async sample(share: number, seed: number): Promise<Store> {
+    const random = new Random(seed);
+    const sample = new Store(this.#mostBytes);
+    for (const batch of this.batches()) {
+      const rows: number[] = [];
+      for (let row = 0; row < batch.lines.length; row++) if (random.uniform() < share) rows.push(row);
+      if (rows.length > 0) await sample.add(takeRows(batch, rows));
+    }
+    await sample.settle();
+    return sample;
   }
 }

@@ -1,6 +1,7 @@
 import { describeEncoding } from "../report/wording.ts";
 import { summarize } from "../statistics/summarize.ts";
 import { createModel, type FitFlags, fitModel } from "./fit.ts";
+import { openInput } from "./input.ts";
 import { note, printResult } from "./output.ts";
 import type { ReadingFlags } from "./reading.ts";
 import { readTrainingData } from "./training-data.ts";
@@ -16,7 +17,7 @@ export async function summary(path: string, given: SummaryFlags): Promise<void> 
   // Standard errors and p-values hold only without a penalty.
   const flags = { C: Infinity, ...given };
   createModel(flags);
-  const data = await readTrainingData(path, flags, Infinity);
+  const data = await readTrainingData(await openInput(path), flags, Infinity);
   const model = await fitModel("Fitting", data, flags);
   for (const line of describeEncoding(model.report)) note(line);
   if (data.origin.format === "libsvm")

@@ -15,6 +15,8 @@ export interface Plan {
   target?: number;
   /** Whether blank rows before the last row count, so that output can line up with the file. */
   keepsBlanks?: boolean;
+  /** Whether categories keep marks such as NA, for a model that may know them as levels. */
+  keepsGapMarks?: boolean;
 }
 
 export class TableBuilder {
@@ -72,7 +74,10 @@ export class TableBuilder {
     numbers[row] = Number.NaN;
     if (this.#words[column]?.setIfKnown(row, text)) return;
     const read = readCell(text, this.#layout.decimal, this.#place);
-    const cell = this.#plan.categories.has(column) ? asCategory(read, text) : read;
+    const { categories, keepsGapMarks } = this.#plan;
+    const cell = categories.has(column)
+      ? asCategory(keepsGapMarks && text ? (read ?? text) : read, text)
+      : read;
     if (typeof cell === "number") numbers[row] = cell;
     if (typeof cell !== "string") return;
     this.#words[column] ??= new TextsBuilder(numbers.length);

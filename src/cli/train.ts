@@ -1,13 +1,15 @@
 import { describe } from "../data/checks.ts";
 import { listLabels } from "../data/labels.ts";
 import { partsOf } from "../model/classifier.ts";
-import type { Model } from "../report/origin.ts";
+import { type Model, modelFileText } from "../report/origin.ts";
 import { findStrongest, measureDeviations, type Strength } from "../report/strongest.ts";
 import { count, describeEncoding } from "../report/wording.ts";
+import { checkDestination, writeWhole } from "./destination.ts";
 import { formatFigures } from "./figures.ts";
 import { createModel, type FitFlags, fitModel } from "./fit.ts";
 import { scoreHeldOut } from "./held-out.ts";
-import { checkDestination, readModel, writeModel } from "./model-file.ts";
+import { openInput } from "./input.ts";
+import { readModel } from "./model-file.ts";
 import { note, printResult, table } from "./output.ts";
 import type { ReadingFlags } from "./reading.ts";
 import { readTrainingData } from "./training-data.ts";
@@ -28,12 +30,13 @@ export async function train(path: string, flags: TrainFlags): Promise<void> {
   const start = flags.warmStart === undefined ? undefined : readModel(flags.warmStart).model;
   // Mistakes in the flags show before a large file is read.
   createModel(flags);
-  if (out !== undefined) checkDestination(out, path);
+  const input = await openInput(path);
+  if (out !== undefined) await checkDestination(out, input);
 
   // Cross-validation has no stream path.
-  const data = await readTrainingData(path, flags, flags.cv ? Infinity : flags.memory * 1e6);
+  const data = await readTrainingData(input, flags, flags.cv ? Infinity : flags.memory * 1e6);
   const model = await fitModel("Training", data, flags, { start });
-  if (out !== undefined) writeModel(out, model, data.origin);
+  if (out !== undefined) writeWhole(out, modelFileText(model, data.origin));
   const heldOut =
     holdout > 0 ? await scoreHeldOut(data, flags, holdout, model).catch(noteNoFigures) : undefined;
   const strongest = findStrongest(model, data.origin, measureDeviations(model, data), STRONGEST_SHOWN);

@@ -8,7 +8,7 @@ import type { Origin } from "../report/origin.ts";
 import { count, describeLoneLastRow } from "../report/wording.ts";
 import { labelsOf, type Texts } from "./batch.ts";
 import { noteTwins } from "./hints.ts";
-import { openInput } from "./input.ts";
+import type { Input } from "./input.ts";
 import { note } from "./output.ts";
 import { withBar } from "./progress.ts";
 import type { ReadingFlags } from "./reading.ts";
@@ -23,32 +23,37 @@ export interface Chunk {
 export interface TrainingData {
   origin: Origin;
   rowCount: number;
+  /** The rows of the file's rarest class. */
+  rarestCount: number;
   /** The names of the columns in --categorical. */
   categorical: string[] | undefined;
   /** If so, there is just one chunk. */
   isInMemory: boolean;
   /** One pass, over every chunk or every `stride`-th. */
   chunks(stride?: number): Iterable<Chunk>;
+  /** About that share of the rows, at random. */
+  sample(share: number, seed: number): Promise<TrainingData>;
 }
 
 /** Past `mostBytes`, the parsed rows go to a temporary file. */
 export async function readTrainingData(
-  path: string,
+  input: Input,
   flags: ReadingFlags,
   mostBytes: number,
 ): Promise<TrainingData> {
-  const input = await openInput(path);
   const reader = trainingReader(input, flags);
   const store = new Store(mostBytes);
-  const written = new Set<string>();
-  let loneLast: { word: string; line: number } | undefined;
+  // The rows of each label, as it is written.
+  const written = new Map<string, number>();
+  let last = { word: "", line: 0 };
   await withBar("Reading", async (show) => {
     for await (const batch of reader.batches) {
       const { words, codes } = batch.labels as Texts;
-      const last = codes.length - 1;
-      const isLone = !written.has(words[codes[last]]) && codes.indexOf(codes[last]) === last;
-      loneLast = isLone ? { word: words[codes[last]], line: batch.lines[last] } : undefined;
-      for (const word of words.slice(1)) written.add(word);
+      last = { word: words[codes[codes.length - 1]], line: batch.lines[codes.length - 1] };
+      const counts = new Int32Array(words.length);
+      for (let row = 0; row < codes.length; row++) counts[codes[row]]++;
+      for (let code = 1; code < words.length; code++)
+        written.set(words[code], (written.get(words[code]) ?? 0) + counts[code]);
       if (written.size > MAX_CLASSES)
         throw new RangeError(
           `the target has over ${MAX_CLASSES} values, so it holds no classes. Choose another column with --target`,
@@ -60,7 +65,7 @@ export async function readTrainingData(
   });
 
   const origin = reader.origin();
-  const texts = [...written];
+  const texts = [...written.keys()];
   const labels = reader.readLabels(texts);
   const labelOf = new Map(labels.map((label, index) => [texts[index], label]));
   if (new Set(labels).size < 2) throw tooFewClasses(input.name, origin, labels[0]);
@@ -69,19 +74,24 @@ export async function readTrainingData(
       "the target has a different value in most rows. Choose another column with --target",
     );
   noteTwins(labels, "classes");
-  const lone = loneLast && labelOf.get(loneLast.word);
-  if (loneLast && lone !== undefined && labels.indexOf(lone) === labels.lastIndexOf(lone))
-    note(describeLoneLastRow(lone, loneLast.line));
-  return {
+  const sizes = new Map<Label, number>();
+  for (const [text, label] of labelOf)
+    sizes.set(label, (sizes.get(label) ?? 0) + (written.get(text) as number));
+  const lone = labelOf.get(last.word) as Label;
+  if (sizes.get(lone) === 1) note(describeLoneLastRow(lone, last.line));
+  const dataIn = (rows: Store): TrainingData => ({
     origin,
-    rowCount: store.rowCount,
+    rowCount: rows.rowCount,
+    rarestCount: Math.min(...sizes.values()),
     categorical: reader.categorical,
-    isInMemory: store.isInMemory,
+    isInMemory: rows.isInMemory,
     *chunks(stride) {
-      for (const batch of store.batches(stride))
+      for (const batch of rows.batches(stride))
         yield { X: reader.matrixOf(batch), y: labelsOf(batch, (word) => labelOf.get(word) as Label) };
     },
-  };
+    sample: async (share, seed) => dataIn(await rows.sample(share, seed)),
+  });
+  return dataIn(store);
 }
 
 function tooFewClasses(source: string, origin: Origin, label: Label | undefined): Error {

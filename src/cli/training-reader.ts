@@ -14,7 +14,7 @@ import type { Input } from "./input.ts";
 import { note } from "./output.ts";
 import { readCsvBatches } from "./read-csv.ts";
 import { readLibsvmBatches } from "./read-libsvm.ts";
-import { checkHasRows, csvOptions, findColumnList, isLibsvm, type ReadingFlags } from "./reading.ts";
+import { checkHasRows, findColumnList, isLibsvm, type ReadingFlags } from "./reading.ts";
 
 /** What differs between the formats. The functions are for use once `batches` have been read. */
 export interface TrainingReader {
@@ -26,12 +26,13 @@ export interface TrainingReader {
 }
 
 export function trainingReader(input: Input, flags: ReadingFlags): TrainingReader {
-  return isLibsvm(input, flags) ? libsvmReader(input) : csvReader(input, flags);
+  return isLibsvm(input, flags) ? libsvmReader(input, flags) : csvReader(input, flags);
 }
 
 function csvReader(input: Input, flags: ReadingFlags): TrainingReader {
   const knownNames = flags.target && !looksNumeric(flags.target) ? [flags.target] : [];
-  const layout = findLayout(input.start, { ...csvOptions(input, flags), knownNames });
+  const { delimiter, decimal, header } = flags;
+  const layout = findLayout(input.start, { source: input.name, delimiter, decimal, header, knownNames });
   checkHasRows(layout);
   const { names, source, hasHeader } = layout;
   if (names.length < 2)
@@ -71,11 +72,12 @@ function csvReader(input: Input, flags: ReadingFlags): TrainingReader {
   };
 }
 
-function libsvmReader(input: Input): TrainingReader {
+function libsvmReader(input: Input, flags: ReadingFlags): TrainingReader {
   // Indices start at 1, unless the file shows a 0.
-  let [firstIndex, lastIndex] = [1, 1];
+  let [firstIndex, lastIndex] = [flags.firstIndex ?? 1, 1];
   async function* batches(): AsyncGenerator<Batch> {
-    for await (const batch of readLibsvmBatches(input, { needsLabels: true, firstIndex: 0 })) {
+    const plan = { needsLabels: true, firstIndex: flags.firstIndex ?? 0 };
+    for await (const batch of readLibsvmBatches(input, plan)) {
       const { indices } = batch.features as Entries;
       for (let entry = 0; entry < indices.length; entry++) {
         if (indices[entry] === 0) firstIndex = 0;

@@ -37,18 +37,25 @@ export function isGap(text: string): boolean {
   return text === "" || isMissingMark(text);
 }
 
-/** The mark that the rows show, if they show one and not the other. */
-export function findDecimalMark(rows: readonly Row[]): DecimalMark | undefined {
-  let [points, commas] = [0, 0];
+/** For each mark, the columns with a number in which it can only set off decimals. */
+export type MarksShown = Record<DecimalMark, number[]>;
+
+export function findMarksShown(rows: readonly Row[]): MarksShown {
+  const [points, commas] = [new Set<number>(), new Set<number>()];
   for (const { cells } of rows) {
-    for (const cell of cells) {
+    for (const [column, cell] of cells.entries()) {
       if (!/[.,]/.test(cell) || EITHER.test(cell)) continue;
-      if (!Number.isNaN(readNumber(cell, "."))) points++;
-      else if (!Number.isNaN(readNumber(cell, ","))) commas++;
+      if (!Number.isNaN(readNumber(cell, "."))) points.add(column);
+      else if (!Number.isNaN(readNumber(cell, ","))) commas.add(column);
     }
   }
-  if (points > 0 === commas > 0) return undefined;
-  return points > 0 ? "." : ",";
+  return { ".": [...points], ",": [...commas] };
+}
+
+/** The mark that the columns show, if they show one and not the other. */
+export function soleMark(shown: MarksShown, counts = (_column: number) => true): DecimalMark | undefined {
+  const marks = ([".", ","] as const).filter((mark) => shown[mark].some(counts));
+  return marks.length === 1 ? marks[0] : undefined;
 }
 
 /** Semicolons are what spreadsheets write where a point marks thousands, so there 1.234 is as unclear as 1,234. */

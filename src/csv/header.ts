@@ -27,6 +27,7 @@ export function isHeader(
 
   if (first.some((cell, column) => signs[column] !== "like-the-rest" && known.includes(cell))) return true;
   if (new Set(first).size === first.length && first.every((cell) => known.includes(cell))) return true;
+  if (givesNames(first, known)) return true;
   if (countsColumns(first) || namesYears(first, below)) return undefined;
   if (alike === 0) return words > 0 || newLevels > 1 ? true : undefined;
   if (words > alike) return true;
@@ -35,6 +36,14 @@ export function isHeader(
     (cell, column) => signs[column] === "like-the-rest" && !looksNumeric(cell),
   );
   return words === 0 && (newLevels === 0 || hasKnownLevel) ? false : undefined;
+}
+
+/** Whether a header of these cells gives exactly these names. */
+export function givesNames(cells: readonly string[], names: readonly string[]): boolean {
+  return (
+    !cells.slice(names.length).some(Boolean) &&
+    nameColumns(cells, names.length).every((name, column) => name === names[column])
+  );
 }
 
 /** In any order, since files that were joined may differ in that. Numbers alone may well be data. */

@@ -1,8 +1,15 @@
 // How a file is laid out, judged from its first rows.
 
-import { type DecimalMark, findDecimalMark, looksNumeric, refuseUnclearPoints } from "./cells.ts";
+import {
+  type DecimalMark,
+  findMarksShown,
+  looksNumeric,
+  type MarksShown,
+  refuseUnclearPoints,
+  soleMark,
+} from "./cells.ts";
 import { findDelimiter, SAMPLE_ROWS } from "./delimiter.ts";
-import { isHeader, nameColumns, repeatsHeader } from "./header.ts";
+import { givesNames, isHeader, nameColumns, repeatsHeader } from "./header.ts";
 import { brokenQuote, type Row, splitRows, usualWidth } from "./rows.ts";
 
 export interface CsvOptions {
@@ -22,6 +29,9 @@ export interface Layout {
   source: string;
   delimiter: string;
   decimal: DecimalMark | undefined;
+  marksShown: MarksShown;
+  /** Whether an option set what the rows alone would have got wrong. */
+  overruled: { delimiter: boolean; header: boolean };
   hasHeader: boolean;
   /** As it is written. Empty if there is none. */
   header: string[];
@@ -47,17 +57,21 @@ const FEWEST_ROWS = 50;
 
 /** `text` is the start of the file, in whole lines. */
 export function findLayout(text: string, options: CsvOptions = {}): Layout {
-  const { source = "CSV", delimiter = findDelimiter(text), knownNames = [] } = options;
+  const foundDelimiter = findDelimiter(text);
+  const { source = "CSV", delimiter = foundDelimiter, knownNames = [] } = options;
   const { rows: all, blanks, brokenLine, isOpen } = splitRows(text, delimiter, 1, SAMPLE_ROWS);
   if (brokenLine && (!isOpen || all.length === 0)) throw brokenQuote(source, brokenLine);
   if (all.length === 0) throw new RangeError(`${source}: the file is empty`);
   const { width } = usualWidth(all);
   const rows = all.slice(0, Math.max(FEWEST_ROWS, Math.ceil(SAMPLE_CELLS / width)));
 
-  const start = Math.max(
-    0,
-    rows.findIndex((row) => !isTitle(row, width, knownNames)),
-  );
+  const startBy = (names: readonly string[]): number =>
+    Math.max(
+      0,
+      rows.findIndex((row) => !isTitle(row, width, names)),
+    );
+  // A title may be the name of a column too, so a whole header below it counts for more.
+  const start = givesNames(rows[startBy([])].cells, knownNames) ? startBy([]) : startBy(knownNames);
   const [first, ...below] = rows.slice(start);
   const body = below.map(({ cells }) => cells);
   const firstCellsDiffer = body.length > 0 && new Set(body.map(([cell]) => cell)).size === body.length;
@@ -69,7 +83,8 @@ export function findLayout(text: string, options: CsvOptions = {}): Layout {
     body.some((cells) => cells[width - 1]);
   const top = lacksHeading ? ["", ...first.cells] : first.cells;
 
-  const hasHeader = options.header ?? isHeader(top, body, knownNames) ?? options.headerIfUnclear;
+  const foundHeader = isHeader(top, body, knownNames);
+  const hasHeader = options.header ?? foundHeader ?? options.headerIfUnclear;
   if (hasHeader === undefined) {
     const doubt = below.length > 0 ? "this row" : "there are no rows below this one, which";
     throw new UnclearHeaderError(
@@ -82,7 +97,8 @@ export function findLayout(text: string, options: CsvOptions = {}): Layout {
   const dataRows = rows.slice(hasHeader ? start + 1 : titles.length);
   if (dataRows.length === 0 && brokenLine) throw brokenQuote(source, brokenLine);
 
-  const decimal = options.decimal ?? findDecimalMark(all.slice(start));
+  const marksShown = findMarksShown(all.slice(start));
+  const decimal = options.decimal ?? soleMark(marksShown);
   if (!decimal && delimiter === ";") refuseUnclearPoints(all.slice(hasHeader ? start + 1 : start), source);
 
   // A delimiter at the end of every line makes no column.
@@ -94,6 +110,8 @@ export function findLayout(text: string, options: CsvOptions = {}): Layout {
     source,
     delimiter,
     decimal,
+    marksShown,
+    overruled: { delimiter: delimiter !== foundDelimiter, header: foundHeader === !hasHeader },
     hasHeader,
     header: hasHeader ? first.cells : [],
     names: nameColumns(hasHeader ? top : [], columnCount),

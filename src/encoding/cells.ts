@@ -4,7 +4,7 @@ import { badNumber, describe, wrongKind } from "../data/checks.ts";
 import type { Column, Table } from "../data/foreign.ts";
 import { MAX_MAGNITUDE } from "../data/matrix.ts";
 
-const MISSING_MARK = /^(|\?|#?n\/?a|nan|null)$/i;
+const MISSING_MARK = /^(|[?.]|#?n\/?a|nan|null)$/i;
 const OTHER_BASE = /^\s*0[box]/i;
 const FORMATTED_NUMBER = /^[-+−(]?\p{Sc}?[-\s]?(\d{1,3}([,.'\s]\d{3})+|\d+)([.,]\d+)?\s?[%\p{Sc}]?\)?$/u;
 

@@ -7,12 +7,38 @@ import type { Classifier } from "../model/classifier.ts";
 
 export type Model = Classifier<Label>;
 
-export type Origin =
-  | { format: "csv"; columns: string[]; target: string; hasHeader: boolean; decimal?: DecimalMark }
-  | { format: "libsvm"; firstIndex: number };
+export interface CsvOrigin {
+  format: "csv";
+  columns: string[];
+  target: string;
+  hasHeader: boolean;
+  decimal?: DecimalMark;
+  /** The columns whose numbers showed the other decimal mark, and so say nothing about a later file. */
+  otherMarkIn?: string[];
+  /** Only where it cannot be found from the file. */
+  delimiter?: string;
+  /** The first row was data, though it looked like a header. */
+  firstRowIsData?: boolean;
+}
 
-export function csvOrigin({ names, hasHeader, decimal }: Layout, target: string): Origin {
-  return { format: "csv", columns: names, target, hasHeader, decimal };
+export type Origin = CsvOrigin | { format: "libsvm"; firstIndex: number };
+
+export function csvOrigin(layout: Layout, target: string): Origin {
+  const { names, hasHeader, decimal, delimiter, marksShown, overruled } = layout;
+  const others = decimal
+    ? marksShown[decimal === "." ? "," : "."].flatMap((column) => names[column] ?? [])
+    : [];
+  return {
+    format: "csv",
+    columns: names,
+    target,
+    hasHeader,
+    decimal,
+    otherMarkIn: others.length > 0 ? others : undefined,
+    // Where a comma is both, two columns would pass for one number.
+    delimiter: overruled.delimiter || (delimiter === decimal && names.length === 2) ? delimiter : undefined,
+    firstRowIsData: (overruled.header && !hasHeader) || undefined,
+  };
 }
 
 export function modelFileText(model: Model, origin: Origin): string {
