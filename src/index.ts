@@ -19,4 +19,4 @@ export { type CrossValidationOptions, LogisticRegressionCV } from "./selection/l
 export { type PathPoint, regularizationPath } from "./selection/path.ts";
 export type { Status } from "./solver/outcome.ts";
 export { type SummaryOptions, summarize } from "./statistics/summarize.ts";
-export type { Summary, Term } from "./statistics/summary.ts";
+export type { Summary, Term, WeightKind } from "./statistics/summary.ts";

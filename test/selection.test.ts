@@ -18,8 +18,9 @@ const sum = (values) => values.reduce((total, value) => total + value, 0);
 /** The rows that each fold holds out. */
 function heldOutRows(labels, folds, seed = 0, weights = undefined) {
   const targets = { codes: Uint16Array.from(labels), weights };
-  const { order, groupEnds } = stratifiedFolds(targets, new Set(labels).size, folds, seed);
-  return times(folds, (fold) => [...order.subarray(groupEnds[fold - 1] ?? 0, groupEnds[fold])]);
+  return Array.from(stratifiedFolds(targets, weights, new Set(labels).size, folds, seed), ({ heldOut }) =>
+    [...heldOut.keys()].filter((row) => heldOut[row] > 0),
+  );
 }
 
 const scorers = {
@@ -40,7 +41,7 @@ describe.each([
   ["a sparse elastic net of three classes", 3, toSparse, { l1Ratio: 0.5 }],
   ["no intercept", 2, toFlat, { fitIntercept: false }],
   ["descent", 2, toFlat, { solver: "sgd" }],
-  ["sample weights", 3, toFlat, {}, times(203, (row) => (row + 1) % 5)],
+  ["sample weights with fractions", 3, toFlat, {}, times(203, (row) => ((row + 1) % 5) / 2)],
 ])("with %s", (_, classes, shape, options, sampleWeight = undefined) => {
   const thin = makeThinData({ rows: 203, cols: 8, classes, density: 0.7, skew: 0.5 });
   const [rows, labels] = [thin.X.map((row, i) => [...row, 100 + Math.sin(i)]), thin.y];
@@ -55,13 +56,15 @@ describe.each([
   it.each(Object.keys(scorers))("%s on each fold is that of a separate fit", (scoring) => {
     const exact = { ...options, tol: 1e-12 };
     const weights = sampleWeight ?? labels.map(() => 1);
-    const expected = heldOutRows(labels, 3, 9, sampleWeight).map((heldOut) => {
-      const part = (isHeldOut) =>
-        [rows, labels, weights].map((list) => list.filter((_, row) => heldOut.includes(row) === isHeldOut));
-      const [trainX, trainY, trainWeights] = part(false);
-      const fitAt = (C) => train(trainX, trainY, { ...exact, solver: "auto", C }, trainWeights);
-      return Cs.map((C) => scorers[scoring](fitAt(C), ...part(true)));
-    });
+    const expected = heldOutRows(labels, 3, 9, sampleWeight && Float64Array.from(sampleWeight)).map(
+      (heldOut) => {
+        const part = (isHeldOut) =>
+          [rows, labels, weights].map((list) => list.filter((_, row) => heldOut.includes(row) === isHeldOut));
+        const [trainX, trainY, trainWeights] = part(false);
+        const fitAt = (C) => train(trainX, trainY, { ...exact, solver: "auto", C }, trainWeights);
+        return Cs.map((C) => scorers[scoring](fitAt(C), ...part(true)));
+      },
+    );
     const model = search({ ...exact, Cs, folds: 3, seed: 9, scoring }, shape(rows), labels, sampleWeight);
     expectClose(model.scores, expected, 1e-5);
   });
@@ -231,6 +234,39 @@ describe("folds", () => {
   });
 });
 
+describe("scoring by AUC", () => {
+  const rare = (count) => y.map((_, row) => Number(row < count));
+
+  it("leaves a class of one row out of the mean", () => {
+    const labels = y.with(5, 2);
+    const expected = heldOutRows(labels, 5).map((heldOut) => {
+      const rest = (list) => list.filter((_, row) => !heldOut.includes(row));
+      const model = train(rest(X), rest(labels), { tol: 1e-12 });
+      const chances = model.predictProba(heldOut.map((row) => X[row]));
+      const truth = heldOut.map((row) => labels[row]);
+      return [
+        sum(
+          [0, 1].map((positive) =>
+            rocAuc(
+              truth,
+              chances.map((row) => row[positive]),
+              { positive },
+            ),
+          ),
+        ) / 2,
+      ];
+    });
+    expectClose(search({ scoring: "auc", Cs: [1], tol: 1e-12 }, X, labels).scores, expected, 1e-9);
+  });
+
+  it("gives advice that can be followed where a fold would hold one class", () => {
+    expectRefusal(() => search({ scoring: "auc" }, X, rare(2)), RangeError, /^folds: expected at most 2/);
+    expect(search({ scoring: "auc", folds: 2 }, X, rare(2)).scores).toHaveLength(2);
+    expectRefusal(() => search({ scoring: "auc" }, X, rare(1)), RangeError, /^scoring: expected "logLoss"/);
+    expect(search({ scoring: "logLoss" }, X, rare(1)).classes).toEqual([0, 1]);
+  });
+});
+
 describe("LogisticRegressionCV", () => {
   const stateOf = (model) => [model.C, model.Cs, model.scores, model.report, model.predictProba(X)];
 
@@ -307,7 +343,6 @@ describe("LogisticRegressionCV", () => {
     ["one fold", () => search({ folds: 1 }), RangeError, /^folds/],
     ["more folds than rows", () => search({ folds: 204 }), RangeError, /^folds.*at most 203/],
     ["an unknown scoring", () => search({ scoring: "f1" }), RangeError, /^scoring/],
-    ["AUC where a fold lacks a class", () => search({ scoring: "auc" }, X, y.with(5, 2)), RangeError, /AUC/],
     ["to name C before a fit", () => new LogisticRegressionCV().C, TypeError, /not fitted/],
     [
       "a plain saved model",

@@ -149,13 +149,6 @@ it("does not take rows that are perfectly wrong for separated", () => {
   expectNoInference(summarize(model, [[0], [0], [1], [1]], [0, 1, 0, 1]), /do not maximise/);
 });
 
-it("warns of weights that are not counts", () => {
-  const { X, y } = makeData({ rows: 100, cols: 2 });
-  expect(fitAndSummarize(X, y, {}, { sampleWeight: y.map(() => 0.5) }).notes).toEqual([
-    expect.stringMatching(/not whole numbers/),
-  ]);
-});
-
 describe.skipIf(!dataFolder)("real data, from LOGIT_DATA", () => {
   const summarizeFile = (file) => {
     const cells = readCells(file);

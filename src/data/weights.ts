@@ -22,3 +22,13 @@ export function readWeights(argument: string, value: unknown, rowCount: number):
   const bad = Number.isNaN(weights[row]) ? given[row] : weights[row];
   throw badNumber(`${argument}, row ${row}`, "a finite number of at least 0", bad);
 }
+
+/** Whether the weights can be numbers of copies. */
+export function areCounts(weights: Float64Array): boolean {
+  return weights.every(Number.isInteger);
+}
+
+/** The rows that one row stands for, where the other weights are not at hand. A fraction is one row. */
+export function copiesOf(weight: number): number {
+  return Number.isInteger(weight) ? weight : 1;
+}

@@ -1,2 +1,2 @@
 export { type Moons, type MoonsOptions, makeMoons } from "./moons.ts";
-export { type Split, type SplitOptions, type Subset, trainTestSplit } from "./split.ts";
+export { type Split, type SplitOptions, type SplitWeights, type Subset, trainTestSplit } from "./split.ts";

@@ -2,8 +2,10 @@
 
 import { describe } from "../data/checks.ts";
 import { compareLabels } from "../data/labels.ts";
+import { copiesOf } from "../data/weights.ts";
 import { type Cells, isFormattedNumber, isMissingMark, numberOf, parseNumber } from "./cells.ts";
 import type { ColumnEncoding, LeftOut } from "./encoding.ts";
+import type { FirstRows } from "./first-rows.ts";
 import { NumberSample } from "./median.ts";
 import { areDates, areQuantities, isQuantity, SAMPLE_WORDS } from "./notations.ts";
 
@@ -17,12 +19,24 @@ const MOST_QUANTITY_LEVELS = 12;
 /** `"declared"` columns are categories whatever they hold. `"text"` ones count their numbers as text. */
 export type Reading = "open" | "text" | "declared";
 
-/** All the rows, whether or not they have the column. */
-export interface RowCounts {
-  rowCount: number;
-  /** Those of weight 0. */
-  weightlessCount: number;
+/** A number of rows, counted in three ways. */
+export class RowCount {
+  all = 0;
+  /** Those with any weight. */
+  weighed = 0;
+  /** The rows that they stand for. */
+  copies = 0;
+
+  add(weight: number): void {
+    this.all++;
+    if (weight === 0) return;
+    this.weighed++;
+    this.copies += copiesOf(weight);
+  }
 }
+
+/** Whether a value on one row of weight k has occurred once, or k times. */
+type Basis = "weighed" | "copies";
 
 interface Word {
   place: string;
@@ -41,11 +55,8 @@ export class ColumnSurvey {
   readonly #sample: NumberSample;
   /** Each text's place in `#counts`. */
   readonly #texts = new Map<string, number>();
-  readonly #counts: number[] = [];
-  /** As `#counts`, of the rows of weight 0. */
-  readonly #weightless = new Map<number, number>();
-  #numberCount = 0;
-  #weightlessNumbers = 0;
+  readonly #counts: RowCount[] = [];
+  readonly #numbers = new RowCount();
   /** Set where there are too many texts to go on counting. */
   #leftOut: LeftOut | undefined;
   #firstWord: Word | undefined;
@@ -68,47 +79,55 @@ export class ColumnSurvey {
     let hasRoom = false;
     for (let row = 0; row < rowCount && !this.#leftOut; row++) {
       let number = numbers ? numbers[row] : Number.NaN;
+      const weight = weights ? weights[row] : 1;
       if (!numbers) {
         let place = placeAt(row);
-        if (place !== undefined) this.#counts[place]++;
-        else {
+        if (place === undefined) {
           const cell = cells.at(row);
           if (takesNumbers) number = numberOf(cell);
           if (Number.isNaN(number)) place = this.#addText(cells, row, cells.text(row, cell));
         }
-        if (place !== undefined && weights?.[row] === 0)
-          this.#weightless.set(place, (this.#weightless.get(place) ?? 0) + 1);
+        if (place !== undefined) this.#counts[place].add(weight);
       }
       if (Number.isNaN(number)) continue;
       cells.checkSize(row, number);
       if (!hasRoom) sample.reserve(rowCount - row);
       hasRoom = true;
-      sample.add(number, weights ? weights[row] : 1);
-      this.#numberCount++;
-      if (weights?.[row] === 0) this.#weightlessNumbers++;
+      sample.add(number, weight);
+      this.#numbers.add(weight);
     }
   }
 
-  /** `"text"` asks for another survey, since this one did not count the numbers as levels. */
-  settle(rows: RowCounts, refusesUnseen: boolean): ColumnEncoding | LeftOut | "text" {
-    const { rowCount, weightlessCount } = rows;
+  /**
+   * `rows` are all of them, whether or not they have the column.
+   * `"text"` asks for another survey, since this one did not count the numbers as levels.
+   */
+  settle(rows: RowCount, refusesUnseen: boolean, firstRows: FirstRows): ColumnEncoding | LeftOut | "text" {
+    const numbers = this.#numbers;
+    const seldomRepeats = (test: (basis: Basis) => boolean): boolean =>
+      test("copies") || (rows.copies > rows.weighed && test("weighed") && firstRows.areDistinctWithout(name));
     const { name } = this;
     const leftOut = (reason: LeftOut["reason"]): LeftOut => ({ column: name, reason });
     if (this.#leftOut) return this.#leftOut;
-    const optional = this.listedCount < rowCount || undefined;
+    const optional = this.listedCount < rows.all || undefined;
     const words = [...this.#texts.keys()].filter((text) => !isMissingMark(text));
     // A declared column stays, so that the codes of later batches are not taken for numbers.
-    if (words.length === 0 && this.#numberCount === 0)
-      return this.#reading === "declared" ? { name, levels: [""], optional } : leftOut("empty");
+    if (this.#reading === "declared" && words.length === 0) return { name, levels: [""], optional };
+    if (this.#reading !== "declared" && numbers.weighed + this.#countOf(words, "weighed") === 0)
+      return leftOut("empty");
     if (words.length === 0) {
-      const filled = rowCount - weightlessCount - (this.#numberCount - this.#weightlessNumbers);
+      const gaps = rows.weighed - numbers.weighed;
+      const filled = gaps && Math.min(Math.max(gaps, rows.copies - numbers.copies), Number.MAX_SAFE_INTEGER);
       return { name, median: this.#sample.median(), filled, optional };
     }
     if (words.length > MOST_QUANTITY_LEVELS) this.#refuseQuantities();
     if (this.#reading === "open" && this.#isMostlyNumbers(words))
-      return this.#areCodes(words) ? leftOut("identifier") : refuseWord(this.#firstWord as Word);
-    if (this.#numberCount > 0) return "text";
-    if (this.#reading !== "declared" && this.#identifiesRows(rowCount)) return this.#leaveOut();
+      return seldomRepeats((basis) => this.#areCodes(words, basis))
+        ? leftOut("identifier")
+        : refuseWord(this.#firstWord as Word);
+    if (numbers.all > 0) return "text";
+    if (this.#reading !== "declared" && seldomRepeats((basis) => this.#identifiesRows(basis, rows)))
+      return this.#leaveOut();
     // Among codes, "NA" is missing. They sort by value, as R sorts a factor of numbers.
     const levels = words.some((word) => Number.isNaN(parseNumber(word)))
       ? [...this.#texts.keys()].sort(compareLabels)
@@ -120,17 +139,11 @@ export class ColumnSurvey {
    * Adds the missing level, and drops those that only rows of weight 0 have. Where that would get those rows
    * refused, their levels come last instead, so that none is the baseline.
    */
-  #weighLevels(texts: string[], { rowCount, weightlessCount }: RowCounts, refusesUnseen: boolean): string[] {
+  #weighLevels(texts: string[], rows: RowCount, refusesUnseen: boolean): string[] {
     const [weighed, weightless]: string[][] = [[], []];
-    let [gaps, weightlessGaps] = [rowCount, weightlessCount];
-    for (const text of texts) {
-      const place = this.#texts.get(text) as number;
-      const [count, without] = [this.#counts[place], this.#weightless.get(place) ?? 0];
-      (count > without ? weighed : weightless).push(text);
-      gaps -= count;
-      weightlessGaps -= without;
-    }
-    if (gaps > 0) (gaps > weightlessGaps ? weighed : weightless).push("");
+    for (const text of texts) (this.#countOf([text], "weighed") > 0 ? weighed : weightless).push(text);
+    if (rows.all > this.#countOf(texts, "all"))
+      (rows.weighed > this.#countOf(texts, "weighed") ? weighed : weightless).push("");
     return refusesUnseen ? [...weighed, ...weightless] : weighed;
   }
 
@@ -139,20 +152,16 @@ export class ColumnSurvey {
     if (text === "") return undefined;
     const texts = this.#texts;
     const known = texts.get(text);
-    if (known !== undefined) {
-      this.#counts[known]++;
-      return known;
-    }
+    if (known !== undefined) return known;
     if (!this.#firstWord && !isMissingMark(text)) this.#firstWord = { place: cells.place(row), text };
     if (!this.#firstQuantity && texts.size < SAMPLE_WORDS && isQuantity(text))
       this.#firstQuantity = { place: cells.place(row), text };
-    texts.set(text, this.#counts.push(1) - 1);
+    texts.set(text, this.#counts.push(new RowCount()) - 1);
     if (texts.size <= MAX_LEVELS) return texts.size - 1;
-    if (this.#reading === "declared" || !this.#identifiesRows(this.#textCount))
+    if (this.#reading === "declared" || !this.#identifiesRows("weighed"))
       throw tooManyLevels(cells.place(row));
     this.#leftOut = this.#leaveOut();
     texts.clear();
-    this.#weightless.clear();
     this.#counts.length = 0;
     return undefined;
   }
@@ -174,44 +183,45 @@ export class ColumnSurvey {
     return texts;
   }
 
-  get #textCount(): number {
-    return this.#counts.reduce((sum, count) => sum + count, 0);
-  }
-
-  #countOf(texts: Iterable<string>): number {
+  #countOf(texts: Iterable<string>, way: Basis | "all"): number {
     let count = 0;
-    for (const text of texts) count += this.#counts[this.#texts.get(text) as number];
+    for (const text of texts) count += this.#counts[this.#texts.get(text) as number][way];
     return count;
   }
 
   /** A value that occurs once can teach nothing about another row. */
-  #identifiesRows(rowCount: number): boolean {
-    const singles = this.#counts.reduce((sum, count) => sum + Number(count === 1), 0);
-    return singles >= LEAST_IDENTIFIERS && (singles > rowCount / 2 || singles > 0.9 * this.#textCount);
+  #identifiesRows(basis: Basis, rows?: RowCount): boolean {
+    const singles = this.#counts.reduce((sum, count) => sum + Number(count[basis] === 1), 0);
+    const textCount = this.#counts.reduce((sum, count) => sum + count[basis], 0);
+    return (
+      singles >= LEAST_IDENTIFIERS &&
+      (singles > (rows?.[basis] ?? textCount) / 2 || singles > 0.9 * textCount)
+    );
   }
 
   /** By rows or by distinct values. Many fractions are measurements, however many words stand among them. */
   #isMostlyNumbers(words: string[]): boolean {
     const formatted = words.filter(isFormattedNumber);
-    if (formatted.length + this.#numberCount === 0) return false;
+    if (formatted.length + this.#numbers.all === 0) return false;
     const distinct = [...new Set(this.#sample.values.subarray(0, 4096))];
     return (
-      this.#numberCount + 2 * this.#countOf(formatted) >= this.#countOf(words) ||
+      this.#numbers.copies + 2 * this.#countOf(formatted, "copies") >= this.#countOf(words, "copies") ||
       distinct.length + 2 * formatted.length > words.length ||
       distinct.filter((number) => !Number.isInteger(number)).length >= LEAST_MEASUREMENTS
     );
   }
 
   /** Such as ticket numbers: whole numbers that seldom repeat, and a good share of words with digits that do neither. */
-  #areCodes(words: string[]): boolean {
+  #areCodes(words: string[], basis: Basis): boolean {
     const codes = words.filter((word) => /[a-z].*\d/i.test(word.slice(0, 100)));
     const numbers = this.#sample.values.subarray(0, 4096);
-    const wordCount = this.#countOf(words);
+    const wordCount = this.#countOf(words, basis);
+    const { [basis]: numberCount, all } = this.#numbers;
     return (
       codes.length >= Math.max(3, wordCount / 2) &&
-      wordCount > this.#numberCount / 10 &&
+      wordCount > numberCount / 10 &&
       numbers.every(Number.isInteger) &&
-      new Set(numbers).size >= numbers.length / 2
+      new Set(numbers).size * all >= (numbers.length * numberCount) / 2
     );
   }
 }

@@ -5,8 +5,9 @@ import { findColumns, type NamedTable } from "../data/foreign.ts";
 import type { Pace } from "../kernel/pace.ts";
 import type { Steps } from "../kernel/steps.ts";
 import { Cells } from "./cells.ts";
-import { ColumnSurvey, type Reading } from "./column-survey.ts";
+import { ColumnSurvey, type Reading, RowCount } from "./column-survey.ts";
 import { type ColumnEncoding, Encoding, type LeftOut } from "./encoding.ts";
+import { FirstRows } from "./first-rows.ts";
 
 export interface Batch {
   argument: string;
@@ -80,10 +81,10 @@ type Verdicts = Map<string, ReturnType<ColumnSurvey["settle"]>>;
 /** One pass over the columns that have a reading. */
 function* survey(source: Source, readingOf: ReadingOf, refusesUnseen: boolean): Steps<Verdicts> {
   const surveys = new Map<string, ColumnSurvey>();
-  let [rowCount, weightlessCount] = [0, 0];
+  const [rows, firstRows] = [new RowCount(), new FirstRows()];
   yield* source.forEach(function* ({ argument, table, weights }) {
     // Records may bring a new column at any time. Tables are read by the names of the first.
-    const names = table.listedCounts || rowCount === 0 ? table.names.filter(readingOf) : [...surveys.keys()];
+    const names = table.listedCounts || rows.all === 0 ? table.names.filter(readingOf) : [...surveys.keys()];
     const most = Math.max(1024, Math.floor(source.mostNumbers / names.length));
     for (const [index, place] of findColumns(argument, table.names, names).entries()) {
       const name = names[index];
@@ -93,12 +94,12 @@ function* survey(source: Source, readingOf: ReadingOf, refusesUnseen: boolean): 
       column.add(new Cells(argument, table, name, place), table.rowCount, weights);
       if (source.pace?.isDue) yield* source.pace.giveWay();
     }
-    rowCount += table.rowCount;
-    weightlessCount += weights?.reduce((count, weight) => count + Number(weight === 0), 0) ?? 0;
+    for (let row = 0; row < table.rowCount; row++) rows.add(weights ? weights[row] : 1);
+    if (weights) firstRows.offer(table, weights);
   });
   const verdicts: Verdicts = new Map();
   for (const [name, column] of surveys) {
-    verdicts.set(name, column.settle({ rowCount, weightlessCount }, refusesUnseen));
+    verdicts.set(name, column.settle(rows, refusesUnseen, firstRows));
     surveys.delete(name);
     if (source.pace?.isDue) yield* source.pace.giveWay();
   }

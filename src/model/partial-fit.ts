@@ -5,6 +5,7 @@ import { OwnTable } from "../data/foreign.ts";
 import { encodeLabels, type Label, type Labels, listLabels } from "../data/labels.ts";
 import { readList } from "../data/lists.ts";
 import { Random } from "../data/random.ts";
+import { checkSampleWeight } from "../data/weights.ts";
 import type { Encoding } from "../encoding/encoding.ts";
 import { extendEncoding } from "../encoding/extend.ts";
 import { findCentre } from "../kernel/centre.ts";
@@ -53,7 +54,8 @@ export function* fitBatch<L extends Label>(
   const { encoding } = before;
   const table = encoding && !encoding.isPlain && readTable("X", X, encoding.columnNames);
   if (!table) return yield* learnFrom(X, encoding, before);
-  const extended = extendEncoding("X", table, encoding);
+  const weights = checkSampleWeight(sampleWeight, table.rowCount);
+  const extended = extendEncoding({ argument: "X", table, weights }, encoding);
   return yield* learnFrom(new OwnTable(table), extended, reencode(before, extended));
 }
 

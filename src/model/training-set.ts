@@ -58,6 +58,7 @@ export class TrainingSet<L extends Label = Label> {
   /** The columns that remain, where unused ones were dropped. */
   columns: Uint32Array | undefined;
   readonly #settings: Settings;
+  readonly #sampleWeight: unknown;
 
   constructor(X: unknown, y: unknown, sampleWeight: unknown, settings: Settings, shape?: Shape<L>) {
     const rows = readRows("X", X, shape);
@@ -78,10 +79,16 @@ export class TrainingSet<L extends Label = Label> {
     this.weighting = new Weighting(counted, settings, shape?.classes !== undefined);
     this.targets = this.weighting.apply(labels.codes, weights);
     this.#settings = settings;
+    this.#sampleWeight = sampleWeight;
   }
 
   get classes(): L[] {
     return this.weighting.classes;
+  }
+
+  /** A copy of the user's own weights. Those of `targets` are scaled, and include the class weights. */
+  readSampleWeight(): Float64Array | undefined {
+    return checkSampleWeight(this.#sampleWeight, this.rows.rowCount);
   }
 
   /** Only for a fit in which the weights of empty columns end at 0. */
@@ -102,7 +109,7 @@ export class TrainingSet<L extends Label = Label> {
 
   load(
     workspace: Workspace,
-    arrangement: Pick<ChunkSource, "order" | "groupEnds"> = {},
+    arrangement: Pick<ChunkSource, "order" | "groupEnds" | "weights"> = {},
     format: ChunkFormat = {},
   ): Chunks {
     const source = { rows: this.rows, classCount: this.classes.length, ...this.targets, ...arrangement };

@@ -2,6 +2,7 @@
 
 import { describe, outOfRange } from "../data/checks.ts";
 import { type EncodedLabels, type Label, listLabels } from "../data/labels.ts";
+import { copiesOf } from "../data/weights.ts";
 import type { Problem } from "../solver/objective.ts";
 import type { ClassWeight, Settings } from "./options.ts";
 
@@ -34,11 +35,14 @@ export function tally<L extends Label>(
   return { classes, totals: Array.from(totals), counts: Array.from(counts), rowCount: codes.length };
 }
 
-export function refuseContinuous({ classes, counts, rowCount }: Tally): void {
+export function refuseContinuous({ classes: all, totals, counts }: Tally): void {
+  const classes = all.filter((_, code) => counts[code] > 0);
   if (typeof classes[0] !== "number" || classes.length <= 2) return;
   const isWhole = classes.every(Number.isInteger);
   if (isWhole && classes.length <= FEW_CLASSES) return;
-  const singles = counts.filter((count) => count === 1).length;
+  const sizes = counts.map((count, code) => Math.max(count, copiesOf(totals[code])));
+  const rowCount = sizes.reduce((sum, size) => sum + size);
+  const singles = sizes.filter((size) => size === 1).length;
   if (singles > classes.length / 3 || (!isWhole && classes.length > FEW_CLASSES)) {
     throw new RangeError(
       `y: expected class labels, got ${classes.length} distinct numbers in ${rowCount} rows: it looks continuous. ` +

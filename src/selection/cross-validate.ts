@@ -1,5 +1,4 @@
-// Chooses C on held-out folds, then fits all rows. The rows go into the kernel once, sorted by fold, so that a
-// fold is a run of chunks and training on the rest costs no copy.
+// Chooses C on held-out folds, then fits all rows.
 
 import { outOfRange } from "../data/checks.ts";
 import type { Chunks } from "../kernel/chunks.ts";
@@ -7,9 +6,10 @@ import type { Steps } from "../kernel/steps.ts";
 import { type Conditions, inWorkspace } from "../kernel/workspace.ts";
 import type { Fitted, Report, Scoring } from "../model/fitted.ts";
 import type { Settings } from "../model/options.ts";
-import { Monitor, solve, startsAtZero, warnAtLimit } from "../model/train.ts";
+import { Monitor, mixedOrder, solve, startsAtZero, warnAtLimit } from "../model/train.ts";
 import type { TrainingSet } from "../model/training-set.ts";
 import { Objective } from "../solver/objective.ts";
+import { loadFolds } from "./fold-data.ts";
 import { type Folds, stratifiedFolds } from "./folds.ts";
 import { type Grid, leastC, settleGrid, walkPath } from "./grid.ts";
 import { scoreHeldOut } from "./held-out.ts";
@@ -47,20 +47,13 @@ export function crossValidate(
   conditions: Conditions,
 ): Steps<{ C: number; fitted: Fitted }> {
   const { weighting, targets } = set;
-  const split = stratifiedFolds(targets, set.classes.length, folds, settings.seed);
-  const { order, groupEnds, leastClassSize } = split;
-  if (scoring === "auc" && leastClassSize < folds) {
-    throw outOfRange(
-      "folds",
-      `at most ${leastClassSize}, the rows of the rarest class, to score by AUC`,
-      folds,
-    );
-  }
+  const split = stratifiedFolds(targets, set.readSampleWeight(), set.classes.length, folds, settings.seed);
+  if (scoring === "auc") checkRankable(split);
   if (startsAtZero(settings)) set.dropUnusedColumns();
   const monitor = new Monitor(weighting.countedRows, settings.onProgress);
 
   return inWorkspace(conditions, function* (workspace) {
-    const data = set.load(workspace, { order, groupEnds });
+    const data = set.load(workspace, split.runs ?? { order: mixedOrder(set.rows.rowCount, settings) });
     const contest = { set, data, split, scoring, settings };
     const floor = leastC(settings, weighting, data.all.rowCount * (1 - 1 / folds));
     const trials = yield* tryCs(yield* settleGrid(grid, data, weighting, floor), contest);
@@ -88,33 +81,35 @@ export function crossValidate(
   });
 }
 
+/** AUC needs two classes in every fold. With more, it is the mean over those that the fold has. */
+function checkRankable({ classSizes, count }: Folds): void {
+  const [, second] = classSizes.toSorted((left, right) => right - left);
+  if (second === 1)
+    throw outOfRange(
+      "scoring",
+      '"logLoss" or "accuracy", as AUC needs two classes of two rows or more',
+      "auc",
+    );
+  if (second < count)
+    throw outOfRange("folds", `at most ${second}, for each to hold two classes and so have an AUC`, count);
+}
+
 /** Fits and scores each value on every fold. */
 function* tryCs(
   Cs: number[],
-  { set, data, split: { order, groupEnds }, scoring, settings }: Contest,
+  { set, data, split, scoring, settings }: Contest,
   start?: Float64Array,
 ): Steps<Tried[]> {
-  const { weighting } = set;
-  const { codes, weights } = set.targets;
-  const folds = groupEnds.length - 1;
   const trials = Cs.map((C): Tried => ({ C, cost: 0, scores: [], reports: [] }));
-  for (let fold = 0; fold < folds; fold++) {
-    const [first, end] = [groupEnds[fold - 1] ?? 0, groupEnds[fold]];
-    const isHeldOut = (position: number): boolean => position >= first && position < end;
-    const rows = data.select((position) => !isHeldOut(position));
-    const monitorFor = (): Monitor => new Monitor(rows.rowCount);
-    const path = yield* walkPath(Cs, { data, rows, weighting, settings, start, monitorFor });
-    const members = order.subarray(first, end);
-    const heldOut = {
-      first,
-      codes: Uint16Array.from(members, (row) => codes[row]),
-      weights: weights && Float64Array.from(members, (row) => weights[row]),
-    };
+  for (const { training, holdOut } of loadFolds(set, data, split, settings)) {
+    const monitorFor = (): Monitor => new Monitor(training.rows.rowCount);
+    const path = yield* walkPath(Cs, { ...training, settings, start, monitorFor });
+    const heldOut = holdOut();
     for (const [index, trial] of trials.entries()) {
       const { weights: model, report } = path[index];
       const score = yield* data.workspace.temporarily(() =>
         scoreHeldOut(
-          new Objective(data, weighting.problem(Infinity), data.select(isHeldOut)),
+          new Objective(heldOut.data, set.weighting.problem(Infinity), heldOut.rows),
           model,
           heldOut,
           scoring,
@@ -126,7 +121,7 @@ function* tryCs(
     }
   }
   for (const trial of trials) {
-    const mean = trial.scores.reduce((sum, score) => sum + score) / folds;
+    const mean = trial.scores.reduce((sum, score) => sum + score) / split.count;
     trial.cost = scoring === "logLoss" ? mean : -mean;
   }
   return trials;

@@ -1,5 +1,6 @@
 // Scores a model on a fold's rows, where they already lie in the kernel. Rows count with their weights.
 
+import { range } from "../data/random.ts";
 import { Prediction, predictChunks, predictionWidth } from "../kernel/predict.ts";
 import type { Steps } from "../kernel/steps.ts";
 import { SumLevel } from "../kernel/sums.ts";
@@ -45,5 +46,6 @@ export function* scoreHeldOut(
     },
   );
   if (scoring === "accuracy") return accuracy(codes, results, { sampleWeight });
-  return rocAuc(codes, cols === 1 ? results : { data: results, rows: codes.length, cols }, { sampleWeight });
+  const scores = cols === 1 ? results : { data: results, rows: codes.length, cols };
+  return rocAuc(codes, scores, { sampleWeight, classes: range(data.classCount) });
 }

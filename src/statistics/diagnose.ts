@@ -45,8 +45,16 @@ const CUTS = [NEGLIGIBLE, 1e-16, 1e-13, 1e-10, 1e-7, 1e-5];
 /** Along a separation there is no slope, unless some of its rows are perfectly wrong. */
 const LEAST_SLOPE = 1e-8;
 
-/** `point` has been evaluated. `shapes` has one matrix for the columns first, and the whole Hessian last. */
-export function* diagnose(objective: Objective, point: Point, shapes: HessianShape[]): Steps<Diagnosis> {
+/**
+ * `point` has been evaluated. `shapes` has one matrix for the columns first, and the whole Hessian last.
+ * A row of weight 1 in the objective stands for `observationsPerRow`.
+ */
+export function* diagnose(
+  objective: Objective,
+  point: Point,
+  shapes: HessianShape[],
+  observationsPerRow: number,
+): Steps<Diagnosis> {
   const { workspace, width, data, problem } = objective;
   const whole = shapes[shapes.length - 1];
   const kept = workspace.vector(width).fill(1);
@@ -56,7 +64,7 @@ export function* diagnose(objective: Objective, point: Point, shapes: HessianSha
   /** Undefined where the step shows that some rows are still running away. */
   function* judge(information: Information, separated: number[]): Steps<Verdict | undefined> {
     const { decrement, overreaches } = yield* information.testNewtonStep();
-    const distance = decrement > LEAST_TOL * point.value ? Math.sqrt(decrement * problem.weightScale) : 0;
+    const distance = decrement > LEAST_TOL * point.value ? Math.sqrt(decrement * observationsPerRow) : 0;
     if (distance > MOST_DISTANCE) return { kind: "off-optimum" };
     const parameterCount = (data.classCount - 1) * kept.reduce((sum, one) => sum + one);
     return overreaches ? undefined : { kind: "optimum", information, separated, parameterCount, distance };

@@ -6,7 +6,10 @@ import { chiSquareTail } from "./distributions.ts";
 import type { SummaryFields } from "./summary.ts";
 import type { Weights } from "./weights.ts";
 
-type Measures = Omit<SummaryFields, "classes" | "observations" | "level" | "robust" | "terms" | "notes">;
+type Measures = Omit<
+  SummaryFields,
+  "classes" | "observations" | "level" | "robust" | "weightKind" | "terms" | "notes"
+>;
 
 /** `loss` is the cross-entropy on the objective's scale. */
 export function measureFit(
@@ -30,7 +33,7 @@ export function measureFit(
     mcFaddenR2: isMeaningful && nullDeviance > 0 ? 1 - deviance / nullDeviance : null,
     likelihoodRatio: { statistic: null, df: null, p: null },
   };
-  if (diagnosis.kind !== "optimum" || weights.hasClassWeights) return measures;
+  if (diagnosis.kind !== "optimum" || !weights.isLikelihood) return measures;
 
   const { parameterCount } = diagnosis;
   const df = parameterCount - (problem.fitIntercept ? data.classCount - 1 : 0);

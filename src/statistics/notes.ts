@@ -117,17 +117,21 @@ function nameLoneSeparators(subject: Subject): string[] {
 
 function explainWeights({ weights, robust }: Subject, { kind }: Diagnosis): string[] {
   const notes: string[] = [];
-  if (weights.hasClassWeights) {
+  const isSampled = weights.kind === "sampling";
+  if (weights.isKindInferred && kind === "optimum") {
+    notes.push(
+      isSampled
+        ? 'Some sample weights are not whole numbers, so they are taken as sampling weights. If they count rows, pass weightKind: "frequency".'
+        : 'The sample weights are whole numbers, so they are taken as frequencies: weight k is k observations. If they are survey or importance weights, pass weightKind: "sampling".',
+    );
+  }
+  if (!weights.isLikelihood) {
+    const causes = [isSampled && "sampling weights", weights.hasClassWeights && "class weights"];
     const errors = robust
       ? "The standard errors are robust ones."
       : "Only robust standard errors are valid: pass robust: true.";
     notes.push(
-      `With class weights, the log-likelihoods and deviances are weighted ones, and AIC, BIC and the likelihood-ratio test would not be valid.${kind === "optimum" ? ` ${errors}` : ""}`,
-    );
-  }
-  if (weights.hasFractions && kind === "optimum") {
-    notes.push(
-      "A sample weight counts as that many copies of its row, but some are not whole numbers. If they are survey or importance weights, these standard errors and tests do not apply.",
+      `With ${causes.filter(Boolean).join(" and ")}, the log-likelihoods and deviances are weighted ones, and AIC, BIC and the likelihood-ratio test would not be valid.${kind === "optimum" ? ` ${errors}` : ""}`,
     );
   }
   return notes;

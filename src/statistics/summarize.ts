@@ -1,4 +1,4 @@
-import { checkBoolean, checkKeys, checkNumber } from "../data/checks.ts";
+import { checkBoolean, checkChoice, checkKeys, checkNumber } from "../data/checks.ts";
 import type { Label, LabelSource } from "../data/labels.ts";
 import type { Matrix } from "../data/rows.ts";
 import { runToEnd } from "../kernel/steps.ts";
@@ -14,15 +14,17 @@ import { measureFit } from "./likelihood.ts";
 import { type Subject, writeNotes } from "./notes.ts";
 import { sumScoreProducts } from "./sandwich.ts";
 import { standardErrors } from "./standard-errors.ts";
-import { printingAsTable, type Summary } from "./summary.ts";
+import { printingAsTable, type Summary, WEIGHT_KINDS, type WeightKind } from "./summary.ts";
 import { listTerms } from "./terms.ts";
 import { splitWeights } from "./weights.ts";
 
 export interface SummaryOptions extends FitOptions {
   /** Of the confidence intervals. Default 0.95. */
   level?: number;
-  /** Sandwich standard errors (HC0). Default false, or true for a model with class weights. */
+  /** Sandwich standard errors (HC0). Default false, or true with sampling weights or class weights. */
   robust?: boolean;
+  /** Default `"frequency"` where every sample weight is a whole number, else `"sampling"`. */
+  weightKind?: WeightKind;
 }
 
 /** The coefficient table and the measures of fit, for a model and the rows that it was fitted to. */
@@ -33,15 +35,16 @@ export function summarize<L extends Label>(
   options: SummaryOptions = {},
 ): Summary<L> {
   const { fitted, settings } = partsOf(model, "summarize");
-  checkKeys("summarize options", options, ["sampleWeight", "level", "robust"]);
-  const { sampleWeight, level = 0.95 } = options;
+  checkKeys("summarize options", options, ["sampleWeight", "level", "robust", "weightKind"]);
+  const { sampleWeight, level = 0.95, weightKind } = options;
   checkNumber("level", level, "a number between 0 and 1, such as 0.95", (share) => share > 0 && share < 1);
   if (options.robust !== undefined) checkBoolean("robust", options.robust);
+  if (weightKind !== undefined) checkChoice("weightKind", weightKind, WEIGHT_KINDS);
 
   // Without a learning rate the columns are centred, which keeps their digits.
   const set = new TrainingSet(X, y, sampleWeight, { ...settings, learningRate: undefined }, fitted);
-  const weights = splitWeights(set, sampleWeight);
-  const robust = options.robust ?? weights.hasClassWeights;
+  const weights = splitWeights(set, weightKind);
+  const robust = options.robust ?? !weights.isLikelihood;
   const subject = { fitted, settings, set, weights, robust };
   const { diagnosis, numbers } = runToEnd(
     inWorkspace(settings, (workspace) => examine(workspace, subject, level)),
@@ -53,6 +56,7 @@ export function summarize<L extends Label>(
     observations,
     level,
     robust,
+    weightKind: weights.kind,
     ...numbers,
     notes,
   }) as Summary<L>;
@@ -72,12 +76,15 @@ function* examine(workspace: Workspace, { fitted, settings, set, weights, robust
   objective.dropBelow(NEGLIGIBLE);
   yield* objective.evaluateFirst(point);
   const { loss } = point.sums;
+  // The scale of sampling weights says nothing about precision.
+  const observationsPerRow =
+    weights.kind === "sampling" ? weights.observations / set.rows.rowCount : objective.problem.weightScale;
   const diagnosis: Diagnosis = shapes
-    ? yield* diagnose(objective, point, shapes)
+    ? yield* diagnose(objective, point, shapes, observationsPerRow)
     : { kind: "penalised", constant: [], collinear: [] };
 
   let errors: number[] | undefined;
-  if (diagnosis.kind === "optimum" && (robust || !weights.hasClassWeights)) {
+  if (diagnosis.kind === "optimum" && (robust || weights.isLikelihood)) {
     const scored = { rows: set.rows, codes: set.targets.codes, weights: weights.ofScores };
     const middle = robust ? yield* sumScoreProducts(objective, point, scored) : undefined;
     errors = yield* standardErrors(objective, diagnosis.information, middle);

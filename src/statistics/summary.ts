@@ -3,6 +3,10 @@ import { formatSummary } from "./table.ts";
 
 export const INTERCEPT = "(Intercept)";
 
+/** What sample weights are: numbers of copies, or how much of a population each row represents. */
+export const WEIGHT_KINDS = ["frequency", "sampling"] as const;
+export type WeightKind = (typeof WEIGHT_KINDS)[number];
+
 /** Why the rows do not determine a coefficient. */
 export type Fault = "constant" | "collinear" | "separated";
 
@@ -32,10 +36,11 @@ export interface LikelihoodRatio {
 
 export interface SummaryFields<L extends Label = Label> {
   classes: L[];
-  /** The number of rows, or their total sample weight. */
+  /** The number of rows, or the total of their frequencies. */
   observations: number;
   level: number;
   robust: boolean;
+  weightKind: WeightKind;
   terms: Term<L>[];
   logLikelihood: number | null;
   /** Of the intercept alone or, where there is none, of equal probabilities. */
