@@ -1,3 +1,4 @@
+export type { InputError } from "./data/errors.ts";
 export type { Label, LabelSource, Labels } from "./data/labels.ts";
 export type { FlatMatrix, RowMatrix } from "./data/matrix.ts";
 export type { Matrix, MatrixLike, Records } from "./data/rows.ts";

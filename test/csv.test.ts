@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { codeUnits, readDecimal } from "../src/cli/decimal.ts";
-import { readCsv, splitTarget, UnclearHeaderError } from "../src/csv/index.ts";
+import { readCsv, splitTarget } from "../src/csv/index.ts";
 
 const records = Array.from({ length: 12 }, (_, row) => ({
   size: (row * 7 - 20) / 4,
@@ -112,14 +112,14 @@ describe("the first row", () => {
     ["years for names", ["2019", "2021", "town", "label"]],
   ])("is not guessed at, for %s", (_, first) => {
     const text = write([first, ...body]);
-    expect(() => readCsv(text)).toThrow(UnclearHeaderError);
+    expect(() => readCsv(text)).toThrow(expect.objectContaining({ code: "unclear-header" }));
     expect(readCsv(text, { header: true }).names).toEqual(first);
     expect(readCsv(text, { header: false }).records).toHaveLength(body.length + 1);
   });
 
   it.each(["2010,2015,2020\n4,7,0\n9,2,1\n", "firm,2010,2020\nAcme,7,0\nBolt,2,1\n"])(
     "is not guessed at, for the years in %j",
-    (text) => expect(() => readCsv(text)).toThrow(UnclearHeaderError),
+    (text) => expect(() => readCsv(text)).toThrow(expect.objectContaining({ code: "unclear-header" })),
   );
 
   it("is data where years stand above years", () => {

@@ -79,7 +79,7 @@ export function asTable({ lines, features }: Batch, names: string[], source: str
       const { texts, numbers } = cells;
       return { at: (row: number) => cellAt(cells, row), buffers: texts ? undefined : [numbers], texts };
     },
-    place: (row: number) => `${source}, line ${lines[row]}`,
+    place: (row: number) => ({ source, line: lines[row] }),
   });
 }
 

@@ -1,6 +1,7 @@
 // From flags and rows to a fitted model.
 
 import { describe } from "../data/checks.ts";
+import { inputError } from "../data/errors.ts";
 import { partsOf } from "../model/classifier.ts";
 import { LogisticRegression } from "../model/logistic-regression.ts";
 import { OPTION_NAMES, type Options } from "../model/options.ts";
@@ -34,7 +35,7 @@ export function createModel(
   const { cv, Cs, folds, scoring } = flags;
   if (cv) return new LogisticRegressionCV({ ...options, Cs, folds, scoring });
   const stray = Object.entries({ Cs, folds, scoring }).find(([, value]) => value !== undefined);
-  if (stray) throw new TypeError(`${stray[0]}: needs --cv`);
+  if (stray) throw inputError(TypeError, stray[0], "needs --cv");
   return start
     ? LogisticRegression.fromFitted({ ...options, warmStart: true }, partsOf(start, "warm start").fitted)
     : new LogisticRegression(options);

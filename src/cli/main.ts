@@ -1,6 +1,8 @@
 #!/usr/bin/env node
 import { Command, type Option } from "commander";
 import { version } from "../../package.json";
+import { redirectWarnings } from "../data/errors.ts";
+import { describeError, inTerms } from "../report/errors.ts";
 import { HELD_OUT_SHARE } from "../report/held-out.ts";
 import { checkStandardOutput } from "./destination.ts";
 import { inFile } from "./errors.ts";
@@ -19,7 +21,7 @@ import { note, printable, warn, writeNow } from "./output.ts";
 import { predict } from "./predict.ts";
 import { summary } from "./summary.ts";
 import { train } from "./train.ts";
-import { inCommandTerms } from "./wording.ts";
+import { COMMAND_TERMS } from "./wording.ts";
 
 const program = new Command("logit")
   .description("Logistic regression on CSV and LIBSVM files")
@@ -52,7 +54,7 @@ function addCommand(
 }
 
 function fail(error: Error): never {
-  warn(`logit: ${inCommandTerms(error.message).replace(/\s*\n\s*/g, " ")}`);
+  warn(`logit: ${describeError(error, COMMAND_TERMS).replace(/\s*\n\s*/g, " ")}`);
   process.exit(1);
 }
 
@@ -89,8 +91,10 @@ addCommand("summary", "fit without a penalty, and print standard errors, p-value
 ]);
 
 // The library's warnings become notes, so that the two fits of train do not both print one.
-console.warn = (text: string) =>
-  note(inCommandTerms(text.replace(/^logit-wasm: (.)/, (_, first) => first.toUpperCase())));
+redirectWarnings((warning) => {
+  const text = inTerms(warning, COMMAND_TERMS);
+  note(`${text[0].toUpperCase()}${text.slice(1)}.`);
+});
 // A reader that has seen enough, such as head, is no failure.
 process.stdout.on("error", (error: NodeJS.ErrnoException) =>
   error.code === "EPIPE" ? process.exit(0) : fail(inFile("standard output", error)),

@@ -1,11 +1,11 @@
 import { describeEncoding } from "../report/wording.ts";
-import { summarize } from "../statistics/summarize.ts";
+import { summarizeWith } from "../statistics/summarize.ts";
 import { createModel, type FitFlags, fitModel } from "./fit.ts";
 import { openInput } from "./input.ts";
 import { note, printResult } from "./output.ts";
 import type { ReadingFlags } from "./reading.ts";
 import { readTrainingData } from "./training-data.ts";
-import { summaryNoteInCommandTerms } from "./wording.ts";
+import { SUMMARY_ADVICE } from "./wording.ts";
 
 export interface SummaryFlags extends FitFlags, ReadingFlags {
   robust?: boolean;
@@ -23,7 +23,6 @@ export async function summary(path: string, given: SummaryFlags): Promise<void> 
   if (data.origin.format === "libsvm")
     note(`The term x0 is index ${data.origin.firstIndex} of the file, and so on.`);
   const [{ X, y }] = data.chunks();
-  const result = summarize(model, X, y, { robust: flags.robust, level: flags.level });
-  result.notes = result.notes.map(summaryNoteInCommandTerms);
+  const result = summarizeWith(SUMMARY_ADVICE, model, X, y, { robust: flags.robust, level: flags.level });
   await printResult(flags.json, result, () => String(result));
 }

@@ -3,6 +3,7 @@
 import { asCategory, isGap, numberIn, readCell } from "../csv/cells.ts";
 import type { Layout } from "../csv/layout.ts";
 import type { ColumnSums } from "../csv/totals.ts";
+import type { Place } from "../data/errors.ts";
 import { type Batch, type Cells, TextsBuilder } from "./batch.ts";
 
 /** Which of the file's columns to take, by index. */
@@ -38,7 +39,7 @@ export class TableBuilder {
   readonly #verbatim: (TextsBuilder | undefined)[];
   /** For each column, the numbers of the unlabelled rows, which a row of totals counts too. */
   readonly #leftOut: number[][] = [];
-  readonly #place = (): string => `${this.#layout.source}, line ${this.line}`;
+  readonly #place = (): Place => ({ source: this.#layout.source, line: this.line });
 
   constructor(layout: Layout, plan: Plan, capacity: number) {
     const { features, kept, target } = plan;

@@ -1,6 +1,7 @@
 import { describe } from "../data/checks.ts";
 import { listLabels } from "../data/labels.ts";
 import { partsOf } from "../model/classifier.ts";
+import { describeError } from "../report/errors.ts";
 import { type Model, modelFileText } from "../report/origin.ts";
 import { findStrongest, measureDeviations, type Strength } from "../report/strongest.ts";
 import { count, describeEncoding } from "../report/wording.ts";
@@ -13,6 +14,7 @@ import { readModel } from "./model-file.ts";
 import { note, printResult, table } from "./output.ts";
 import type { ReadingFlags } from "./reading.ts";
 import { readTrainingData } from "./training-data.ts";
+import { COMMAND_TERMS } from "./wording.ts";
 
 export interface TrainFlags extends FitFlags, ReadingFlags {
   out?: string;
@@ -81,7 +83,8 @@ export async function train(path: string, flags: TrainFlags): Promise<void> {
 
 // The model stands even where a part of the rows is too small to fit, as it may be for --cv.
 function noteNoFigures(error: Error): undefined {
-  note(`There are no held-out figures, because the fit without those rows failed: ${error.message}`);
+  const cause = describeError(error, COMMAND_TERMS);
+  note(`There are no held-out figures, because the fit without those rows failed: ${cause}`);
 }
 
 function formatStrongest(strongest: Strength[], showsClass: boolean): string {

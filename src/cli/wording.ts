@@ -1,38 +1,39 @@
-// The library's sentences in the command's terms: flags, not arguments.
+// The command's terms for what the library says: flags, not arguments.
 
 import { OPTION_NAMES } from "../model/options.ts";
+import type { Terms } from "../report/errors.ts";
+import type { Advice } from "../statistics/notes.ts";
 
-const ARGUMENTS = [...OPTION_NAMES, "Cs", "folds", "scoring", "categorical", "level"];
+const FLAGS = [...OPTION_NAMES, "Cs", "folds", "scoring", "level"];
 
-/** For errors and warnings, which start with the name of an argument. */
-export function inCommandTerms(message: string): string {
-  return message
-    .replace(/^chunk \d+, /, "")
-    .replace(/^y(?=[:,])/, "the target")
-    .replace(/^X(?=[:,])/, "the data")
-    .replace(/^\w+(?=[:,])/, asFlag)
-    .replace("name it in categorical", "name it in --categorical")
-    .replace("to do without it, remove it", "to do without it, pass it to --ignore")
-    .replace(/(?<=Raise (\w+ or )?)\w+/g, asFlag)
-    .replace('needs solver: "sgd"', "needs --solver sgd")
-    .replace("If they are classes, pass them as strings", "Choose another column with --target");
-}
+export const COMMAND_TERMS: Terms = {
+  nameOf(argument) {
+    if (FLAGS.includes(argument))
+      return `--${argument.replace(/(?<=.)[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+    return argument === "X" ? "the data" : argument === "y" ? "the target" : argument;
+  },
+  byCode: {
+    "not-a-number": {
+      advice:
+        "If the column holds categories, name it in --categorical; to do without it, pass it to --ignore",
+    },
+    "only-identifiers": { advice: "To keep an identifier, name it in --categorical" },
+    "continuous-target": { advice: "Choose another column with --target" },
+    "needs-sgd": { problem: "needs --solver sgd; the default solver has no use for it" },
+    "epoch-limit": { advice: "Raise --epochs, or use --solver auto" },
+    "iteration-limit": { advice: "Raise --max-iterations or --tol" },
+    "precision-limit": {
+      advice: "Raise --tol, or replace columns that are nearly equal by their difference",
+    },
+  },
+};
 
-export function summaryNoteInCommandTerms(note: string): string {
-  return (
-    note
-      .replace("fit with C: Infinity", "fit with -C Infinity")
-      .replace("fit with a finite C", "fit with a finite -C")
-      .replace("Fit with tol: ", "Fit with --tol ")
-      .replace("Fit with the default tol", "Fit with the default --tol")
-      .replace("fit again, until it converges", "raise --max-iterations")
-      // The command always passes the rows that it fitted.
-      .replace(/ (Also,|Note that) summarize needs .*/, "")
-  );
-}
-
-/** Leaves other words as they are. */
-function asFlag(word: string): string {
-  if (!ARGUMENTS.includes(word)) return word;
-  return `--${word.replace(/(?<=.)[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
-}
+export const SUMMARY_ADVICE: Advice = {
+  noPenalty: "fit with -C Infinity",
+  somePenalty: "fit with a finite -C",
+  tightTol: "Fit with --tol 1e-12",
+  defaultTol: "Fit with the default --tol",
+  moreIterations: "raise --max-iterations",
+  // The command always passes the rows that it fitted.
+  sameRows: undefined,
+};

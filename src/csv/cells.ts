@@ -1,5 +1,6 @@
 // What the text of a cell stands for: a number in the file's notation, a gap, or a word.
 
+import { inputError, type Place } from "../data/errors.ts";
 import { isMissingMark, parseNumber } from "../encoding/cells.ts";
 import type { Row } from "./rows.ts";
 
@@ -62,14 +63,16 @@ export function soleMark(shown: MarksShown, counts = (_column: number) => true):
 export function refuseUnclearPoints(rows: readonly Row[], source: string): void {
   for (const { cells, line } of rows) {
     const unclear = cells.find((cell) => cell.includes(".") && EITHER.test(cell));
-    if (unclear) throw unclearMark(`${source}, line ${line}`, unclear);
+    if (unclear) throw unclearMark({ source, line }, unclear);
   }
 }
 
-function unclearMark(place: string, text: string): Error {
-  return new RangeError(
-    `${place}: the ${text.includes(",") ? "comma" : "point"} in ${text} may mark decimals or thousands. Pass --decimal , or --decimal . to say which`,
-  );
+function unclearMark(place: Place, text: string): Error {
+  const problem = `the ${text.includes(",") ? "comma" : "point"} in ${text} may mark decimals or thousands`;
+  return inputError(RangeError, place, problem, {
+    code: "unclear-decimal",
+    advice: "Pass --decimal , or --decimal . to say which",
+  });
 }
 
 /** In a column of categories, 007 is a name, and keeps its spelling. */
@@ -78,7 +81,7 @@ export function asCategory(cell: Cell, text: string): Cell {
 }
 
 /** `text` is trimmed. Without a `mark`, both notations are read, and `place` names a cell that fits both. */
-export function readCell(text: string, mark: DecimalMark | undefined, place: () => string): Cell {
+export function readCell(text: string, mark: DecimalMark | undefined, place: () => Place): Cell {
   if (isGap(text)) return null;
   if (!mark && text.includes(",") && EITHER.test(text)) {
     throw unclearMark(place(), text);

@@ -7,7 +7,7 @@ import { brokenQuote, type Row, skipLines, splitRows, unifyLineEnds } from "./ro
 import { findTarget, readLabels } from "./target.ts";
 import { ColumnSums, findTotalsRow, type TotalsRow, unclearTotals } from "./totals.ts";
 
-export { type CsvOptions, type Layout, UnclearHeaderError } from "./layout.ts";
+export type { CsvOptions, Layout } from "./layout.ts";
 
 export type CsvRecord = Record<string, Cell>;
 
@@ -37,9 +37,7 @@ export function readCsv(whole: string, options: ReadOptions = {}): Csv {
   const totals = findTotals(rows, layout);
   if (totals?.isCertain) rows.pop();
   const columns = names.map((name, column) => {
-    const own = rows.map(({ cells, line }) =>
-      readCell(cells[column], decimal, () => `${source}, line ${line}`),
-    );
+    const own = rows.map(({ cells, line }) => readCell(cells[column], decimal, () => ({ source, line })));
     const holdsCategories =
       options.categorical?.includes(name) || own.some((cell) => typeof cell === "string");
     return holdsCategories ? own.map((cell, row) => asCategory(cell, rows[row].cells[column])) : own;

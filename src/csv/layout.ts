@@ -1,5 +1,6 @@
 // How a file is laid out, judged from its first rows.
 
+import { inputError } from "../data/errors.ts";
 import {
   type DecimalMark,
   findMarksShown,
@@ -48,9 +49,6 @@ export interface Layout {
   hasRowNames: boolean;
 }
 
-/** Lets a caller ask its user, and try again with the `header` option. */
-export class UnclearHeaderError extends RangeError {}
-
 // A sample of about this many cells keeps wide files quick to open.
 const SAMPLE_CELLS = 20_000;
 const FEWEST_ROWS = 50;
@@ -61,7 +59,7 @@ export function findLayout(text: string, options: CsvOptions = {}): Layout {
   const { source = "CSV", delimiter = foundDelimiter, knownNames = [] } = options;
   const { rows: all, blanks, brokenLine, isOpen } = splitRows(text, delimiter, 1, SAMPLE_ROWS);
   if (brokenLine && (!isOpen || all.length === 0)) throw brokenQuote(source, brokenLine);
-  if (all.length === 0) throw new RangeError(`${source}: the file is empty`);
+  if (all.length === 0) throw inputError(RangeError, { source }, "the file is empty");
   const { width } = usualWidth(all);
   const rows = all.slice(0, Math.max(FEWEST_ROWS, Math.ceil(SAMPLE_CELLS / width)));
 
@@ -87,9 +85,10 @@ export function findLayout(text: string, options: CsvOptions = {}): Layout {
   const hasHeader = options.header ?? foundHeader ?? options.headerIfUnclear;
   if (hasHeader === undefined) {
     const doubt = below.length > 0 ? "this row" : "there are no rows below this one, which";
-    throw new UnclearHeaderError(
-      `${source}, line ${first.line}: ${doubt} may be column names or data. Pass --header or --no-header to say which`,
-    );
+    throw inputError(RangeError, { source, line: first.line }, `${doubt} may be column names or data`, {
+      code: "unclear-header",
+      advice: "Pass --header or --no-header to say which",
+    });
   }
   // Above a table with no header, a thin line with a number in it may be a damaged row, so it is read as one.
   const suspect = hasHeader ? -1 : rows.slice(0, start).findIndex(({ cells }) => cells.some(looksNumeric));
@@ -134,13 +133,15 @@ function isTitle({ cells }: Row, width: number, knownNames: readonly string[]): 
 /** Refuses a second header, and a row with too few cells or with anything past the last column. */
 export function checkRow({ cells, line }: Row, { header, names, source, delimiter }: Layout): void {
   if (repeatsHeader(cells, header)) {
-    throw new RangeError(
-      `${source}, line ${line}: expected a row of data, got the header again. If files were joined, check that their columns are in one order, and delete this line`,
-    );
+    throw inputError(RangeError, { source, line }, "expected a row of data, got the header again", {
+      advice: "If files were joined, check that their columns are in one order, and delete this line",
+    });
   }
   const width = names.length;
   if (cells.length === width || (cells.length > width && !cells.slice(width).some(Boolean))) return;
-  throw new RangeError(
-    `${source}, line ${line}: expected ${width} fields separated by ${JSON.stringify(delimiter)}, got ${cells.length}`,
+  throw inputError(
+    RangeError,
+    { source, line },
+    `expected ${width} fields separated by ${JSON.stringify(delimiter)}, got ${cells.length}`,
   );
 }

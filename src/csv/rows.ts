@@ -1,6 +1,7 @@
 // From text to rows of trimmed cells, each with its line number.
 
 import Papa from "papaparse";
+import { inputError } from "../data/errors.ts";
 
 export interface Row {
   cells: string[];
@@ -57,9 +58,9 @@ export function splitRows(text: string, delimiter: string, firstLine = 1, mostRo
 }
 
 export function brokenQuote(source: string, line: number): Error {
-  return new SyntaxError(
-    `${source}, line ${line}: a quoted field does not end where it should. A quotation mark inside one is written twice`,
-  );
+  return inputError(SyntaxError, { source, line }, "a quoted field does not end where it should", {
+    advice: "A quotation mark inside one is written twice",
+  });
 }
 
 // The parser sees a quote only at the very start of a field, not after a space or a joined file's byte-order mark.

@@ -1,6 +1,7 @@
 // Choosing columns, and reading the labels in the target column.
 
 import { describe } from "../data/checks.ts";
+import { at, inputError } from "../data/errors.ts";
 import { listLabels } from "../data/labels.ts";
 import { type DecimalMark, readCell } from "./cells.ts";
 
@@ -13,7 +14,7 @@ export function findColumn(argument: string, wanted: string, names: readonly str
   const advice = near
     ? `Did you mean ${describe(near)}?`
     : `Give a number from 1 to ${names.length}, or one of ${listLabels(names)}`;
-  throw new RangeError(`${argument}: there is no column ${describe(wanted)}. ${advice}`);
+  throw inputError(RangeError, argument, `there is no column ${describe(wanted)}`, { advice });
 }
 
 /** Without a wish, the target is the last column. */
@@ -23,7 +24,7 @@ export function findTarget(wanted: string | undefined, names: readonly string[])
 
 /** Labels are numbers if all of `texts` are, so that 1, +1 and 1.0 are one class. Otherwise they stay text. */
 export function readLabels(texts: readonly string[], mark?: DecimalMark): number[] | string[] {
-  const cells = texts.map((text) => readCell(text, mark ?? ".", () => "label"));
+  const cells = texts.map((text) => readCell(text, mark ?? ".", () => at("label")));
   // Digits past 2⁵³ would be lost, and classes with them.
   const isExact = (cell: unknown): cell is number =>
     typeof cell === "number" && Math.abs(cell) <= Number.MAX_SAFE_INTEGER;

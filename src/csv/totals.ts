@@ -1,5 +1,6 @@
 // Whether the last row of a table holds totals, as a spreadsheet adds them, and not data.
 
+import { inputError } from "../data/errors.ts";
 import { type DecimalMark, isGap, looksNumeric, numberIn } from "./cells.ts";
 import type { Row } from "./rows.ts";
 
@@ -92,7 +93,7 @@ function compareWithSums(cells: string[], columns: ColumnSums, mark: DecimalMark
 }
 
 export function unclearTotals(source: string, { line }: TotalsRow): Error {
-  return new RangeError(
-    `${source}, line ${line}: this last row may hold totals or data. Delete it if it holds totals, or else move it up`,
-  );
+  return inputError(RangeError, { source, line }, "this last row may hold totals or data", {
+    advice: "Delete it if it holds totals, or else move it up",
+  });
 }

@@ -1,6 +1,8 @@
 // Argument checks. Errors read "<argument>: expected <what>, got <what came>":
 // TypeError for the wrong kind of value, RangeError for the wrong size.
 
+import { type Argument, at, type Hint, type InputError, inputError, quote } from "./errors.ts";
+
 export type NumberArray =
   | Float64Array
   | Float32Array
@@ -35,7 +37,7 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
 
 /** A short description of any value, for an error message. */
 export function describe(value: unknown): string {
-  if (typeof value === "string") return JSON.stringify(value.length > 40 ? `${value.slice(0, 40)}…` : value);
+  if (typeof value === "string") return quote(value);
   if (typeof value === "bigint") return `${value}n`;
   if (typeof value === "function") return "a function";
   if (isList(value)) return `${typeName(value)}(${value.length})`;
@@ -43,21 +45,21 @@ export function describe(value: unknown): string {
   return String(value);
 }
 
-export function wrongKind(argument: string, expected: string, value: unknown): TypeError {
-  return new TypeError(`${argument}: expected ${expected}, got ${describe(value)}`);
+export function wrongKind(argument: Argument, expected: string, value: unknown, hint?: Hint): InputError {
+  return inputError(TypeError, argument, `expected ${expected}, got ${describe(value)}`, hint);
 }
 
-export function outOfRange(argument: string, expected: string, value: unknown): RangeError {
-  return new RangeError(`${argument}: expected ${expected}, got ${describe(value)}`);
+export function outOfRange(argument: Argument, expected: string, value: unknown, hint?: Hint): InputError {
+  return inputError(RangeError, argument, `expected ${expected}, got ${describe(value)}`, hint);
 }
 
 /** The error for a value that should have been a number of some range. */
-export function badNumber(argument: string, expected: string, value: unknown): Error {
+export function badNumber(argument: Argument, expected: string, value: unknown): Error {
   return (typeof value === "number" ? outOfRange : wrongKind)(argument, expected, value);
 }
 
 export function checkNumber(
-  argument: string,
+  argument: Argument,
   value: unknown,
   expected: string,
   isValid: (value: number) => boolean,
@@ -66,24 +68,24 @@ export function checkNumber(
   return value;
 }
 
-export function checkInteger(argument: string, value: unknown, least: number): number {
+export function checkInteger(argument: Argument, value: unknown, least: number): number {
   const isValid = (number: number): boolean => Number.isSafeInteger(number) && number >= least;
   return checkNumber(argument, value, `a whole number of at least ${least}`, isValid);
 }
 
-export function checkBoolean(argument: string, value: unknown): boolean {
+export function checkBoolean(argument: Argument, value: unknown): boolean {
   if (typeof value !== "boolean") throw wrongKind(argument, "true or false", value);
   return value;
 }
 
-export function checkChoice<T extends string>(argument: string, value: unknown, choices: readonly T[]): T {
+export function checkChoice<T extends string>(argument: Argument, value: unknown, choices: readonly T[]): T {
   if (choices.includes(value as T)) return value as T;
   const expected = `one of ${choices.map(describe).join(", ")}`;
   throw (typeof value === "string" ? outOfRange : wrongKind)(argument, expected, value);
 }
 
 /** Checks that `value` is an array or typed array, with one entry a row where `rowCount` is given. */
-export function checkList(argument: string, value: unknown, rowCount?: number): ArrayLike<unknown> {
+export function checkList(argument: Argument, value: unknown, rowCount?: number): ArrayLike<unknown> {
   if (!isList(value)) throw wrongKind(argument, "an array or typed array", value);
   if (rowCount !== undefined && value.length !== rowCount) {
     throw outOfRange(argument, `${rowCount} entries, one per row`, value.length);
@@ -91,18 +93,18 @@ export function checkList(argument: string, value: unknown, rowCount?: number): 
   return value;
 }
 
-export function checkRecord(argument: string, value: unknown): Record<string, unknown> {
+export function checkRecord(argument: Argument, value: unknown): Record<string, unknown> {
   if (!isRecord(value)) throw wrongKind(argument, "an object", value);
   return value;
 }
 
 /** Returns a copy of a list of distinct strings. */
-export function checkNames(argument: string, value: unknown): string[] {
+export function checkNames(argument: Argument, value: unknown): string[] {
   const names = new Set<string>();
   for (const name of checkList(argument, value) as unknown[]) {
     const index = names.size;
-    if (typeof name !== "string") throw wrongKind(`${argument}, entry ${index}`, "a string", name);
-    if (names.has(name)) throw outOfRange(`${argument}, entry ${index}`, "distinct strings", name);
+    if (typeof name !== "string") throw wrongKind(at(argument, { part: `entry ${index}` }), "a string", name);
+    if (names.has(name)) throw outOfRange(at(argument, { part: `entry ${index}` }), "distinct strings", name);
     names.add(name);
   }
   return [...names];
@@ -113,7 +115,7 @@ export function checkNames(argument: string, value: unknown): string[] {
  * `ofConstructor` are the options that belong there instead.
  */
 export function checkKeys(
-  argument: string,
+  argument: Argument,
   options: unknown,
   known: readonly string[],
   ofConstructor: readonly string[] = [],
@@ -128,13 +130,13 @@ export function checkKeys(
     let hint = known.length > 0 ? `expected one of ${known.join(", ")}` : "it takes none";
     if (ofConstructor.includes(key)) hint = "pass it to the constructor";
     else if (near) hint = `did you mean "${near}"?`;
-    throw new TypeError(`${argument}: unknown option ${describe(key)}; ${hint}`);
+    throw inputError(TypeError, argument, `unknown option ${describe(key)}; ${hint}`);
   }
 }
 
 /** `checkKeys` for a function that may be handed to `map`, which passes an index where the options go. */
 export function checkCallbackKeys(
-  argument: string,
+  argument: Argument,
   options: unknown,
   known: readonly string[] = [],
   ofConstructor?: readonly string[],

@@ -1,6 +1,7 @@
 // The containers of other libraries, known by their shape, so that none of those libraries is imported.
 
 import { describe, isRecord, outOfRange, type TypedArray } from "./checks.ts";
+import type { Argument, Place } from "./errors.ts";
 
 /** An ml-matrix `Matrix`, or a view of one. */
 export interface MlMatrix {
@@ -63,8 +64,8 @@ export interface Table {
   column(index: number): Column;
   /** The library's own rows, where it stores rows. */
   rows?: readonly unknown[];
-  /** How an error names a row. */
-  place?(row: number): string;
+  /** Where a row came from, for an error. */
+  place?(row: number): Place;
   /** For records: how many of them have each column's key. */
   listedCounts?: number[];
 }
@@ -105,7 +106,7 @@ export function asTable(value: unknown): Table | undefined {
 }
 
 /** The place of each wanted column. */
-export function findColumns(argument: string, names: string[], wanted: readonly string[]): number[] {
+export function findColumns(argument: Argument, names: string[], wanted: readonly string[]): number[] {
   const places = new Map<string, number>();
   for (const [place, name] of names.entries()) places.set(name, places.has(name) ? -1 : place);
   return wanted.map((name) => {

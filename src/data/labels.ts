@@ -1,6 +1,7 @@
 // Labels of any kind, as sorted classes and one small integer code a row.
 
 import { checkList, describe, outOfRange, type TypedArray, wrongKind } from "./checks.ts";
+import { type Argument, at, inputError } from "./errors.ts";
 import type { Foreign } from "./foreign.ts";
 import { copyNumbers } from "./numbers.ts";
 
@@ -25,7 +26,7 @@ export function compareLabels(left: Label, right: Label): number {
 }
 
 /** Checks one label. 64-bit integers, as in a BigInt64Array, become numbers. */
-export function checkLabel(argument: string, value: unknown): Label {
+export function checkLabel(argument: Argument, value: unknown): Label {
   if (typeof value === "string" || typeof value === "boolean") return value;
   if (typeof value === "bigint" && Number.isSafeInteger(Number(value))) return Number(value);
   if (typeof value !== "number") throw wrongKind(argument, "a number, string or boolean label", value);
@@ -35,7 +36,7 @@ export function checkLabel(argument: string, value: unknown): Label {
 
 /** Checks that every label is present and of one kind, and encodes them. */
 export function encodeLabels<L extends Label>(
-  argument: string,
+  argument: Argument,
   y: Labels<L>,
   rowCount?: number,
 ): EncodedLabels<L> {
@@ -46,9 +47,9 @@ export function encodeLabels<L extends Label>(
   const lookUp = (value: unknown, row: number): number => {
     const known = codeOf.get(value);
     if (known !== undefined) return known;
-    const label = checkLabel(`${argument}, row ${row}`, value);
+    const label = checkLabel(at(argument, { row }), value);
     if (found.length > 0 && typeof label !== typeof found[0]) {
-      throw wrongKind(`${argument}, row ${row}`, `a ${typeof found[0]}, like the labels before it`, value);
+      throw wrongKind(at(argument, { row }), `a ${typeof found[0]}, like the labels before it`, value);
     }
     if (found.length === MAX_CLASSES && !codeOf.has(label)) throw tooManyClasses(argument, label);
     const code = codeOf.get(label) ?? found.push(label) - 1;
@@ -68,7 +69,7 @@ export function encodeLabels<L extends Label>(
 
 /** Encodes labels against classes that are already known, and refuses any other. */
 export function encodeAgainst(
-  argument: string,
+  argument: Argument,
   y: Labels,
   classes: readonly Label[],
   rowCount?: number,
@@ -78,15 +79,15 @@ export function encodeAgainst(
   const knownCode = Uint16Array.from(own.classes, (label, code) => {
     const index = indexOf.get(label);
     if (index !== undefined) return index;
-    throw outOfRange(`${argument}, row ${own.codes.indexOf(code)}`, `one of ${listLabels(classes)}`, label);
+    throw outOfRange(at(argument, { row: own.codes.indexOf(code) }), `one of ${listLabels(classes)}`, label);
   });
   recode(own.codes, knownCode);
   return own.codes;
 }
 
-export function tooManyClasses(argument: string, example: Label): RangeError {
+export function tooManyClasses(argument: Argument, example: Label): RangeError {
   const cause = typeof example === "number" ? ": it looks continuous, and this is a classifier" : "";
-  return new RangeError(`${argument}: expected at most ${MAX_CLASSES} classes, got more${cause}`);
+  return inputError(RangeError, argument, `expected at most ${MAX_CLASSES} classes, got more${cause}`);
 }
 
 export function listLabels(classes: readonly Label[]): string {

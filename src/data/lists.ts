@@ -1,15 +1,16 @@
 // The one entrance for labels: one entry a row, from a list or from another library's container.
 
 import { checkList } from "./checks.ts";
+import { type Argument, inputError } from "./errors.ts";
 import { asTable, isTensor } from "./foreign.ts";
 
-export function readList(argument: string, value: unknown): ArrayLike<unknown> {
+export function readList(argument: Argument, value: unknown): ArrayLike<unknown> {
   return checkList(argument, unwrap(argument, value));
 }
 
-function unwrap(argument: string, value: unknown): unknown {
+function unwrap(argument: Argument, value: unknown): unknown {
   const notOneColumn = (shape: readonly number[]): Error =>
-    new RangeError(`${argument}: expected one column, got the shape [${shape.join(", ")}]`);
+    inputError(RangeError, argument, `expected one column, got the shape [${shape.join(", ")}]`);
   if (isTensor(value)) {
     const { shape, dtype } = value;
     if (shape.slice(1).some((size) => size !== 1)) throw notOneColumn(shape);

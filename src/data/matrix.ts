@@ -12,6 +12,7 @@ import {
   typeName,
   wrongKind,
 } from "./checks.ts";
+import { type Argument, at, inputError, propertyOf } from "./errors.ts";
 import { copyNumbers, copyTyped } from "./numbers.ts";
 
 /** Row-major: the entry in row i and column j is `data[i * cols + j]`. */
@@ -40,15 +41,15 @@ export class DenseRows {
   /** Where the matrix is a table that names them. */
   declare readonly columnNames: readonly string[] | undefined;
   readonly #rows: RowMatrix = [];
-  readonly #argument: string;
+  readonly #argument: Argument;
 
   /** Checks the shape. An array of no rows is taken to have `columnsIfEmpty` columns. */
-  constructor(argument: string, matrix: unknown, columnsIfEmpty = 0) {
+  constructor(argument: Argument, matrix: unknown, columnsIfEmpty = 0) {
     this.#argument = argument;
     if (Array.isArray(matrix)) {
       if (matrix.length > 0 && !isList(matrix[0])) {
         throw wrongKind(
-          `${argument}, row 0`,
+          at(argument, { row: 0 }),
           "an array of numbers (write one row as [[1, 2, 3]])",
           matrix[0],
         );
@@ -59,14 +60,15 @@ export class DenseRows {
       // Unlike `every`, this stops at a hole.
       this.isFloat32 = matrix.findIndex((row) => !isFloat32Array(row)) < 0;
     } else if (isRecord(matrix) && "data" in matrix) {
-      if (!isTypedArray(matrix.data)) throw wrongKind(`${argument}.data`, "a typed array", matrix.data);
+      if (!isTypedArray(matrix.data))
+        throw wrongKind(propertyOf(argument, "data"), "a typed array", matrix.data);
       this.flat = matrix.data;
-      this.rowCount = checkInteger(`${argument}.rows`, matrix.rows, 0);
-      this.columnCount = checkInteger(`${argument}.cols`, matrix.cols, 0);
+      this.rowCount = checkInteger(propertyOf(argument, "rows"), matrix.rows, 0);
+      this.columnCount = checkInteger(propertyOf(argument, "cols"), matrix.cols, 0);
       this.isFloat32 = isFloat32Array(matrix.data);
       const size = this.rowCount * this.columnCount;
       if (matrix.data.length !== size) {
-        throw outOfRange(`${argument}.data`, `rows × cols = ${size} entries`, matrix.data.length);
+        throw outOfRange(propertyOf(argument, "data"), `rows × cols = ${size} entries`, matrix.data.length);
       }
     } else {
       throw wrongKind(
@@ -123,10 +125,10 @@ export class DenseRows {
 
   #row(index: number): RowMatrix[number] {
     const row = this.#rows[index];
-    if (!isList(row)) throw wrongKind(`${this.#argument}, row ${index}`, "an array of numbers", row);
+    if (!isList(row)) throw wrongKind(at(this.#argument, { row: index }), "an array of numbers", row);
     if (row.length !== this.columnCount) {
       throw outOfRange(
-        `${this.#argument}, row ${index}`,
+        at(this.#argument, { row: index }),
         `${this.columnCount} columns, as in row 0`,
         row.length,
       );
@@ -135,14 +137,14 @@ export class DenseRows {
   }
 }
 
-export function checkCell(argument: string, row: number, column: number | string, cell: unknown): void {
+export function checkCell(argument: Argument, row: number, column: number | string, cell: unknown): void {
   if (typeof cell === "number" && Math.abs(cell) <= MAX_MAGNITUDE) return;
   const expected = Number.isFinite(cell) ? `a number within ±${MAX_MAGNITUDE}` : "a finite number";
-  throw badNumber(`${argument}, row ${row}, column ${column}`, expected, cell);
+  throw badNumber(at(argument, { row, column }), expected, cell);
 }
 
-export function overflowError(argument: string): RangeError {
-  return new RangeError(`${argument}: its products with the coefficients overflow`);
+export function overflowError(argument: Argument): RangeError {
+  return inputError(RangeError, argument, "its products with the coefficients overflow");
 }
 
 function isFloat32Array(value: unknown): boolean {

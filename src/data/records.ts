@@ -1,6 +1,7 @@
 // An array of records as a table. Each record is visited once, and its cells are sorted into columns.
 
 import { isRecord, typeName, wrongKind } from "./checks.ts";
+import { type Argument, at, inputError } from "./errors.ts";
 import type { NamedTable } from "./foreign.ts";
 import { MAX_COLUMNS } from "./matrix.ts";
 
@@ -18,7 +19,7 @@ export function isRecords(value: unknown): value is readonly unknown[] {
 
 /** The columns are the `expected` ones, even if no record has them, and then any others in the order first met. */
 export function recordsTable(
-  argument: string,
+  argument: Argument,
   records: readonly unknown[],
   expected: readonly string[],
   takesOthers: boolean,
@@ -26,7 +27,7 @@ export function recordsTable(
   const rowCount = records.length;
   const recordAt = (row: number): Record<string, unknown> => {
     const record = records[row];
-    if (!isRecord(record)) throw wrongKind(`${argument}, row ${row}`, "a record, like row 0", record);
+    if (!isRecord(record)) throw wrongKind(at(argument, { row }), "a record, like row 0", record);
     return record;
   };
   // An array that was sized but never filled is refused before columns of its size are made.
@@ -64,7 +65,7 @@ export function recordsTable(
     }
     // A Map or a promise must not pass for a record whose cells are all missing.
     if (position === 0 && typeName(record) !== "Object")
-      throw wrongKind(`${argument}, row ${row}`, "a plain object", record);
+      throw wrongKind(at(argument, { row }), "a plain object", record);
   }
   const columns = [...stores.values()];
   return {
@@ -83,12 +84,15 @@ export function recordsTable(
 }
 
 /** Records with keys of their own, such as word counts, would fill a table far larger than they are. */
-function checkWidth(argument: string, rowCount: number, columnCount: number, mostKeys: number): void {
+function checkWidth(argument: Argument, rowCount: number, columnCount: number, mostKeys: number): void {
   if (columnCount > MAX_COLUMNS)
-    throw new RangeError(`${argument}: expected at most ${MAX_COLUMNS} columns, got more`);
+    throw inputError(RangeError, argument, `expected at most ${MAX_COLUMNS} columns, got more`);
   if (columnCount > 16 * mostKeys && columnCount * rowCount > 2 ** 24) {
-    throw new RangeError(
-      `${argument}: expected records that share their keys, got over ${columnCount - 1} keys with at most ${mostKeys} in a record. A key that is left out is a missing value, not 0: pass counts as sparse rows`,
+    throw inputError(
+      RangeError,
+      argument,
+      `expected records that share their keys, got over ${columnCount - 1} keys with at most ${mostKeys} in a record`,
+      { advice: "A key that is left out is a missing value, not 0: pass counts as sparse rows" },
     );
   }
 }

@@ -1,6 +1,7 @@
 // The one entrance for a matrix of any kind.
 
 import { isRecord, wrongKind } from "./checks.ts";
+import { type Argument, inputError } from "./errors.ts";
 import { asTable, type Foreign, isTensor, type Tensor } from "./foreign.ts";
 import { DenseRows, type FlatMatrix, type RowMatrix } from "./matrix.ts";
 import { type SparseMatrix, SparseRows } from "./sparse.ts";
@@ -19,7 +20,7 @@ export type MatrixLike<X extends Matrix> = X extends RowMatrix | Records
 export type Rows = DenseRows | SparseRows;
 
 /** An array of no rows is taken to have `columnsIfEmpty` columns. */
-export function readMatrix(argument: string, matrix: unknown, columnsIfEmpty = 0): Rows {
+export function readMatrix(argument: Argument, matrix: unknown, columnsIfEmpty = 0): Rows {
   if (!isRecord(matrix)) return new DenseRows(argument, matrix, columnsIfEmpty);
   // Tables come first: a data frame has a property for each column, and one may be named "indices".
   const table = asTable(matrix);
@@ -32,10 +33,14 @@ export function namesOf(rows: Rows): readonly string[] | undefined {
   return rows.isSparse ? undefined : rows.columnNames;
 }
 
-function flattenTensor(argument: string, tensor: Tensor): unknown {
+function flattenTensor(argument: Argument, tensor: Tensor): unknown {
   const { shape, dtype } = tensor;
   if (shape.length !== 2)
-    throw new RangeError(`${argument}: expected a tensor of rank 2, got the shape [${shape.join(", ")}]`);
+    throw inputError(
+      RangeError,
+      argument,
+      `expected a tensor of rank 2, got the shape [${shape.join(", ")}]`,
+    );
   if (dtype === "string" || dtype === "complex64")
     throw wrongKind(argument, "a tensor of real numbers", dtype);
   return { data: tensor.dataSync(), rows: shape[0], cols: shape[1] };

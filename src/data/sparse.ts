@@ -10,6 +10,7 @@ import {
   type TypedArray,
   typeName,
 } from "./checks.ts";
+import { type Argument, at, propertyOf } from "./errors.ts";
 import { checkCell, overflowError } from "./matrix.ts";
 
 /** Row i has the entries from `indptr[i]` up to `indptr[i + 1]`, in any order. Repeated columns add up. */
@@ -35,21 +36,25 @@ export class SparseRows {
   columnCount: number;
   /** Each original column's place, once the unused ones are dropped. */
   places: Uint32Array | undefined;
-  readonly #argument: string;
+  readonly #argument: Argument;
   /** Stands in for `indices` once each entry has a column of its own. */
   #ownColumns: Int32Array | undefined;
 
-  constructor(argument: string, matrix: Record<string, unknown>) {
+  constructor(argument: Argument, matrix: Record<string, unknown>) {
     this.#argument = argument;
-    this.rowCount = checkInteger(`${argument}.rows`, matrix.rows, 0);
-    this.columnCount = checkInteger(`${argument}.cols`, matrix.cols, 0);
+    this.rowCount = checkInteger(propertyOf(argument, "rows"), matrix.rows, 0);
+    this.columnCount = checkInteger(propertyOf(argument, "cols"), matrix.cols, 0);
     if (this.columnCount > MAX_SPARSE_COLUMNS)
       throw outOfRange(argument, `at most ${MAX_SPARSE_COLUMNS} columns`, this.columnCount);
-    const values = checkList(`${argument}.values`, matrix.values);
-    const indices = checkList(`${argument}.indices`, matrix.indices);
+    const values = checkList(propertyOf(argument, "values"), matrix.values);
+    const indices = checkList(propertyOf(argument, "indices"), matrix.indices);
     if (indices.length !== values.length)
-      throw outOfRange(`${argument}.indices`, `${values.length} entries, one per value`, indices.length);
-    this.starts = this.#readStarts(checkList(`${argument}.indptr`, matrix.indptr), values.length);
+      throw outOfRange(
+        propertyOf(argument, "indices"),
+        `${values.length} entries, one per value`,
+        indices.length,
+      );
+    this.starts = this.#readStarts(checkList(propertyOf(argument, "indptr"), matrix.indptr), values.length);
     this.indices = this.#readIndices(indices);
     this.isFloat32 = typeName(values) === "Float32Array";
     this.values =
@@ -142,18 +147,18 @@ export class SparseRows {
   }
 
   #readStarts(indptr: ArrayLike<unknown>, entryCount: number): Uint32Array {
-    const argument = `${this.#argument}.indptr`;
+    const argument = propertyOf(this.#argument, "indptr");
     if (indptr.length !== this.rowCount + 1)
       throw outOfRange(argument, `rows + 1 = ${this.rowCount + 1} entries`, indptr.length);
     const starts = isWords(indptr) ? new Uint32Array(indptr) : convert(indptr, Uint32Array, toStart);
     const row = starts[0] === 0 ? findDisorder(starts, entryCount) : 0;
     if (row >= 0) {
       const expected = row ? `a whole number from ${starts[row - 1]} to ${entryCount}` : "0";
-      throw badNumber(`${argument}, entry ${row}`, expected, fromBigInt(indptr[row]));
+      throw badNumber(at(argument, { part: `entry ${row}` }), expected, fromBigInt(indptr[row]));
     }
     if (starts[this.rowCount] !== entryCount)
       throw outOfRange(
-        `${argument}, entry ${this.rowCount}`,
+        at(argument, { part: `entry ${this.rowCount}` }),
         `${entryCount}, the number of values`,
         starts[this.rowCount],
       );
@@ -166,7 +171,7 @@ export class SparseRows {
       const index = fromBigInt(given);
       if (isWithin(index, 0, last)) return index;
       throw badNumber(
-        `${this.#argument}.indices, row ${this.#rowOf(entry)}`,
+        at(propertyOf(this.#argument, "indices"), { row: this.#rowOf(entry) }),
         `a column from 0 to ${last}`,
         index,
       );

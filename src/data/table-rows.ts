@@ -1,6 +1,7 @@
 // The rows of another library's table. Columns are turned into rows a block at a time, never all at once.
 
-import { describe, type TypedArray, typeName } from "./checks.ts";
+import { type TypedArray, typeName } from "./checks.ts";
+import type { Argument } from "./errors.ts";
 import { type Column, findColumns, type Table } from "./foreign.ts";
 import { checkCell, DenseRows, type FloatArray } from "./matrix.ts";
 import { copyTyped } from "./numbers.ts";
@@ -12,13 +13,13 @@ export class TableRows extends DenseRows {
   declare readonly rowCount: number;
   declare readonly isFloat32: boolean;
   declare readonly columnNames: readonly string[] | undefined;
-  readonly #argument: string;
+  readonly #argument: Argument;
   readonly #columns: Column[];
   /** The table's own rows, where they have the wanted columns in order. */
   readonly #stored: DenseRows | undefined;
 
   /** If the table names its columns, takes the `wanted` ones, in that order. */
-  constructor(argument: string, table: Table, wanted?: readonly string[]) {
+  constructor(argument: Argument, table: Table, wanted?: readonly string[]) {
     const names = table.names && (wanted ?? table.names);
     const places = names
       ? findColumns(argument, table.names as string[], names)
@@ -58,7 +59,7 @@ export class TableRows extends DenseRows {
   }
 
   override checkCells(firstRow = 0, count = this.rowCount): void {
-    const names = this.columnNames?.map(describe);
+    const names = this.columnNames;
     for (let row = firstRow; row < firstRow + count; row++) {
       for (const [index, column] of this.#columns.entries()) {
         const cell = column.at(row);

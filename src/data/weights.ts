@@ -1,6 +1,7 @@
 // Sample weights: one number a row, where weight k counts as k copies of the row.
 
 import { badNumber, checkList, outOfRange } from "./checks.ts";
+import { type Argument, at } from "./errors.ts";
 import { findOutside, toNumbers } from "./numbers.ts";
 
 /** Checks the weights and returns a copy of them. `undefined`, which means all ones, passes through. */
@@ -14,13 +15,13 @@ export function checkSampleWeight(value: unknown, rowCount: number): Float64Arra
 }
 
 /** The same for a part of the rows, whose weights may all be 0. */
-export function readWeights(argument: string, value: unknown, rowCount: number): Float64Array {
+export function readWeights(argument: Argument, value: unknown, rowCount: number): Float64Array {
   const given = checkList(argument, value, rowCount);
   const weights = toNumbers(given);
   const row = findOutside(weights, 0, Number.MAX_VALUE);
   if (row < 0) return weights;
   const bad = Number.isNaN(weights[row]) ? given[row] : weights[row];
-  throw badNumber(`${argument}, row ${row}`, "a finite number of at least 0", bad);
+  throw badNumber(at(argument, { row }), "a finite number of at least 0", bad);
 }
 
 /** Whether the weights can be numbers of copies. */

@@ -1,6 +1,7 @@
 // What one cell of a table means.
 
-import { badNumber, describe, wrongKind } from "../data/checks.ts";
+import { badNumber, wrongKind } from "../data/checks.ts";
+import { type Argument, at, type Place } from "../data/errors.ts";
 import type { Column, Table } from "../data/foreign.ts";
 import { MAX_MAGNITUDE } from "../data/matrix.ts";
 
@@ -43,13 +44,13 @@ export class Cells {
   /** Every cell, with NaN for the missing, where the table holds them so. */
   readonly numbers: Float64Array | undefined;
   readonly #texts: Column["texts"];
-  readonly #argument: string;
+  readonly #argument: Argument;
   readonly #table: Table;
   readonly #name: string;
 
-  constructor(argument: string, table: Table, name: string, place: number) {
-    const { at, buffers, texts } = table.column(place);
-    this.at = at;
+  constructor(argument: Argument, table: Table, name: string, place: number) {
+    const { at: cellAt, buffers, texts } = table.column(place);
+    this.at = cellAt;
     this.#texts = texts;
     this.numbers = buffers?.length === 1 && buffers[0] instanceof Float64Array ? buffers[0] : undefined;
     this.#argument = argument;
@@ -70,8 +71,8 @@ export class Cells {
     };
   }
 
-  place(row: number): string {
-    return `${this.#table.place?.(row) ?? `${this.#argument}, row ${row}`}, column ${describe(this.#name)}`;
+  place(row: number): Place {
+    return at(this.#argument, { row, column: this.#name, ...this.#table.place?.(row) });
   }
 
   /** The cell as a category: its trimmed text, which is empty where it is missing. */

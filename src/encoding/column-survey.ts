@@ -1,6 +1,7 @@
 // Counts what one column holds, and decides from that whether it is numbers, categories or an identifier.
 
-import { describe } from "../data/checks.ts";
+import { wrongKind } from "../data/checks.ts";
+import { inputError, type Place } from "../data/errors.ts";
 import { compareLabels } from "../data/labels.ts";
 import { copiesOf } from "../data/weights.ts";
 import { type Cells, isFormattedNumber, isMissingMark, numberOf, parseNumber } from "./cells.ts";
@@ -39,12 +40,12 @@ export class RowCount {
 type Basis = "weighed" | "copies";
 
 interface Word {
-  place: string;
+  place: Place;
   text: string;
 }
 
-export function tooManyLevels(place: string): RangeError {
-  return new RangeError(`${place}: expected at most ${MAX_LEVELS} categories, got more`);
+export function tooManyLevels(place: Place): RangeError {
+  return inputError(RangeError, place, `expected at most ${MAX_LEVELS} categories, got more`);
 }
 
 export class ColumnSurvey {
@@ -231,7 +232,8 @@ function refuseWord({ place, text }: Word): never {
     isFormattedNumber(text) || isQuantity(text)
       ? "a plain number, such as 1234.5"
       : "a number, like the others";
-  throw new TypeError(
-    `${place}: expected ${expected}, got ${describe(text)}. If the column holds categories, name it in categorical; to do without it, remove it`,
-  );
+  throw wrongKind(place, expected, text, {
+    code: "not-a-number",
+    advice: "If the column holds categories, name it in categorical; to do without it, remove it",
+  });
 }

@@ -1,6 +1,7 @@
 // Turns a table into rows of features.
 
-import { describe, wrongKind } from "../data/checks.ts";
+import { describe, outOfRange, wrongKind } from "../data/checks.ts";
+import { type Argument, inputError } from "../data/errors.ts";
 import { findColumns, type NamedTable } from "../data/foreign.ts";
 import { listLabels } from "../data/labels.ts";
 import type { Rows } from "../data/rows.ts";
@@ -10,9 +11,9 @@ import { type ColumnEncoding, type Encoding, widthOf } from "./encoding.ts";
 import { rowsOf, type Slot } from "./slots.ts";
 
 const NO_MEDIANS =
-  ". The model has no medians to fill gaps with, as it comes from plain numbers. Fill the gap, or fit to records";
+  "The model has no medians to fill gaps with, as it comes from plain numbers. Fill the gap, or fit to records";
 
-export function encodeTable(argument: string, table: NamedTable, encoding: Encoding): Rows {
+export function encodeTable(argument: Argument, table: NamedTable, encoding: Encoding): Rows {
   const { rowCount } = table;
   const slots: Slot[] = [];
   let feature = 0;
@@ -32,13 +33,16 @@ export function encodeTable(argument: string, table: NamedTable, encoding: Encod
 }
 
 /** The table's cells for each column of the encoding. */
-export function cellsOf(argument: string, table: NamedTable, { columns, columnNames }: Encoding): Cells[] {
+export function cellsOf(argument: Argument, table: NamedTable, { columns, columnNames }: Encoding): Cells[] {
   const places = findColumns(argument, table.names, columnNames);
   return columns.map(({ name, optional }, index) => {
     // A misspelt key must not pass for a missing value.
     if (table.listedCounts?.[places[index]] === 0 && table.rowCount > 0 && !optional) {
-      throw new RangeError(
-        `${argument}: expected the column ${describe(name)}, as in training, got no record with it. Write null for a missing value`,
+      throw inputError(
+        RangeError,
+        argument,
+        `expected the column ${describe(name)}, as in training, got no record with it`,
+        { advice: "Write null for a missing value" },
       );
     }
     return new Cells(argument, table, name, places[index]);
@@ -63,8 +67,12 @@ function readNumbers(
     const cell = cells.at(row);
     const isGap = isMissingMark(cells.text(row, cell));
     if (median === undefined || !isGap) {
-      const error = wrongKind(cells.place(row), "a number, as in training", cell);
-      if (isGap) error.message += NO_MEDIANS;
+      const error = wrongKind(
+        cells.place(row),
+        "a number, as in training",
+        cell,
+        isGap ? { advice: NO_MEDIANS } : {},
+      );
       if (median === undefined) asksForEncoding.add(error);
       throw error;
     }
@@ -86,8 +94,10 @@ function readLevels(cells: Cells, rowCount: number, encoding: Encoding, index: n
     const code = codeAt(row);
     if (code === undefined && encoding.refusesUnseen) {
       const known = listLabels([...codes.keys()] as string[]);
-      throw new RangeError(
-        `${cells.place(row)}: expected a level that training saw (${known}), since the model has no penalty, got ${describe(cells.at(row))}`,
+      throw outOfRange(
+        cells.place(row),
+        `a level that training saw (${known}), since the model has no penalty`,
+        cells.at(row),
       );
     }
     offsets[row] = code ?? -1;

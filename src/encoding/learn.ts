@@ -1,6 +1,7 @@
 // Learns an encoding from training rows, which may come as one table or as many.
 
 import { describe, outOfRange } from "../data/checks.ts";
+import { type Argument, type Hint, inputError } from "../data/errors.ts";
 import { findColumns, type NamedTable } from "../data/foreign.ts";
 import type { Pace } from "../kernel/pace.ts";
 import type { Steps } from "../kernel/steps.ts";
@@ -10,7 +11,7 @@ import { type ColumnEncoding, Encoding, type LeftOut } from "./encoding.ts";
 import { FirstRows } from "./first-rows.ts";
 
 export interface Batch {
-  argument: string;
+  argument: Argument;
   table: NamedTable;
   weights: Float64Array | undefined;
 }
@@ -42,10 +43,15 @@ export function* learnEncoding(source: Source, settings: EncodingSettings): Step
   }
   if (columns.length === 0 && leftOut.length > 0) {
     const reasons = leftOut.slice(0, 5).map(({ column, reason }) => `${describe(column)} (${reason})`);
-    const advice = leftOut.some(({ reason }) => reason === "date")
-      ? "Turn dates into numbers"
-      : "To keep an identifier, name it in categorical";
-    throw new RangeError(`X: expected a column to learn from, got only ${reasons.join(", ")}. ${advice}`);
+    const hint: Hint = leftOut.some(({ reason }) => reason === "date")
+      ? { advice: "Turn dates into numbers" }
+      : { code: "only-identifiers", advice: "To keep an identifier, name it in categorical" };
+    throw inputError(
+      RangeError,
+      "X",
+      `expected a column to learn from, got only ${reasons.join(", ")}`,
+      hint,
+    );
   }
   if (hasBaselines) {
     // With no intercept to stand for the first levels, one column keeps its own.

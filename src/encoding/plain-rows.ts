@@ -1,5 +1,6 @@
 // A later table for a model whose columns are its features. It is read as a matrix, which is quicker than encoding it.
 
+import type { Argument } from "../data/errors.ts";
 import type { NamedTable } from "../data/foreign.ts";
 import { TableRows } from "../data/table-rows.ts";
 import { encodeTable } from "./encode.ts";
@@ -8,7 +9,7 @@ import type { Encoding } from "./encoding.ts";
 export class PlainRows extends TableRows {
   readonly #encode: () => void;
 
-  constructor(argument: string, table: NamedTable, encoding: Encoding) {
+  constructor(argument: Argument, table: NamedTable, encoding: Encoding) {
     super(argument, table, encoding.columnNames);
     this.#encode = () => encodeTable(argument, table, encoding);
   }

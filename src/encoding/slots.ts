@@ -1,5 +1,6 @@
 // Encoded columns, laid side by side as dense or sparse rows.
 
+import type { Argument } from "../data/errors.ts";
 import { DenseRows, type FloatArray } from "../data/matrix.ts";
 import type { Rows } from "../data/rows.ts";
 import { SparseRows } from "../data/sparse.ts";
@@ -15,7 +16,7 @@ export interface Slot {
 const BLOCK_ROWS = 64;
 
 /** The form depends on the encoding alone, so all chunks of a stream share it. */
-export function rowsOf(argument: string, slots: Slot[], rows: number, cols: number): Rows {
+export function rowsOf(argument: Argument, slots: Slot[], rows: number, cols: number): Rows {
   if (cols <= 32 + 3 * slots.length) return new SlotRows(argument, slots, rows, cols);
   const values = new Float64Array(rows * slots.length);
   const indices = new Int32Array(values.length);
@@ -30,7 +31,7 @@ class SlotRows extends DenseRows {
   declare readonly isFloat32: boolean;
   readonly #slots: Slot[];
 
-  constructor(argument: string, slots: Slot[], rowCount: number, columnCount: number) {
+  constructor(argument: Argument, slots: Slot[], rowCount: number, columnCount: number) {
     super(argument, [], columnCount);
     this.#slots = slots;
     this.rowCount = rowCount;

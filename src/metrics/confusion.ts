@@ -1,6 +1,7 @@
 // Metrics that compare predicted labels with true ones.
 
 import { outOfRange } from "../data/checks.ts";
+import { at } from "../data/errors.ts";
 import {
   compareLabels,
   type EncodedLabels,
@@ -73,7 +74,7 @@ function readPredicted(yPredicted: Labels, { classes, codes }: Truth): EncodedLa
   const fractions = predicted.classes.filter(isFraction);
   if (fractions.length > Math.max(2, classes.length) && !classes.some(isFraction)) {
     const row = predicted.codes.findIndex((code) => isFraction(predicted.classes[code]));
-    throw outOfRange(`yPredicted, row ${row}`, "a label, not a probability or score", yPredicted[row]);
+    throw outOfRange(at("yPredicted", { row }), "a label, not a probability or score", yPredicted[row]);
   }
   return predicted;
 }

@@ -1,6 +1,7 @@
 // What every metric takes: true labels, sample weights and perhaps a list of classes.
 
 import { checkKeys, checkList, outOfRange, wrongKind } from "../data/checks.ts";
+import { at } from "../data/errors.ts";
 import {
   checkLabel,
   type EncodedLabels,
@@ -49,7 +50,7 @@ function checkClasses(value: Labels): Label[] {
   if (codes.length === 0) throw outOfRange("classes", "at least one label", value);
   if (classes.length < codes.length) {
     const row = codes.findIndex((code, index) => codes.indexOf(code) < index);
-    throw outOfRange(`classes, row ${row}`, "a label not yet listed", classes[codes[row]]);
+    throw outOfRange(at("classes", { row }), "a label not yet listed", classes[codes[row]]);
   }
   return Array.from(codes, (code) => classes[code]);
 }

@@ -1,6 +1,7 @@
 // The receiver operating characteristic: rows are ranked by score, and tied rows make one step.
 
 import { describe, outOfRange } from "../data/checks.ts";
+import { inputError } from "../data/errors.ts";
 import type { Labels } from "../data/labels.ts";
 import { readTruth, type Truth } from "./inputs.ts";
 import {
@@ -51,8 +52,10 @@ function readInputs(yTrue: Labels, scores: Scores, options: ScoreOptions): [Trut
   const present = [...classes.keys()].filter((code) => isPresent[code]);
   if (present.length < 2) {
     const counted = weights ? " with weight above 0" : "";
-    throw new RangeError(
-      `yTrue: expected rows of two classes${counted}, got only ${describe(classes[present[0]])}`,
+    throw inputError(
+      RangeError,
+      "yTrue",
+      `expected rows of two classes${counted}, got only ${describe(classes[present[0]])}`,
     );
   }
   return [truth, readScores("scores", scores, truth), present];

@@ -1,6 +1,7 @@
 // Reads scores or probabilities, and works out which class each column belongs to.
 
 import { badNumber, checkList, isList, type NumberArray, outOfRange } from "../data/checks.ts";
+import { at, inputError } from "../data/errors.ts";
 import { type Label, listLabels } from "../data/labels.ts";
 import { DenseRows, type FlatMatrix, type RowMatrix } from "../data/matrix.ts";
 import { findOutside, toNumbers } from "../data/numbers.ts";
@@ -37,8 +38,12 @@ export function readScores(argument: "scores" | "probabilities", scores: Scores,
       : [0, 1, "a number from 0 to 1"];
   const index = findOutside(values, least, most);
   if (index < 0) return table;
-  const place = `row ${Math.floor(index / columnCount)}${isVector ? "" : `, column ${index % columnCount}`}`;
-  throw badNumber(`${argument}, ${place}`, expected, (isVector ? scores : values)[index]);
+  const row = Math.floor(index / columnCount);
+  throw badNumber(
+    at(argument, isVector ? { row } : { row, column: index % columnCount }),
+    expected,
+    (isVector ? scores : values)[index],
+  );
 }
 
 /** The positive class's code. It is −1 where a vector scores a class that the rows happen to lack. */
@@ -46,8 +51,10 @@ export function positiveCode(truth: Truth, { columnCount }: ScoreTable, options:
   const { classes } = truth;
   if (options.positive === undefined) {
     if (classes.length === 2) return 1;
-    throw new TypeError(
-      `positive: expected a label, needed unless there are two classes (found ${listLabels(classes)}), got undefined`,
+    throw inputError(
+      TypeError,
+      "positive",
+      `expected a label, needed unless there are two classes (found ${listLabels(classes)}), got undefined`,
     );
   }
   const code = classes.indexOf(checkSameKind("positive", options.positive, classes));
@@ -61,8 +68,10 @@ export function classMismatch(argument: string, columnCount: number, { classes }
     Math.max(columnCount, 2) > classes.length
       ? "; if yTrue lacks a class, pass { classes: model.classes }"
       : "";
-  return new RangeError(
-    `${argument}: expected one column for each class (${listLabels(classes)}), got ${got}${hint}`,
+  return inputError(
+    RangeError,
+    argument,
+    `expected one column for each class (${listLabels(classes)}), got ${got}${hint}`,
   );
 }
 

@@ -1,6 +1,7 @@
 // Takes what an earlier fit learned over to a new one, whose encoding may have other columns and levels.
 
 import { describe, outOfRange } from "../data/checks.ts";
+import { at, inputError } from "../data/errors.ts";
 import { type Label, listLabels } from "../data/labels.ts";
 import { type Encoding, widthOf } from "../encoding/encoding.ts";
 import { moveColumns } from "./class-moments.ts";
@@ -29,14 +30,16 @@ export function warmStart(
   for (const [column, name] of fitted.encoding?.columnNames.entries() ?? []) {
     if (encoding && encoding.columnNames[column] !== name)
       throw outOfRange(
-        `X, column ${column}`,
+        at("X", { column }),
         `${describe(name)}, for a warm start`,
         encoding.columnNames[column],
       );
   }
   if (!hasClasses(fitted, classes)) {
-    throw new RangeError(
-      `y: expected the classes ${listLabels(fitted.classes)}, for a warm start, got ${listLabels(classes)}`,
+    throw inputError(
+      RangeError,
+      "y",
+      `expected the classes ${listLabels(fitted.classes)}, for a warm start, got ${listLabels(classes)}`,
     );
   }
   return fitted.weights;

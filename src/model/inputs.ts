@@ -1,6 +1,7 @@
 // Reads X as features: a matrix as it stands, and records or a table through an encoding.
 
 import { outOfRange, wrongKind } from "../data/checks.ts";
+import { type Argument, at } from "../data/errors.ts";
 import { asTable, type NamedTable, OwnTable } from "../data/foreign.ts";
 import { isRecords, recordsTable } from "../data/records.ts";
 import { type Rows, readMatrix } from "../data/rows.ts";
@@ -23,10 +24,14 @@ export interface Columns {
   encoding?: Encoding;
 }
 
-export function readRows(argument: string, X: unknown, { columnCount, encoding }: Columns = {}): Rows {
+export function readRows(argument: Argument, X: unknown, { columnCount, encoding }: Columns = {}): Rows {
   const table = encoding && readTable(argument, X, encoding.columnNames, false);
   if (!encoding && columnCount !== undefined && isRecords(X))
-    throw wrongKind(`${argument}, row 0`, "an array of numbers, as the model's columns have no names", X[0]);
+    throw wrongKind(
+      at(argument, { row: 0 }),
+      "an array of numbers, as the model's columns have no names",
+      X[0],
+    );
   let rows: Rows;
   if (!table) rows = readMatrix(argument, X, columnCount);
   else if (encoding.isPlain && !isAlwaysEncoded(X)) rows = new PlainRows(argument, table, encoding);
@@ -41,7 +46,7 @@ export function readRows(argument: string, X: unknown, { columnCount, encoding }
 
 /** Nothing, where `X` does not name its columns. Records have the `expected` columns, if only as gaps. */
 export function readTable(
-  argument: string,
+  argument: Argument,
   X: unknown,
   expected: readonly string[] = [],
   takesOthers = true,
@@ -55,7 +60,7 @@ export function isAlwaysEncoded(X: unknown): boolean {
   return isRecords(X) || X instanceof OwnTable;
 }
 
-export function needsNames(argument: string, X: unknown): TypeError {
+export function needsNames(argument: Argument, X: unknown): TypeError {
   return wrongKind(argument, "records or a table with named columns, to find categories by name", X);
 }
 

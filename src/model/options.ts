@@ -10,6 +10,7 @@ import {
   isRecord,
   wrongKind,
 } from "../data/checks.ts";
+import { type Argument, at, inputError } from "../data/errors.ts";
 import type { Label } from "../data/labels.ts";
 import { DEFAULT_SEED } from "../data/random.ts";
 import type { OptimizerName } from "../kernel/descent.ts";
@@ -114,7 +115,10 @@ export function checkOptions(given: unknown): Options {
     if (value !== undefined) options[name] = check(name, value);
   }
   const stray = options.solver !== "sgd" && SGD_ONLY.find((name) => name in options);
-  if (stray) throw new TypeError(`${stray}: needs solver: "sgd"; the default solver has no use for it`);
+  if (stray)
+    throw inputError(TypeError, stray, 'needs solver: "sgd"; the default solver has no use for it', {
+      code: "needs-sgd",
+    });
   return options;
 }
 
@@ -138,7 +142,7 @@ export function withDefaults(options: Options): Settings {
   };
 }
 
-export function checkC(name: string, value: unknown): number {
+export function checkC(name: Argument, value: unknown): number {
   return checkNumber(name, value, "a number of at least 1e-100, or Infinity", (C) => C >= 1e-100);
 }
 
@@ -159,7 +163,7 @@ function checkClassWeight(name: string, value: unknown): ClassWeight {
     Symbol.iterator in value ? [...(value as unknown as Map<Label, unknown>)] : Object.entries(value);
   const checkWeight = (label: Label, weight: unknown): number =>
     checkNumber(
-      `${name}, label ${label}`,
+      at(name, { part: `label ${label}` }),
       weight,
       "a finite number of at least 0",
       (w) => w === 0 || isPositive(w),

@@ -1,6 +1,7 @@
 // Reads the user's stream, one checked chunk at a time.
 
 import { checkKeys, isRecord, outOfRange, wrongKind } from "../data/checks.ts";
+import { at, inputError, type Place } from "../data/errors.ts";
 import {
   type EncodedLabels,
   encodeLabels,
@@ -51,23 +52,23 @@ export class StreamReader {
   /** Makes one pass, leaving out empty chunks. */
   read(use: (piece: Piece, index: number) => Steps<void>): Steps<void> {
     const check = this.#check.bind(this);
-    return this.#pass(function* (chunk, name, index) {
-      const piece = check(chunk, name);
+    return this.#pass(function* (chunk, place, index) {
+      const piece = check(chunk, place);
       if (piece.rows.rowCount > 0) yield* use(piece, index);
     });
   }
 
   /** Makes one pass over the chunks as they are before encoding. */
   readTables(use: (batch: Batch) => Steps<void>): Steps<void> {
-    return this.#pass(function* (chunk, name) {
-      const argument = `${name}, X`;
+    return this.#pass(function* (chunk, place) {
+      const argument = at("X", place);
       const table = readTable(argument, chunk.X);
-      if (table) yield* use({ argument, table, weights: weightsOf(chunk, name, table.rowCount) });
+      if (table) yield* use({ argument, table, weights: weightsOf(chunk, place, table.rowCount) });
       else if (readRows(argument, chunk.X).rowCount > 0) throw needsNames(argument, chunk.X);
     });
   }
 
-  *#pass(use: (chunk: Record<string, unknown>, name: string, index: number) => Steps<void>): Steps<void> {
+  *#pass(use: (chunk: Record<string, unknown>, place: Place, index: number) => Steps<void>): Steps<void> {
     const pace = this.#pace;
     const chunks = (yield* pace.waitFor(this.#open())) as
       | Partial<Iterable<unknown> & AsyncIterable<unknown>>
@@ -79,9 +80,9 @@ export class StreamReader {
         if (pace.isDue) yield* pace.giveWay();
         const { done, value } = yield* pace.waitFor(iterator.next());
         if (done) return;
-        if (!isRecord(value)) throw wrongKind(`chunk ${index}`, "{ X, y }", value);
-        checkKeys(`chunk ${index}`, value, ["X", "y", "sampleWeight"]);
-        yield* use(value, `chunk ${index}`, index);
+        if (!isRecord(value)) throw wrongKind({ chunk: index }, "{ X, y }", value);
+        checkKeys({ chunk: index }, value, ["X", "y", "sampleWeight"]);
+        yield* use(value, { chunk: index }, index);
       }
     } catch (error) {
       // Let the source close its file. The first error is the one to report.
@@ -90,33 +91,37 @@ export class StreamReader {
     }
   }
 
-  #check(chunk: Record<string, unknown>, name: string): Piece {
+  #check(chunk: Record<string, unknown>, place: Place): Piece {
     if (!this.form && !this.encoding && isAlwaysEncoded(chunk.X)) {
-      const request = new TypeError(`${name}, X: expected the same kind of rows on every pass`);
+      const request = inputError(TypeError, at("X", place), "expected the same kind of rows on every pass");
       asksForEncoding.add(request);
       throw request;
     }
-    const rows = readRows(`${name}, X`, chunk.X, { encoding: this.encoding });
+    const rows = readRows(at("X", place), chunk.X, { encoding: this.encoding });
     if (rows.rowCount > 0) {
       this.encoding ??= Encoding.plain(namesOf(rows));
       this.form ??= { columnCount: rows.columnCount, isSparse: rows.isSparse };
       const { columnCount, isSparse } = this.form;
       if (rows.columnCount !== columnCount)
-        throw outOfRange(`${name}, X`, `${columnCount} columns, as before`, rows.columnCount);
+        throw outOfRange(at("X", place), `${columnCount} columns, as before`, rows.columnCount);
       if (rows.isSparse !== isSparse)
-        throw new TypeError(`${name}, X: expected ${isSparse ? "sparse" : "dense"} rows, as before`);
+        throw inputError(
+          TypeError,
+          at("X", place),
+          `expected ${isSparse ? "sparse" : "dense"} rows, as before`,
+        );
     }
-    const labels = encodeLabels(`${name}, y`, readList(`${name}, y`, chunk.y) as Labels, rows.rowCount);
-    return { rows, ...labels, sampleWeight: weightsOf(chunk, name, rows.rowCount) };
+    const labels = encodeLabels(at("y", place), readList(at("y", place), chunk.y) as Labels, rows.rowCount);
+    return { rows, ...labels, sampleWeight: weightsOf(chunk, place, rows.rowCount) };
   }
 }
 
 function weightsOf(
   { sampleWeight }: Record<string, unknown>,
-  name: string,
+  place: Place,
   rowCount: number,
 ): Float64Array | undefined {
   return sampleWeight === undefined
     ? undefined
-    : readWeights(`${name}, sampleWeight`, sampleWeight, rowCount);
+    : readWeights(at("sampleWeight", place), sampleWeight, rowCount);
 }

@@ -1,5 +1,6 @@
 // Runs the chosen solver on an objective, and reports on it.
 
+import { type ErrorCode, warn } from "../data/errors.ts";
 import type { Label } from "../data/labels.ts";
 import { Random, range } from "../data/random.ts";
 import type { Steps } from "../kernel/steps.ts";
@@ -122,11 +123,16 @@ export function warnAtLimit(reports: Report[], { solver, tol, epochs, maxIterati
   const iterations = reports.find(({ status }) => status === "iteration-limit")?.iterations;
   // With tol 0, descent was asked to run every epoch.
   if (iterations === undefined || (solver === "sgd" && tol === 0)) return;
-  const cause =
-    solver === "sgd"
-      ? `ended at its limit, epoch ${epochs}. Raise epochs, or use solver "auto"`
-      : iterations >= maxIterations
-        ? `ended at its limit, iteration ${iterations}. Raise maxIterations or tol`
-        : `reached the limit of float64 at iteration ${iterations}. Raise tol, or replace columns that are nearly equal by their difference`;
-  console.warn(`logit-wasm: the fit has not reached tol ${tol}: it ${cause}.`);
+  const explain = (code: ErrorCode, cause: string, advice: string): void =>
+    warn({ code, problem: `the fit has not reached tol ${tol}: it ${cause}`, advice });
+  if (solver === "sgd")
+    explain("epoch-limit", `ended at its limit, epoch ${epochs}`, 'Raise epochs, or use solver "auto"');
+  else if (iterations >= maxIterations)
+    explain("iteration-limit", `ended at its limit, iteration ${iterations}`, "Raise maxIterations or tol");
+  else
+    explain(
+      "precision-limit",
+      `reached the limit of float64 at iteration ${iterations}`,
+      "Raise tol, or replace columns that are nearly equal by their difference",
+    );
 }

@@ -1,6 +1,7 @@
 // From the user's labels, sample weights and class weights to the codes and weights that the kernel takes.
 
 import { describe, outOfRange } from "../data/checks.ts";
+import { inputError } from "../data/errors.ts";
 import { type EncodedLabels, type Label, listLabels } from "../data/labels.ts";
 import { copiesOf } from "../data/weights.ts";
 import type { Problem } from "../solver/objective.ts";
@@ -44,9 +45,11 @@ export function refuseContinuous({ classes: all, totals, counts }: Tally): void 
   const rowCount = sizes.reduce((sum, size) => sum + size);
   const singles = sizes.filter((size) => size === 1).length;
   if (singles > classes.length / 3 || (!isWhole && classes.length > FEW_CLASSES)) {
-    throw new RangeError(
-      `y: expected class labels, got ${classes.length} distinct numbers in ${rowCount} rows: it looks continuous. ` +
-        "If they are classes, pass them as strings",
+    throw inputError(
+      RangeError,
+      "y",
+      `expected class labels, got ${classes.length} distinct numbers in ${rowCount} rows: it looks continuous`,
+      { code: "continuous-target", advice: "If they are classes, pass them as strings" },
     );
   }
 }
@@ -73,7 +76,7 @@ export class Weighting<L extends Label = Label> {
     if (this.classes.length < 2) {
       const weighted = counted.classes.length > 1 ? " with any weight" : "";
       const got = this.classes.length ? `only ${describe(this.classes[0])}` : "none";
-      throw new RangeError(`y: expected at least two classes${weighted}, got ${got}`);
+      throw inputError(RangeError, "y", `expected at least two classes${weighted}, got ${got}`);
     }
     this.totalWeight = totals.reduce((sum, part) => sum + part);
     this.#scale = this.totalWeight / counted.rowCount;

@@ -2,6 +2,7 @@
 
 import { outOfRange } from "../data/checks.ts";
 import { Copies, drawCopies, sum, weighCopies } from "../data/copies.ts";
+import { inputError } from "../data/errors.ts";
 import { Random } from "../data/random.ts";
 import type { Targets } from "../model/weighting.ts";
 
@@ -50,7 +51,11 @@ export function stratifiedFolds(
     return dealt - size;
   });
   if (dealt === 0)
-    throw new RangeError("y: expected a class of two rows or more to cross-validate, got one row of each");
+    throw inputError(
+      RangeError,
+      "y",
+      "expected a class of two rows or more to cross-validate, got one row of each",
+    );
   if (dealt < foldCount)
     throw outOfRange("folds", `at most ${dealt}, the rows that can be held out`, foldCount);
 

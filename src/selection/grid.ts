@@ -1,6 +1,7 @@
 // The values of C to try, and a walk along them with warm starts.
 
 import { checkInteger, checkKeys, checkList, outOfRange } from "../data/checks.ts";
+import { at } from "../data/errors.ts";
 import type { Data, RowSet } from "../kernel/data.ts";
 import type { Steps } from "../kernel/steps.ts";
 import { checkC, checkOptions, OPTION_NAMES, type Options, type Settings } from "../model/options.ts";
@@ -33,7 +34,10 @@ export function checkGridOptions(given: GridOptions, others: string[]): { grid: 
   const count = typeof Cs === "number" ? checkInteger("Cs", Cs, 1) : checkList("Cs", Cs).length;
   if (count < 1 || count > MAX_VALUES) throw outOfRange("Cs", `from 1 to ${MAX_VALUES} values`, count);
   return {
-    grid: typeof Cs === "number" ? Cs : Array.from(Cs, (C, index) => checkC(`Cs, entry ${index}`, C)),
+    grid:
+      typeof Cs === "number"
+        ? Cs
+        : Array.from(Cs, (C, index) => checkC(at("Cs", { part: `entry ${index}` }), C)),
     options,
   };
 }

@@ -1,4 +1,5 @@
 import { checkCallbackKeys, checkChoice, checkInteger, checkKeys, type TypedArray } from "../data/checks.ts";
+import { inputError } from "../data/errors.ts";
 import type { Label, LabelSource } from "../data/labels.ts";
 import type { Matrix } from "../data/rows.ts";
 import type { Pace } from "../kernel/pace.ts";
@@ -42,8 +43,10 @@ export class LogisticRegressionCV<L extends Label = Label> extends Classifier<L>
     checkCallbackKeys("fromJSON options", given);
     const { options, fitted } = load(json);
     if (!fitted.selection)
-      throw new TypeError(
-        "saved model: it was not cross-validated; open it with LogisticRegression.fromJSON",
+      throw inputError(
+        TypeError,
+        "saved model",
+        "it was not cross-validated; open it with LogisticRegression.fromJSON",
       );
     const { Cs, scores, scoring } = fitted.selection;
     const { C, warmStart, ...rest } = options;

@@ -1,6 +1,7 @@
 // f(model) = Σ s·crossEntropy + ½·ridge·‖weights‖² + lasso·‖weights‖₁, on centred columns and with sample weights
 // of mean 1. A model holds, for each output, its weights and then its bias.
 
+import { inputError } from "../data/errors.ts";
 import { type Data, outputCount, type RowSet } from "../kernel/data.ts";
 import type { Steps } from "../kernel/steps.ts";
 import { type Probe, passCyclesPerRow, SumLevel, sumPass } from "../kernel/sums.ts";
@@ -136,8 +137,11 @@ export class Objective {
     if (this.suitsPrecision(point)) return;
     yield* this.data.checkCells();
     if (!this.widen())
-      throw new RangeError(
-        "X: a column is too large or too small: its products overflow or vanish. Rescale it",
+      throw inputError(
+        RangeError,
+        "X",
+        "a column is too large or too small: its products overflow or vanish",
+        { advice: "Rescale it" },
       );
     yield* this.evaluateFirst(point);
   }

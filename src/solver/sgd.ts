@@ -1,5 +1,6 @@
 // The "sgd" solver: epochs of gradient descent, at the user's learning rate or at rates of its own.
 
+import { inputError } from "../data/errors.ts";
 import { Random } from "../data/random.ts";
 import { Descent, type OptimizerName } from "../kernel/descent.ts";
 import type { Steps } from "../kernel/steps.ts";
@@ -39,9 +40,9 @@ export function startDescent(
 }
 
 export function divergenceError(learningRate: number | undefined, symptom: string): RangeError {
-  return new RangeError(
-    `learningRate: ${learningRate} is too large for this data: ${symptom}. Lower it, or leave it out and the solver picks its own steps`,
-  );
+  return inputError(RangeError, "learningRate", `${learningRate} is too large for this data: ${symptom}`, {
+    advice: "Lower it, or leave it out and the solver picks its own steps",
+  });
 }
 
 /** `start` is on the user's own columns. */

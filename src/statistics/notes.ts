@@ -16,14 +16,33 @@ export interface Subject {
   set: TrainingSet;
   weights: Weights;
   robust: boolean;
+  advice: Advice;
 }
+
+/** The phrases that name options, which the command words as flags. */
+export interface Advice {
+  noPenalty: string;
+  somePenalty: string;
+  tightTol: string;
+  defaultTol: string;
+  moreIterations: string;
+  sameRows: string | undefined;
+}
+
+export const LIBRARY_ADVICE: Advice = {
+  noPenalty: "fit with C: Infinity",
+  somePenalty: "fit with a finite C",
+  tightTol: "Fit with tol: 1e-12",
+  defaultTol: "Fit with the default tol",
+  moreIterations: "fit again, until it converges",
+  sameRows: "summarize needs the X, y and sampleWeight that the model was fitted to.",
+};
 
 const MOST_NAMES = 40;
 /** Coefficients nearer the optimum than this, in standard errors, need no remark. */
 const CLOSE_DISTANCE = 0.02;
 const WITHHELD =
   "standard errors, p-values, intervals, AIC, BIC and the likelihood-ratio test would not be valid.";
-const SEPARATION_CURE = "Drop or merge such columns, or fit with a finite C.";
 
 export function writeNotes(subject: Subject, diagnosis: Diagnosis): string[] {
   const { constant, collinear } = diagnosis;
@@ -41,20 +60,21 @@ export function writeNotes(subject: Subject, diagnosis: Diagnosis): string[] {
 }
 
 function explainVerdict(subject: Subject, diagnosis: Diagnosis): string[] {
-  const { fitted, settings, set } = subject;
+  const { fitted, settings, set, advice } = subject;
+  const separationCure = `Drop or merge such columns, or ${advice.somePenalty}.`;
   switch (diagnosis.kind) {
     case "penalised":
       return [
-        `The model is penalised (C = ${+settings.C.toPrecision(6)}), which shrinks its coefficients towards 0, so ${WITHHELD} For those, fit with C: Infinity.`,
+        `The model is penalised (C = ${+settings.C.toPrecision(6)}), which shrinks its coefficients towards 0, so ${WITHHELD} For those, ${advice.noPenalty}.`,
       ];
     case "off-optimum":
       return [
-        `These coefficients do not maximise the likelihood of these rows, so ${WITHHELD} ${whyOffOptimum(subject)}`,
+        `These coefficients do not maximise the likelihood of these rows, so ${WITHHELD}${whyOffOptimum(subject)}`,
         ...nameLoneSeparators(subject),
       ];
     case "unsettled":
       return [
-        `Some rows, outliers or nearly separated ones, still pull on the coefficients, so ${WITHHELD} Fit with tol: 1e-12, or look at the most extreme rows.`,
+        `Some rows, outliers or nearly separated ones, still pull on the coefficients, so ${WITHHELD} ${advice.tightTol}, or look at the most extreme rows.`,
         ...nameLoneSeparators(subject),
       ];
     case "nearly-collinear":
@@ -67,7 +87,7 @@ function explainVerdict(subject: Subject, diagnosis: Diagnosis): string[] {
       );
       const joint = findJointSeparators(set, settings, fitted.weights, varying);
       return [
-        `Complete separation, by ${list(subject, sortedDistinct(joint))}: every row is predicted perfectly, so the likelihood has no maximum and no coefficient has a finite estimate. ${SEPARATION_CURE}`,
+        `Complete separation, by ${list(subject, sortedDistinct(joint))}: every row is predicted perfectly, so the likelihood has no maximum and no coefficient has a finite estimate. ${separationCure}`,
         ...nameLoneSeparators(subject),
       ];
     }
@@ -78,7 +98,7 @@ function explainVerdict(subject: Subject, diagnosis: Diagnosis): string[] {
         const columns = sortedDistinct(separated.map((unknown) => unknown % (set.columnCount + 1)));
         const named = columns.length > 1 ? columns.filter((column) => column < set.columnCount) : columns;
         notes.push(
-          `Quasi-complete separation, by ${list(subject, named)}: some rows have a fitted probability of 0 or 1, so the terms marked "separated" have no finite estimate. Any others rest on the remaining rows. ${SEPARATION_CURE}`,
+          `Quasi-complete separation, by ${list(subject, named)}: some rows have a fitted probability of 0 or 1, so the terms marked "separated" have no finite estimate. Any others rest on the remaining rows. ${separationCure}`,
           ...nameLoneSeparators(subject),
         );
       }
@@ -89,16 +109,17 @@ function explainVerdict(subject: Subject, diagnosis: Diagnosis): string[] {
   }
 }
 
-function whyOffOptimum({ fitted, settings }: Subject): string {
-  const sameRows = "summarize needs the X, y and sampleWeight that the model was fitted to.";
+/** Sentences with a space before each. */
+function whyOffOptimum({ fitted, settings, advice }: Subject): string {
+  const sameRows = (lead: string): string => (advice.sameRows ? ` ${lead} ${advice.sameRows}` : "");
   const { status } = fitted.report;
   if (settings.solver === "sgd")
-    return `Gradient descent seldom gets close enough: use solver "auto". Also, ${sameRows}`;
+    return ` Gradient descent seldom gets close enough: use solver "auto".${sameRows("Also,")}`;
   if (status === "stopped" || status === "iteration-limit")
-    return `The fit ended as "${status}": fit again, until it converges.`;
+    return ` The fit ended as "${status}": ${advice.moreIterations}.`;
   if (status === "separable")
-    return `The fit found separation, so there may be no maximum. Also, ${sameRows}`;
-  return settings.tol > LOOSEST_TOL ? `Fit with the default tol. Also, ${sameRows}` : `Note that ${sameRows}`;
+    return ` The fit found separation, so there may be no maximum.${sameRows("Also,")}`;
+  return settings.tol > LOOSEST_TOL ? ` ${advice.defaultTol}.${sameRows("Also,")}` : sameRows("Note that");
 }
 
 function nameLoneSeparators(subject: Subject): string[] {

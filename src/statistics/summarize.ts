@@ -1,4 +1,5 @@
 import { checkBoolean, checkChoice, checkKeys, checkNumber } from "../data/checks.ts";
+import { inputError } from "../data/errors.ts";
 import type { Label, LabelSource } from "../data/labels.ts";
 import type { Matrix } from "../data/rows.ts";
 import { runToEnd } from "../kernel/steps.ts";
@@ -11,7 +12,7 @@ import { Objective } from "../solver/objective.ts";
 import { Point } from "../solver/point.ts";
 import { type Diagnosis, diagnose, NEGLIGIBLE } from "./diagnose.ts";
 import { measureFit } from "./likelihood.ts";
-import { type Subject, writeNotes } from "./notes.ts";
+import { type Advice, LIBRARY_ADVICE, type Subject, writeNotes } from "./notes.ts";
 import { sumScoreProducts } from "./sandwich.ts";
 import { standardErrors } from "./standard-errors.ts";
 import { printingAsTable, type Summary, WEIGHT_KINDS, type WeightKind } from "./summary.ts";
@@ -34,6 +35,16 @@ export function summarize<L extends Label>(
   y: LabelSource<L>,
   options: SummaryOptions = {},
 ): Summary<L> {
+  return summarizeWith(LIBRARY_ADVICE, model, X, y, options);
+}
+
+export function summarizeWith<L extends Label>(
+  advice: Advice,
+  model: Classifier<L>,
+  X: Matrix,
+  y: LabelSource<L>,
+  options: SummaryOptions,
+): Summary<L> {
   const { fitted, settings } = partsOf(model, "summarize");
   checkKeys("summarize options", options, ["sampleWeight", "level", "robust", "weightKind"]);
   const { sampleWeight, level = 0.95, weightKind } = options;
@@ -45,7 +56,7 @@ export function summarize<L extends Label>(
   const set = new TrainingSet(X, y, sampleWeight, { ...settings, learningRate: undefined }, fitted);
   const weights = splitWeights(set, weightKind);
   const robust = options.robust ?? !weights.isLikelihood;
-  const subject = { fitted, settings, set, weights, robust };
+  const subject = { fitted, settings, set, weights, robust, advice };
   const { diagnosis, numbers } = runToEnd(
     inWorkspace(settings, (workspace) => examine(workspace, subject, level)),
   );
@@ -97,8 +108,10 @@ function checkShapes(objective: Objective, point: Point): HessianShape[] {
   const shapes = hessianShapes(objective, point);
   if (shapes.at(-1)?.kind === GramKind.Pairs) return shapes;
   const { width, data, mostUnknowns } = objective;
-  throw new RangeError(
-    `X: expected few enough columns and classes for a covariance matrix (at most about ${Math.floor(mostUnknowns)} coefficients), ` +
+  throw inputError(
+    RangeError,
+    "X",
+    `expected few enough columns and classes for a covariance matrix (at most about ${Math.floor(mostUnknowns)} coefficients), ` +
       `got ${(data.classCount - 1) * width}, for ${data.columnCount} columns and ${data.classCount} classes`,
   );
 }

@@ -53,5 +53,5 @@ function checkTarget(target, y) {
 
 /** The library counts the rows that it was given, and the visitor sees the lines of the file. */
 function withLine(error, source, lines) {
-  return new Error(error.message.replace(/^X, row (\d+)/, (_, row) => `${source}, line ${lines[row]}`));
+  return error.row === undefined ? error : Object.assign(error, { source, line: lines[error.row] });
 }

@@ -1,5 +1,6 @@
 // What the page says about a table and its fit.
 
+import { describeError } from "../../../src/report/errors.ts";
 import {
   count,
   describeEncoding,
@@ -29,15 +30,21 @@ export function describeFit(csv, { target, y, lines }, { classes, featureNames, 
   ].filter(Boolean);
 }
 
-/** The library's messages name its arguments, and the reader's name the command's flags. */
-export function inPageTerms(message) {
-  const reworded = message
-    .replace(/Pass --header .*/, "Say which under First row")
-    .replace(/Pass --decimal .*/, "Say which under Decimal mark")
-    .replace(/^X(?=[:,])/, "The table")
-    .replace(/^y(?=[:,])/, "The target")
-    .replace("name it in categorical", "set it to Categories")
-    .replace("to do without it, remove it", "to do without it, set it to Ignore")
-    .replace("If they are classes, pass them as strings", "Choose another target");
-  return reworded.replace(/\.?$/, ".");
+/** @type {import("../../../src/report/errors.ts").Terms} */
+const PAGE_TERMS = {
+  nameOf: (argument) => (argument === "X" ? "The table" : argument === "y" ? "The target" : argument),
+  byCode: {
+    "unclear-header": { advice: "Say which under First row" },
+    "unclear-decimal": { advice: "Say which under Decimal mark" },
+    "not-a-number": {
+      advice: "If the column holds categories, set it to Categories; to do without it, set it to Ignore",
+    },
+    "only-identifiers": { advice: "To keep an identifier, set it to Categories" },
+    "continuous-target": { advice: "Choose another target" },
+  },
+};
+
+export function inPageTerms(error) {
+  const text = describeError(error, PAGE_TERMS);
+  return text.endsWith(".") ? text : `${text}.`;
 }

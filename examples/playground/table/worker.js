@@ -30,6 +30,6 @@ async function answer({ file, format, choices }) {
 }
 
 addEventListener("message", async ({ data }) => {
-  const reply = await answer(data).catch((error) => ({ error: inPageTerms(error.message) }));
+  const reply = await answer(data).catch((error) => ({ error: inPageTerms(error) }));
   postMessage({ id: data.id, ...reply });
 });
