@@ -56,7 +56,8 @@ describe.each([2, 4])("sparse rows of %i classes", (classes) => {
 
   it.each(["predict", "score"])("equal dense rows in %s", (method) => {
     const model = train(X, y);
-    expect(model[method](sparse, y)).toEqual(model[method](X, y));
+    const labels = method === "score" ? y : undefined;
+    expect(model[method](sparse, labels)).toEqual(model[method](X, labels));
   });
 
   it("equal dense rows in lossAndGradient", () => {
@@ -236,6 +237,6 @@ describe.each([
   const [broken, y] = [{ ...sound, ...change }, [0, 1, 1]];
 
   it.each(["fit", "predict", "partialFit"])("is refused by %s", (method) => {
-    expectRefusal(() => train(sound, y)[method](broken, y), Kind, message);
+    expectRefusal(() => train(sound, y)[method](broken, method === "predict" ? undefined : y), Kind, message);
   });
 });
