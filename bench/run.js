@@ -1,88 +1,133 @@
-// Times one thread on float32 rows. Usage: npm run bench -- [--rows 500000] [--rounds 5] [--skip-peers]
-
-import { cpus } from "node:os";
+// The one runner. `npm run bench -- --help` lists what it measures.
+import { writeFileSync } from "node:fs";
+import { availableParallelism, cpus } from "node:os";
+import { resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { Bench } from "tinybench";
-import { readLoop } from "./ceiling.js";
-import { makeData } from "./data.js";
-import { ourCases } from "./ours.js";
-import { plainPass } from "./plain.js";
+import { defaultSeed, optimumOf } from "./cache.js";
+import { caseGroups, cases, optionCases } from "./cases.js";
+import { ratioChart } from "./chart.js";
+import { inChild } from "./processes.js";
+import { raceFits } from "./sections/fit.js";
 
-const COLUMNS = 100;
-const ROW_BYTES = COLUMNS * Float32Array.BYTES_PER_ELEMENT;
+/** Each is a file in sections/ that exports `run`. */
+const sections = {
+  options: "trials, offset, standardize, penaltyFactor and bounds, against a plain fit and glum",
+  cv: "ten values of C over five folds, against scikit-learn",
+  "cv-few-shot": "default cross-validation of few-shot, against scikit-learn's",
+  descent: "gradient descent, against a PyTorch loop",
+  predict: "predictProba, against scikit-learn",
+  rows: "what number[][] adds to a fit",
+  startup: "import and first fit, in new processes",
+  width: "every path at three sizes, against Python",
+  kernel: "passes and epochs on one thread, against a read-only loop and JavaScript libraries",
+  threads: "a pass at each thread count",
+  stream: "a fit to a stream of --gigabytes",
+  memory: "resident memory over many fits, and after one",
+  huge: "first fits of up to 6 GB; needs 14 GB of memory",
+  soak: "--minutes of fits, aborts and errors; fails if memory or threads grow",
+  csv: "from a CSV file to a model, against pandas and scikit-learn",
+  commands: "each command at three sizes, against Python",
+  browser: "the same fits in Node and in --browser; needs scripts/install-runtimes.sh",
+  ml: "logit-wasm/ml, against the original; this and the rest need npm ci --prefix test/adapters",
+  natural: "logit-wasm/natural, against the original",
+  tables: "fits to Arrow tables and tensors, against flat arrays",
+  "adapter-width": "every adapter at three sizes",
+};
+const groups = Object.fromEntries(Object.entries(caseGroups).map(([name, own]) => [name, Object.keys(own)]));
+const list = (entries) => entries.map(([name, text]) => `  ${name.padEnd(18)}${text}`).join("\n");
 
-const { values: flags } = parseArgs({
-  options: {
-    rows: { type: "string", default: "500000" },
-    rounds: { type: "string", default: "5" },
-    "skip-peers": { type: "boolean", default: false },
-  },
+const usage = `Usage: npm run bench -- [names…] [flags]
+
+A name is a group, a case or a section. The default is every group.
+
+${list(Object.entries(groups).map(([name, own]) => [name, own.join(" ")]))}
+
+${list(Object.entries(sections))}
+
+  --ours            No peers, in cases and in options, cv, cv-few-shot, descent, predict and kernel
+  --against DIR     Time the cases in turns with another build's dist folder; implies --ours
+  --build DIR       Measure this dist folder in place of our own
+  --options JSON    More model options for the cases, such as '{"threads":1}'
+  --rounds N        Turns of warm fits: 5, or 1 for a long fit
+  --limit SECONDS   End any one fit of a case after this long (30)
+  --prepare         Only cache the cases' data and optima
+  --reuse-peers     Take the peers' times, marked †, from an earlier run
+  --seed N          Of generated cases (${defaultSeed})
+  --json FILE, --chart FILE
+
+LOGIT_PYTHON and LOGIT_PYTHON_INTEL name the peers' interpreters, LOGIT_DATA the folder of real data, and
+LOGIT_CACHE that of cached cases. Once a case is cached, --ours needs no Python.`;
+
+function readArguments() {
+  const text = (value) => ({ type: "string", ...(value !== undefined && { default: String(value) }) });
+  const toggle = { type: "boolean" };
+  const { values: flags, positionals } = parseArgs({
+    allowPositionals: true,
+    options: {
+      ...{ ours: toggle, prepare: toggle, "reuse-peers": toggle, help: toggle },
+      ...{ against: text(), build: text(), options: text("{}"), rounds: text(), json: text(), chart: text() },
+      ...{
+        limit: text(30),
+        seed: text(defaultSeed),
+        gigabytes: text(20),
+        minutes: text(10),
+        browser: text("Chromium"),
+      },
+    },
+  });
+  const unknown = positionals.find(
+    (name) => ![groups, cases, sections].some((own) => Object.hasOwn(own, name)),
+  );
+  if (unknown) throw new RangeError(`Unknown name: ${unknown}\n\n${usage}`);
+  function number(flag, pattern = /^\d*\.?\d+$/, kind = "number") {
+    if (flags[flag] === undefined) return undefined;
+    if (pattern.test(flags[flag]) && flags[flag] > 0) return Number(flags[flag]);
+    throw new RangeError(`--${flag}: expected a ${kind} above 0, got ${flags[flag]}`);
+  }
+  const whole = (flag) => number(flag, /^\d+$/, "whole number");
+  const settings = {
+    ...{ seed: whole("seed"), rounds: whole("rounds"), limitSeconds: number("limit") },
+    ...{
+      oursOnly: Boolean(flags.ours || flags.against),
+      against: flags.against,
+      reusePeers: flags["reuse-peers"],
+    },
+    ...{ gigabytes: number("gigabytes"), minutes: number("minutes"), browser: flags.browser },
+    extraOptions: JSON.parse(flags.options),
+  };
+  return { flags, settings, names: positionals.length > 0 ? positionals : Object.keys(groups) };
+}
+
+async function main() {
+  const { flags, settings, names } = readArguments();
+  if (flags.help) return console.log(usage);
+  if (flags.prepare) {
+    const members = { ...groups, options: Object.keys(optionCases) };
+    for (const name of names.flatMap((own) => members[own] ?? own))
+      console.log(name, optimumOf(name, settings.seed));
+    return;
+  }
+  if (flags.build) process.env.LOGIT_BUILD = resolve(flags.build);
+  const machine = `${cpus()[0].model}, ${availableParallelism()} cores, Node ${process.versions.node}`;
+  console.log(`${machine}, seed ${settings.seed}.`);
+
+  const results = { machine, ...settings, fits: [] };
+  const tables = names.filter((name) => name in groups).map((name) => [`Fits: ${name}`, groups[name]]);
+  const singles = names.filter((name) => name in cases);
+  if (singles.length > 0) tables.push(["Fits", singles]);
+  for (const [title, own] of tables) results.fits.push(...(await raceFits(title, own, settings)));
+  for (const name of names.filter((own) => own in sections)) {
+    const options = name === "soak" ? { execArgv: ["--expose-gc"] } : {};
+    results[name] = await inChild(new URL(`sections/${name}.js`, import.meta.url), "run", settings, options);
+  }
+  if (flags.json) writeFileSync(flags.json, `${JSON.stringify(results, null, 1)}\n`);
+  if (flags.chart) {
+    const byName = new Map(results.fits.filter(({ ratio }) => ratio).map((fit) => [fit.name, fit]));
+    writeFileSync(flags.chart, ratioChart([...byName.values()]));
+  }
+}
+
+await main().catch((error) => {
+  console.error(error.message);
+  process.exitCode = 1;
 });
-
-function count(flag) {
-  const value = Number(flags[flag]);
-  if (Number.isInteger(value) && value > 0) return value;
-  throw new RangeError(`--${flag}: expected a whole number above 0, got ${flags[flag]}`);
-}
-
-/** Each case's median milliseconds. The cases take turns, so that a slow spell of the machine slows them all. */
-async function measure(cases, rounds) {
-  const medians = cases.map(() => []);
-  for (let round = 0; round < rounds; round++) {
-    const bench = new Bench({
-      time: 200,
-      iterations: 3,
-      warmup: round === 0,
-      warmupIterations: 2,
-      throws: true,
-    });
-    for (const { name, run, isAsync = false } of cases) bench.add(name, run, { async: isAsync });
-    for (const [index, task] of (await bench.run()).entries()) medians[index].push(task.result.latency.p50);
-  }
-  return new Map(cases.map((timed, index) => [timed, medians[index].sort((a, b) => a - b)[rounds >> 1]]));
-}
-
-async function peerCases(data) {
-  const { mlLogisticRegression, tensorFlow } = await import("./peers.js");
-  return [mlLogisticRegression(data), ...(await tensorFlow(data))];
-}
-
-function printLine(name, ...cells) {
-  console.log(name.padEnd(52) + cells.map((cell) => String(cell).padStart(11)).join(""));
-}
-
-function printTimes(times) {
-  for (const [{ name, rows }, milliseconds] of times) {
-    const millionRows = rows / milliseconds / 1e3;
-    printLine(
-      name,
-      rows,
-      milliseconds.toFixed(2),
-      ((millionRows * ROW_BYTES) / 1e3).toPrecision(3),
-      millionRows.toPrecision(3),
-    );
-  }
-}
-
-const [rows, rounds] = [count("rows"), count("rounds")];
-console.log(`${rows} × ${COLUMNS} float32, one thread, Node ${process.version}, ${cpus()[0]?.model}\n`);
-const data = makeData(rows, COLUMNS);
-const ceiling = readLoop(data);
-const ours = ourCases(data);
-
-printLine("", "rows", "ms", "GB/s", "M rows/s");
-const times = await measure([ceiling, ...Object.values(ours)], rounds);
-printTimes(times);
-printTimes(await measure([plainPass(data), ...(flags["skip-peers"] ? [] : await peerCases(data))], 1));
-
-const share = times.get(ceiling) / times.get(ours.pass);
-const inPasses = (timed) => (times.get(timed) / times.get(ours.pass)).toFixed(2);
-console.log(
-  `\nA gradient pass reads at ${(100 * share).toFixed(0)}% of the read-only rate (target: at least 50%).`,
-);
-console.log(
-  `A batch-32 epoch costs ${inPasses(ours.epoch)} passes in order, ${inPasses(ours.shuffledEpoch)} shuffled (target: at most 1.3).`,
-);
-console.log(
-  `With the loss that a fit evaluates after it, a shuffled epoch costs ${inPasses(ours.epochWithLoss)} passes.`,
-);

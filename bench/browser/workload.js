@@ -1,52 +1,26 @@
 // The measurements, the same in Node and on the page.
 
-const [ROWS, COLS] = [500_000, 100];
+import { uniformCase } from "../cases.js";
+import { generate } from "../generate.js";
+import { batchName } from "../tensorflow.js";
+import { medianMs, pause, stopwatch } from "../timer.js";
+
 const [WIDTH_ROWS, WIDTH_COLS] = [[3001, 30_011, 300_007], 43];
 const DESCENT_EPOCHS = 10;
 const FOREVER = { solver: "sgd", learningRate: 0.01, epochs: 1e9, tol: 0 };
 
-const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+export const makeData = () => generate(uniformCase(500_000, 100));
 
-/** Independent float32 columns, and labels from a logistic model whose scores have a deviation near 2. */
-export function makeData() {
-  let state = 1;
-  const uniform = () => {
-    state = (state * 48271) % 2147483647;
-    return state / 2147483647;
-  };
-  const weights = Array.from({ length: COLS }, () => ((uniform() - 0.5) * 12) / Math.sqrt(COLS));
-  const data = new Float32Array(ROWS * COLS);
-  const y = new Uint8Array(ROWS).map((_, row) => {
-    let score = 0;
-    for (let column = 0; column < COLS; column++) {
-      data[row * COLS + column] = 2 * uniform() - 1;
-      score += data[row * COLS + column] * weights[column];
-    }
-    return uniform() < 1 / (1 + Math.exp(-score)) ? 1 : 0;
-  });
-  return { X: { data, rows: ROWS, cols: COLS }, y };
-}
-
-/** The median milliseconds of `run`, after one run to warm up. */
-export async function medianTime(repeats, run) {
-  const times = [];
-  for (let count = 0; count <= repeats; count++) {
-    const began = performance.now();
-    await run();
-    times.push(performance.now() - began);
-    // A browser's workers load only while their parent is idle.
-    await pause(100);
-  }
-  return times.slice(1).sort((a, b) => a - b)[repeats >> 1];
-}
+// A browser's workers load only while their parent is idle.
+export const medianTime = (run) =>
+  medianMs(run, { warmUpMs: 1, leastRounds: 7, mostRounds: 7, pauseMs: 100 });
 
 /** The longest time for which `run` kept a timer waiting. */
 async function longestStall(run) {
-  let last = performance.now();
-  let longest = 0;
+  let [sinceTick, longest] = [stopwatch(), 0];
   const tick = () => {
-    longest = Math.max(longest, performance.now() - last);
-    last = performance.now();
+    longest = Math.max(longest, sinceTick());
+    sinceTick = stopwatch();
   };
   const timer = setInterval(tick, 1);
   await run();
@@ -59,17 +33,17 @@ async function longestStall(run) {
 async function longestAbort(start) {
   let longest = 0;
   for (const delay of [5, 20, 50, 100, 200, 400]) {
-    const due = performance.now() + delay;
+    const elapsed = stopwatch();
     await start(AbortSignal.timeout(delay)).catch((error) => {
       if (error.name !== "TimeoutError") throw error;
     });
-    longest = Math.max(longest, performance.now() - due);
+    longest = Math.max(longest, elapsed() - delay);
   }
   return longest;
 }
 
 /** Resolves to milliseconds by name. */
-export async function measure({ LogisticRegression }, { X, y }, { repeats, cores }) {
+export async function measure({ LogisticRegression }, { X, y }, cores) {
   const make = (options) => new LogisticRegression(options);
   // Lets a page finish loading, which would count as a stall.
   await pause(1000);
@@ -80,25 +54,22 @@ export async function measure({ LogisticRegression }, { X, y }, { repeats, cores
   };
   for (const threads of new Set([1, cores])) {
     for (const method of ["fit", "fitAsync"]) {
-      times[`${method}, threads: ${threads}`] = await medianTime(repeats, () =>
-        make({ threads })[method](X, y),
-      );
+      times[`${method}, threads: ${threads}`] = await medianTime(() => make({ threads })[method](X, y));
     }
   }
   for (const batchSize of [Infinity, 32]) {
     const model = make({ ...FOREVER, epochs: DESCENT_EPOCHS, batchSize, shuffle: false, threads: 1 });
-    const time = await medianTime(repeats, () => model.fit(X, y));
+    const time = await medianTime(() => model.fit(X, y));
     times[descentName(batchSize)] = (time * 1e6) / (X.rows * DESCENT_EPOCHS);
   }
   for (const rows of WIDTH_ROWS) {
-    const part = { data: X.data.subarray(0, rows * WIDTH_COLS), rows, cols: WIDTH_COLS };
-    // The columns no longer line up with those that drew the labels, so the labels are drawn anew.
-    const labels = y.slice(0, rows).map((label, row) => part.data[row * WIDTH_COLS] + label > 0.5);
+    const { X: part, y: labels } = generate(uniformCase(rows, WIDTH_COLS));
     const model = make().fit(part, labels);
     const calls = Math.ceil(100_000 / rows);
     for (const method of ["fit", "predictProba"]) {
-      const time = await medianTime(repeats, () => {
-        for (let call = 0; call < calls; call++) model[method](part, labels);
+      const inputs = method === "fit" ? [part, labels] : [part];
+      const time = await medianTime(() => {
+        for (let call = 0; call < calls; call++) model[method](...inputs);
       });
       times[`${method}, ${rows} × ${WIDTH_COLS}`] = time / calls;
     }
@@ -106,5 +77,4 @@ export async function measure({ LogisticRegression }, { X, y }, { repeats, cores
   return times;
 }
 
-export const descentName = (batchSize) =>
-  `descent over a million rows, ${batchSize === Infinity ? "full batch" : `batch ${batchSize}`}, threads: 1`;
+export const descentName = (batchSize) => `descent over a million rows, ${batchName(batchSize)}, threads: 1`;
