@@ -7,7 +7,6 @@ import type { Model } from "../report/origin.ts";
 import { percent } from "../report/wording.ts";
 import { concat } from "./join.ts";
 import { table } from "./output.ts";
-import { predictRows } from "./predictions.ts";
 
 export class Scorecard {
   readonly truth: Label[] = [];
@@ -21,7 +20,8 @@ export class Scorecard {
 
   /** Scores the given `rows` of a chunk, or all. */
   add(X: Matrix, y: Label[], rows: ArrayLike<number> = [...y.keys()]): void {
-    const { labels, probabilities } = predictRows(this.#model, X);
+    const labels = this.#model.predict(X);
+    const { data: probabilities } = this.#model.predictProba(X) as { data: Float64Array };
     const width = this.#model.classes.length;
     const taken = new Float64Array(rows.length * width);
     for (let index = 0; index < rows.length; index++) {

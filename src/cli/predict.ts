@@ -2,7 +2,6 @@ import Papa from "papaparse";
 import { looksNumeric } from "../csv/cells.ts";
 import { readModel } from "./model-file.ts";
 import { printNotes, write } from "./output.ts";
-import { predictRows } from "./predictions.ts";
 import type { ReadingFlags } from "./reading.ts";
 import { openScoringData } from "./scoring-data.ts";
 
@@ -15,7 +14,9 @@ export async function predict(modelPath: string, path: string, flags: ReadingFla
   // The header waits for the first rows, so that an error in them leaves no output.
   let text = `${names.map(asField).join(",")}\n`;
   for await (const batch of data.batches) {
-    const { labels, probabilities } = predictRows(file.model, data.matrixOf(batch));
+    const X = data.matrixOf(batch);
+    const labels = file.model.predict(X);
+    const { data: probabilities } = file.model.predictProba(X) as { data: Float64Array };
     const kept = batch.kept.map(({ words, codes }) => ({ fields: words.map(asField), codes }));
     // Empty lines are copied, so that the output lines up with the file, however a program reads the two.
     const { lines, emptyLines = [] } = batch;
