@@ -39,6 +39,8 @@ export class RowCount {
 /** Whether a value on one row of weight k has occurred once, or k times. */
 type Basis = "weighed" | "copies";
 
+const noCounts = (): Record<Basis | "all", number[]> => ({ all: [], weighed: [], copies: [] });
+
 interface Word {
   place: Place;
   text: string;
@@ -56,7 +58,8 @@ export class ColumnSurvey {
   readonly #sample: NumberSample;
   /** Each text's place in `#counts`. */
   readonly #texts = new Map<string, number>();
-  readonly #counts: RowCount[] = [];
+  /** A `RowCount` for each text, as three lists: an object for each would slow a column of identifiers. */
+  #counts = noCounts();
   readonly #numbers = new RowCount();
   /** Set where there are too many texts to go on counting. */
   #leftOut: LeftOut | undefined;
@@ -72,7 +75,7 @@ export class ColumnSurvey {
   add(cells: Cells, rowCount: number, weights: Float64Array | undefined): void {
     const takesNumbers = this.#reading === "open";
     const numbers = takesNumbers ? cells.numbers : undefined;
-    const [sample, texts] = [this.#sample, this.#texts];
+    const [sample, texts, counts] = [this.#sample, this.#texts, this.#counts];
     const placeAt = cells.remembering((row) => {
       const cell = cells.at(row);
       return typeof cell === "string" ? texts.get(cell) : undefined;
@@ -88,7 +91,11 @@ export class ColumnSurvey {
           if (takesNumbers) number = numberOf(cell);
           if (Number.isNaN(number)) place = this.#addText(cells, row, cells.text(row, cell));
         }
-        if (place !== undefined) this.#counts[place].add(weight);
+        if (place !== undefined) {
+          counts.all[place]++;
+          counts.weighed[place] += Number(weight > 0);
+          counts.copies[place] += copiesOf(weight);
+        }
       }
       if (Number.isNaN(number)) continue;
       cells.checkSize(row, number);
@@ -114,7 +121,7 @@ export class ColumnSurvey {
     const words = [...this.#texts.keys()].filter((text) => !isMissingMark(text));
     // A declared column stays, so that the codes of later batches are not taken for numbers.
     if (this.#reading === "declared" && words.length === 0) return { name, levels: [""], optional };
-    if (this.#reading !== "declared" && numbers.weighed + this.#countOf(words, "weighed") === 0)
+    if (this.#reading !== "declared" && numbers.weighed === 0 && !words.some(this.#isWeighed, this))
       return leftOut("empty");
     if (words.length === 0) {
       const gaps = rows.weighed - numbers.weighed;
@@ -142,7 +149,7 @@ export class ColumnSurvey {
    */
   #weighLevels(texts: string[], rows: RowCount, refusesUnseen: boolean): string[] {
     const [weighed, weightless]: string[][] = [[], []];
-    for (const text of texts) (this.#countOf([text], "weighed") > 0 ? weighed : weightless).push(text);
+    for (const text of texts) (this.#isWeighed(text) ? weighed : weightless).push(text);
     if (rows.all > this.#countOf(texts, "all"))
       (rows.weighed > this.#countOf(texts, "weighed") ? weighed : weightless).push("");
     return refusesUnseen ? [...weighed, ...weightless] : weighed;
@@ -157,13 +164,16 @@ export class ColumnSurvey {
     if (!this.#firstWord && !isMissingMark(text)) this.#firstWord = { place: cells.place(row), text };
     if (!this.#firstQuantity && texts.size < SAMPLE_WORDS && isQuantity(text))
       this.#firstQuantity = { place: cells.place(row), text };
-    texts.set(text, this.#counts.push(new RowCount()) - 1);
+    const { all, weighed, copies } = this.#counts;
+    texts.set(text, all.push(0) - 1);
+    weighed.push(0);
+    copies.push(0);
     if (texts.size <= MAX_LEVELS) return texts.size - 1;
     if (this.#reading === "declared" || !this.#identifiesRows("weighed"))
       throw tooManyLevels(cells.place(row));
     this.#leftOut = this.#leaveOut();
     texts.clear();
-    this.#counts.length = 0;
+    this.#counts = noCounts();
     return undefined;
   }
 
@@ -184,16 +194,23 @@ export class ColumnSurvey {
     return texts;
   }
 
+  #isWeighed(text: string): boolean {
+    return this.#counts.weighed[this.#texts.get(text) as number] > 0;
+  }
+
   #countOf(texts: Iterable<string>, way: Basis | "all"): number {
     let count = 0;
-    for (const text of texts) count += this.#counts[this.#texts.get(text) as number][way];
+    for (const text of texts) count += this.#counts[way][this.#texts.get(text) as number];
     return count;
   }
 
   /** A value that occurs once can teach nothing about another row. */
   #identifiesRows(basis: Basis, rows?: RowCount): boolean {
-    const singles = this.#counts.reduce((sum, count) => sum + Number(count[basis] === 1), 0);
-    const textCount = this.#counts.reduce((sum, count) => sum + count[basis], 0);
+    let [singles, textCount] = [0, 0];
+    for (const count of this.#counts[basis]) {
+      singles += Number(count === 1);
+      textCount += count;
+    }
     return (
       singles >= LEAST_IDENTIFIERS &&
       (singles > (rows?.[basis] ?? textCount) / 2 || singles > 0.9 * textCount)
