@@ -1,5 +1,6 @@
 // The containers of other libraries, known by their shape, so that none of those libraries is imported.
 
+import { type ArrowTable, type ArrowVector, arrowColumn } from "./arrow.ts";
 import { describe, isRecord, outOfRange, type TypedArray } from "./checks.ts";
 import type { Argument, Place } from "./errors.ts";
 
@@ -22,28 +23,6 @@ export interface DanfoFrame {
   readonly $isSeries: boolean;
   readonly columns: readonly string[];
   readonly values: readonly unknown[];
-}
-
-/** An Apache Arrow `Vector`. */
-export interface ArrowVector {
-  readonly length: number;
-  readonly data: readonly ArrowData[];
-  get(index: number): unknown;
-}
-
-/** One batch of a vector. */
-export interface ArrowData {
-  readonly length: number;
-  readonly nullCount: number;
-  readonly type: { readonly typeId: number; readonly scale?: number };
-  readonly values?: unknown;
-}
-
-/** An Apache Arrow `Table` or `RecordBatch`. */
-export interface ArrowTable {
-  readonly numRows: number;
-  readonly schema: { readonly fields: readonly { readonly name: string }[] };
-  getChildAt(index: number): unknown;
 }
 
 export type Foreign = MlMatrix | Tensor | DanfoFrame | ArrowVector | ArrowTable | OwnTable;
@@ -85,9 +64,6 @@ export class OwnTable implements Table {
   }
 }
 
-const ARROW_INT = 2;
-const ARROW_FLOAT = 3;
-
 export function isTensor(value: unknown): value is Tensor {
   return isRecord(value) && typeof value.dataSync === "function";
 }
@@ -100,7 +76,7 @@ export function asTable(value: unknown): Table | undefined {
   if (value.schema && value.getChildAt) return arrowTable(value as unknown as ArrowTable);
   if (typeof value.get !== "function") return undefined;
   if (typeof value.columns === "number") return mlTable(value as unknown as MlMatrix);
-  if (!Array.isArray(value.data)) return undefined;
+  if (!Array.isArray(value.data) || !isRecord(value.type) || !("typeId" in value.type)) return undefined;
   const vector = value as unknown as ArrowVector;
   return { rowCount: vector.length, columnCount: 1, column: () => arrowColumn(vector) };
 }
@@ -122,8 +98,12 @@ export function findColumns(argument: Argument, names: string[], wanted: readonl
 
 function mlTable(matrix: MlMatrix & { data?: unknown }): Table {
   const { rows, columns, data } = matrix;
-  // Views have no rows of their own.
-  const hasRows = Array.isArray(data) && data.length === rows && data[0]?.length === columns;
+  // A fit to the stored rows takes a third of the time. Only `get` is promised, so it has to vouch for them.
+  const agrees = (row: number): boolean => {
+    const stored = (data as (number[] | undefined)[])[row];
+    return stored?.length === columns && stored.every((cell, column) => cell === matrix.get(row, column));
+  };
+  const hasRows = Array.isArray(data) && data.length === rows && [0, rows >> 1, rows - 1].every(agrees);
   return {
     rowCount: rows,
     columnCount: columns,
@@ -153,24 +133,5 @@ function arrowTable(table: ArrowTable): Table {
     columnCount: names.length,
     names,
     column: (index) => arrowColumn(table.getChildAt(index) as ArrowVector),
-  };
-}
-
-// A buffer holds anything under a null, and raw bits for half floats, so Arrow itself reads those.
-function arrowColumn(vector: ArrowVector): Column {
-  const isPlain = ({ type, nullCount }: ArrowData): boolean =>
-    nullCount === 0 &&
-    (type.typeId === ARROW_INT || (type.typeId === ARROW_FLOAT && "precision" in type && !!type.precision));
-  const scale = vector.data[0]?.type.scale;
-  return {
-    at(row) {
-      const cell = vector.get(row);
-      // Arrow gives a decimal as its digits, with no point.
-      return scale === undefined || cell === null ? cell : Number(`${cell}e${-scale}`);
-    },
-    // The buffer of a slice starts at its first row, but may be padded.
-    buffers: vector.data.every(isPlain)
-      ? vector.data.map(({ values, length }) => (values as TypedArray).subarray(0, length))
-      : undefined,
   };
 }

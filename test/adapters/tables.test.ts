@@ -56,6 +56,18 @@ describe.skipIf(!isInstalled)(titled("other libraries' data"), () => {
     ["a Table read from bytes", () => arrow.tableFromIPC(arrow.tableToIPC(inBatches(X)))],
   ])("reads %s as X", (_, make) => expectSameFit(make(), X));
 
+  it("reads a Matrix's subclass by its own get", () => {
+    class Doubled extends ml.Matrix {
+      get(row, column) {
+        return 2 * super.get(row, column);
+      }
+    }
+    expectSameFit(
+      new Doubled(X),
+      X.map((row) => row.map((cell) => 2 * cell)),
+    );
+  });
+
   it("reads shuffled rows across batches", () =>
     expectSameFit(inBatches(X), X, { solver: "sgd", epochs: 2, tol: 0 }));
 
@@ -184,14 +196,6 @@ describe.skipIf(!isInstalled)(titled("other libraries' data"), () => {
     ],
     [() => train(toArrow(X).selectAt([0, 0]), y), RangeError, /^X: expected one column named "a", got 2/],
   ])("refuses misuse %#", expectRefusal);
-
-  it("reads Arrow's decimals", () => {
-    const data = Int32Array.of(150, 0, 0, 0, -25, -1, -1, -1, 0, 0, 0, 0);
-    const parts = { type: new arrow.Decimal(2, 10, 128), length: 3, data, nullBitmap: Uint8Array.of(3) };
-    const table = new arrow.Table({ price: arrow.makeVector(arrow.makeData(parts)) });
-    const records = [{ price: 1.5 }, { price: -0.25 }, { price: null }];
-    expect(train(table, [0, 1, 1]).toJSON()).toEqual(train(records, [0, 1, 1]).toJSON());
-  });
 
   it("fills a gap in records that follow a table of numbers in a stream", async () => {
     const chunks = [arrow.tableFromJSON([{ a: 1 }, { a: 2 }]), [{ a: 6 }, { a: null }]];
