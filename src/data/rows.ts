@@ -7,8 +7,11 @@ import { DenseRows, type FlatMatrix, type RowMatrix } from "./matrix.ts";
 import { type SparseMatrix, SparseRows } from "./sparse.ts";
 import { TableRows } from "./table-rows.ts";
 
+/** An object literal may only have the keys that its type knows. An interface has no index signature, so needs the other form. */
+type InlineRecord = { readonly [column: string]: unknown };
+
 /** One object a row. Its cells are numbers, text, booleans or null. */
-export type Records = readonly (object & { readonly [Symbol.iterator]?: never })[];
+export type Records = readonly (InlineRecord | (object & { readonly [Symbol.iterator]?: never }))[];
 
 export type Matrix = RowMatrix | Records | FlatMatrix | SparseMatrix | Foreign;
 
