@@ -1,6 +1,7 @@
 // A replacement for ml-logistic-regression 2.0: one classifier for each class against the rest.
 // Its only export is the default, so that `require` returns the class itself, as it does for the original.
 
+import { Matrix as MlMatrix } from "ml-matrix";
 import { checkCallbackKeys, checkKeys, checkList, outOfRange } from "../data/checks.ts";
 import { checkLabel, type Label, type LabelSource } from "../data/labels.ts";
 import type { Matrix } from "../data/rows.ts";
@@ -8,7 +9,6 @@ import { refuseContinuous, tally } from "../model/weighting.ts";
 import { descendFromZero, type Schedule } from "./descent.ts";
 import { readExamples, readSchedule, SCHEDULE_OPTIONS } from "./inputs.ts";
 import { TwoClasses, type TwoClassesOptions } from "./two-classes.ts";
-import { WeightMatrix } from "./weight-matrix.ts";
 
 interface Options<L> extends Partial<Schedule> {
   classifiers?: TwoClassesOptions[];
@@ -68,8 +68,8 @@ export default class LogisticRegression<L extends Label = number> {
     const areRanks = classes.every((label, code) => label === code);
     // The original takes 0, 1, 2 and so on however few rows each has.
     if (!areRanks) refuseContinuous(tally({ classes, codes }, undefined));
-    const againstRest = (own: number): WeightMatrix =>
-      new WeightMatrix([
+    const againstRest = (own: number): MlMatrix =>
+      new MlMatrix([
         descendFromZero(
           rows,
           codes.map((code) => Number(code !== own)),

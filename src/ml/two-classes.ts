@@ -1,21 +1,21 @@
+import { Matrix as MlMatrix } from "ml-matrix";
 import { checkCallbackKeys, checkKeys, checkRecord, outOfRange } from "../data/checks.ts";
-import type { MlMatrix } from "../data/foreign.ts";
+import type { MlMatrix as MatrixLike } from "../data/foreign.ts";
 import type { LabelSource } from "../data/labels.ts";
 import { type Matrix, readMatrix } from "../data/rows.ts";
 import { LogisticRegression } from "../model/logistic-regression.ts";
 import { descendFromZero, type Schedule } from "./descent.ts";
 import { readExamples, readSchedule, SCHEDULE_OPTIONS } from "./inputs.ts";
-import { WeightMatrix } from "./weight-matrix.ts";
 
 export interface TwoClassesOptions extends Partial<Schedule> {
-  weights?: MlMatrix | number[][] | null;
+  weights?: MatrixLike | number[][] | null;
 }
 
 /** One entry of `classifiers`. Its score is the probability of target 1, which there means "another class". */
 export class TwoClasses {
   numSteps: number;
   learningRate: number;
-  weights: WeightMatrix | null;
+  weights: MlMatrix | null;
 
   constructor(options: TwoClassesOptions = {}) {
     checkKeys("options", options, [...SCHEDULE_OPTIONS, "weights"]);
@@ -38,7 +38,7 @@ export class TwoClasses {
     const stray = classes.find((label) => label !== 0 && label !== 1);
     if (stray !== undefined) throw outOfRange("target", "0 or 1", stray);
     const targets = codes.map((code) => classes[code] as number);
-    this.weights = new WeightMatrix([descendFromZero(rows, targets, readSchedule(this))]);
+    this.weights = new MlMatrix([descendFromZero(rows, targets, readSchedule(this))]);
   }
 
   testScores(features: Matrix): number[];
@@ -61,7 +61,7 @@ export class TwoClasses {
     return this.testScores(features).map(Math.round);
   }
 
-  toJSON(): Schedule & { weights: WeightMatrix | null } {
+  toJSON(): Schedule & { weights: MlMatrix | null } {
     return {
       numSteps: this.numSteps,
       learningRate: this.learningRate,
@@ -70,11 +70,11 @@ export class TwoClasses {
   }
 }
 
-function readWeights(given: MlMatrix | number[][]): WeightMatrix {
+function readWeights(given: MatrixLike | number[][]): MlMatrix {
   const rows = readMatrix("weights", given);
   if (rows.rowCount !== 1 || rows.isSparse) throw outOfRange("weights", "one row", rows.rowCount);
   const row = new Float64Array(rows.columnCount);
   rows.checkCells();
   rows.copyRows(0, 1, row, 0);
-  return new WeightMatrix([row]);
+  return new MlMatrix([row]);
 }

@@ -1,8 +1,8 @@
 // A replacement for natural's LogisticRegressionClassifier, on sparse rows and the default solver.
 // No member is a #private one, which a proxy, such as Vue's reactive state, could not reach.
 
+import { EventEmitter } from "eventemitter3";
 import { checkCallbackKeys, checkKeys, wrongKind } from "../data/checks.ts";
-import { Emitter } from "./emitter.ts";
 import { FORMAT, readSaved, type SavedClassifier, VERSION } from "./saved.ts";
 import { type Classification, type Document, labelKey, TextModel } from "./text-model.ts";
 import {
@@ -21,6 +21,8 @@ export interface TrainingEvents<L> {
   doneTraining: true;
 }
 
+type EventArguments<L> = { [Event in keyof TrainingEvents<L>]: [value: TrainingEvents<L>[Event]] };
+
 /** natural's `StorageBackend`, whose own types give `store` a second argument that it does not take. */
 export interface Storage {
   store(value: unknown, unused?: unknown): Promise<string>;
@@ -29,7 +31,7 @@ export interface Storage {
 
 type Callback<L> = (error: Error | null, classifier?: LogisticRegressionClassifier<L> | null) => void;
 
-export class LogisticRegressionClassifier<L = string> extends Emitter<TrainingEvents<L>> {
+export class LogisticRegressionClassifier<L = string> extends EventEmitter<EventArguments<L>> {
   docs: Document<L>[] = [];
   stemmer: Stemmer;
   keepStops = false;

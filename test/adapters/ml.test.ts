@@ -1,3 +1,4 @@
+import { createRequire } from "node:module";
 import { describe, expect, it } from "vitest";
 import Ours from "../../src/ml/index.ts";
 import { expectClose, expectRefusal } from "../support/assertions.ts";
@@ -83,58 +84,10 @@ describe.skipIf(!isInstalled)(titled("against ml-logistic-regression"), () => {
     }
   });
 
-  it.each([
-    ["get", 0, 2],
-    ["getRow", 0],
-    ["getColumn", 1],
-    ["getRowVector", 0],
-    ["getColumnVector", 3],
-    ["to1DArray"],
-    ["to2DArray"],
-    ["clone"],
-    ["transpose"],
-    ["set", 0, 1, 5],
-    [
-      "mmul",
-      [
-        [1, 2],
-        [3, 4],
-        [5, 6],
-        [7, 8],
-      ],
-    ],
-    ["add", 1],
-    ["sub", [[1, 2, 3, 4]]],
-    ["mul", 3],
-    ["div", 2],
-    ["neg"],
-    ["abs"],
-    ["exp"],
-    ["dot", [1, 2, 3, 4]],
-    ["sum"],
-    ["sum", "column"],
-    ["mean"],
-    ["mean", "row"],
-    ["min"],
-    ["max"],
-    ["minIndex"],
-    ["maxIndex"],
-    ["norm"],
-    ["norm", "max"],
-  ])("answers weights.%s as a Matrix does", (method, ...args) => {
-    const { weights } = trained(Ours, three.X, three.y).classifiers[1];
-    const matrix = new Matrix(weights);
-    expect(throughJSON(weights[method](...args))).toEqual(throughJSON(matrix[method](...args)));
-    expect(weights.to2DArray()).toEqual(matrix.to2DArray());
-  });
-
-  it("iterates, prints and multiplies weights", () => {
-    const { weights } = trained(Ours, three.X, three.y).classifiers[1];
-    const matrix = new Matrix(weights);
-    const column = Matrix.columnVector([1, 2, 3, 4]);
-    const seen = (own) => [[...own], [...own.values()], own.dot(column)];
-    expect(seen(weights)).toEqual(seen(matrix));
-    expect(`${weights}`).toContain(`${matrix.get(0, 3)}`);
+  it("has weights that the original's copy of ml-matrix takes", () => {
+    const [ours, theirs] = [Ours, Original].map((Class) => trained(Class, three.X, three.y).classifiers[1]);
+    const scores = ({ weights }) => new Matrix(three.X).mmul(weights.transpose()).to1DArray();
+    expectClose(scores(ours), scores(theirs), 1e-9);
   });
 
   it("agrees on many classes of one row each", () => {
@@ -178,6 +131,13 @@ describe("logit-wasm/ml", () => {
     },
   );
 
+  it("has a whole Matrix as weights, also after loading", () => {
+    const { Matrix: OwnMatrix } = createRequire(new URL("../../package.json", import.meta.url))("ml-matrix");
+    const model = trained(Ours, three.X, three.y);
+    for (const { classifiers } of [model, Ours.load(throughJSON(model))])
+      expect(classifiers[0].weights).toBeInstanceOf(OwnMatrix);
+  });
+
   it("works as reactive state", () => {
     const model = reactive(new Ours(SHORT));
     model.train([[-1], [1]], ["no", "yes"]);
@@ -212,9 +172,6 @@ describe("logit-wasm/ml", () => {
       /^learningRate/,
     ],
     [() => trained(Ours, three.X, three.y).predict([[1]]), RangeError, /^X: expected 4 columns/],
-    [() => trained(Ours, three.X, three.y).classifiers[0].weights.sum("rows"), RangeError, /^by: expected/],
-    [() => trained(Ours, three.X, three.y).classifiers[0].weights.norm("l1"), RangeError, /^norm: expected/],
-    [() => trained(Ours, three.X, three.y).classifiers[0].weights.dot([1]), RangeError, /^dot: expected 4/],
     [() => Ours.load({ name: "KNN" }), Error, /^invalid model: KNN/],
     [() => Ours.load({ name: "LogisticRegression", numberClasses: 2 }), RangeError, /^model.classifiers/],
   ])("refuses misuse %#", expectRefusal);

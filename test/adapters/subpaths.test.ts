@@ -1,6 +1,8 @@
 // The built entries, reached through the package's exports as a program reaches them.
 
 import { execFileSync } from "node:child_process";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { describe, expect, it } from "vitest";
 
@@ -9,6 +11,18 @@ const root = fileURLToPath(new URL("../..", import.meta.url));
 const OLD_REQUIRE = ["--no-experimental-require-module"].filter((flag) =>
   process.allowedNodeEnvironmentFlags.has(flag),
 );
+
+it.each([
+  ["ml-matrix", "ml"],
+  ["eventemitter3", "natural"],
+])("imports %s only in the %s entry", (dependency, entry) => {
+  const importers = readdirSync(join(root, "dist"), { recursive: true }).filter(
+    (file) =>
+      /\.c?js$/.test(file) &&
+      new RegExp(`(from |require\\()"${dependency}"`).test(readFileSync(join(root, "dist", file), "utf8")),
+  );
+  expect(importers.sort()).toEqual([`${entry}.cjs`, `${entry}.js`, join("workerd", `${entry}.js`)]);
+});
 
 describe.each([
   ["import", ["--input-type=module"], (names, path) => `import ${names} from "${path}";`],

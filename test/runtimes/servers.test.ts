@@ -16,11 +16,11 @@ describe.skipIf(lacks("packages"))("the tarball", () => {
 
   describe.skipIf(lacks("workerd"))("in workerd", () => {
     /** Bundles as Wrangler does: by export condition, with each .wasm file as a module of its own. */
-    async function runWorker({ conditions, date, flags = [] }) {
+    async function runWorker({ conditions, date, flags = [], program = "workerd.js" }) {
       const { build } = await import("esbuild");
       const { metafile } = await build({
         absWorkingDir: project.folder,
-        entryPoints: ["workerd.js"],
+        entryPoints: [program],
         outdir: "worker",
         bundle: true,
         format: "esm",
@@ -50,6 +50,13 @@ describe.skipIf(lacks("packages"))("the tarball", () => {
     ])("gives the same bits at compatibility date %s, with flags %j", async (date, flags) => {
       const printed = await runWorker({ conditions: ["workerd", "worker", "browser"], date, flags });
       expect(JSON.parse(printed)).toEqual(project.expected({ hasThreads: false }));
+    });
+
+    it("runs the adapters, with their own dependencies", async () => {
+      const conditions = ["workerd", "worker", "browser"];
+      const printed = await runWorker({ conditions, date: "2024-01-01", program: "workerd-adapters.js" });
+      // One step from zero: Σ x·(target − ½) = 1.
+      expect(JSON.parse(printed)).toEqual([[[1]], "sell"]);
     });
 
     it("names the export condition to a bundle made without it", async () => {
