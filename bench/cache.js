@@ -21,7 +21,7 @@ export const defaultSeed = 1;
 
 const readJson = (path) => (existsSync(path) ? JSON.parse(readFileSync(path, "utf8")) : undefined);
 
-/** A place in the cache that is named after all that decides its contents, so that none goes stale. */
+/** A place in the cache, named after its inputs. A change to a law or a reader needs an empty cache. */
 export function cachePath(name, ...inputs) {
   const root = process.env.LOGIT_CACHE ?? join(tmpdir(), "logit-wasm-bench");
   mkdirSync(root, { recursive: true });
