@@ -43,7 +43,7 @@ export function writeChecksums<T>(task: usize): void {
     } else {
       hash = hashBytes(word(task, Word.StagedRows) + row * stride, stride);
     }
-    const sum = out + <usize>load<u16>(word(task, Word.StagedCodes) + row * 2) * 4;
+    const sum = out + <usize>load<u16>(word(task, Word.Codes) + row * 2) * 4;
     store<u32>(sum, load<u32>(sum) + <u32>(hash >> 32));
   }
 }

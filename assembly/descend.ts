@@ -1,11 +1,13 @@
 // A chunk's run of mini-batches.
 
-import { addTo, laneCount, laneIndices, splat } from "./lanes";
+import { addTo, laneCount, laneIndices, mulAdd, splat, sumLanes, zeros } from "./lanes";
 import { stepTouched, touchRows } from "./lazy";
-import { differentiate, RESIDUALS, workBytes } from "./loss";
+import { differentiate, RESIDUALS, SHORTFALL, workBytes } from "./loss";
 import { accumulatePanel, finishSums, runningSums } from "./matrix";
-import { DescentWord, LINE_BYTES, Word } from "./protocol";
-import { isSparse, outputCount, panelAt, rowBytes, weightsAt, word } from "./task";
+import { DescentReal, DescentWord, LINE_BYTES, Word } from "./protocol";
+import { addAt } from "./sparse";
+import { weightsAt } from "./targets";
+import { isSparse, outputCount, panelAt, rowBytes, word } from "./task";
 import { get, set, step } from "./update";
 import { convert } from "./vector";
 
@@ -27,10 +29,11 @@ export function descendChunk<T>(task: usize): void {
   const batchSize = get(state, DescentWord.BatchSize);
   let rowsInBatch = get(state, DescentWord.RowsInBatch);
   let rowsLeft = get(state, DescentWord.RowsLeft);
+  let shortfall = zeros();
 
   // Memory serves a chunk far faster in order than panel by shuffled panel, so it is fetched into cache first.
   if (!isSparse(task) && word(task, Word.Mode)) {
-    const end = panelAt<T>(task, rowBytes<T>(task) - LINE_BYTES);
+    const end = panelAt(task, rowBytes<T>(task) - LINE_BYTES);
     for (let at = word(task, Word.Chunk); at < end; at += 64) load<u8>(at);
   }
   for (let index: usize = 0; index < rowBytes<T>(task) / LINE_BYTES; index++) {
@@ -43,6 +46,7 @@ export function descendChunk<T>(task: usize): void {
       if (isSparse(task))
         touchRows<T>(task, state, offset + first * sizeof<T>(), offset + (first + count) * sizeof<T>());
       differentiate<T>(task, word(task, Word.Model), offset, weights, work, unusedLanes);
+      shortfall = inline.always(addProducts<T>(work + SHORTFALL, weights, shortfall));
       if (anchor) {
         differentiate<T>(task, anchor, offset, weights, anchorWork, unusedLanes);
         for (let at = RESIDUALS; at < RESIDUALS + outputs * LINE_BYTES; at += 16) {
@@ -66,6 +70,13 @@ export function descendChunk<T>(task: usize): void {
   }
   set(state, DescentWord.RowsInBatch, rowsInBatch);
   set(state, DescentWord.RowsLeft, rowsLeft);
+  addAt(state + DescentReal.Shortfall * 8, sumLanes<T>(shortfall));
+}
+
+function addProducts<T>(a: usize, b: usize, sum: v128): v128 {
+  for (let lane: usize = 0; lane < LINE_BYTES; lane += 16)
+    sum = mulAdd<T>(v128.load(a + lane), v128.load(b + lane), sum);
+  return sum;
 }
 
 /** Copies a line of weights to `out`, with 0 outside the rows `first` up to `last`. */

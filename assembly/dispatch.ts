@@ -4,12 +4,14 @@ import { writeChecksums } from "./checksum";
 import { eliminate, solveFactored } from "./cholesky";
 import { descendChunk } from "./descend";
 import { gramChunk } from "./gram";
-import { interleaveColumns, packPanels, packTargets } from "./pack";
+import { measureChunk } from "./moments";
+import { interleaveColumns, packPanels } from "./pack";
 import { predictRows } from "./predict";
 import { Op, Word } from "./protocol";
 import { packEntries } from "./sparse";
 import { testStep } from "./step-test";
 import { sumChunk } from "./sum";
+import { writeTargetLines } from "./targets";
 import { isSparse, word } from "./task";
 
 export function runTask(task: usize): void {
@@ -32,10 +34,15 @@ function runOnChunk<T>(task: usize): void {
     else interleaveColumns<f64>(task);
   }
   if (word(task, Word.Checksums)) writeChecksums<T>(task);
-  if (word(task, Word.IsStaged) && word(task, Word.Op) !== Op.None) pack<T>(task);
+  if (word(task, Word.Op) === Op.None) return;
+  if (word(task, Word.IsStaged)) pack<T>(task);
+  if (word(task, Word.Codes)) writeTargetLines<T>(task);
   switch (<Op>word(task, Word.Op)) {
     case Op.Sum:
       sumChunk<T>(task);
+      break;
+    case Op.Moments:
+      measureChunk<T>(task);
       break;
     case Op.Gram:
       if (word(task, Word.GramBytes) === 4) gramChunk<T, f32>(task);
@@ -57,5 +64,4 @@ function pack<T>(task: usize): void {
   if (isSparse(task)) packEntries<T>(task);
   else if (word(task, Word.StagedBytes) === 4) packPanels<f32, T>(task);
   else packPanels<f64, T>(task);
-  if (word(task, Word.StagedCodes)) packTargets<T>(task);
 }

@@ -9,7 +9,8 @@ import { ones } from "./math";
 import { addSparseRow, gatherRow, multiplyStrips, paddedWidth } from "./outer";
 import { GRAM_DEPTH, GramKind, LINE_BYTES, Real, TILE_COLUMNS, Word } from "./protocol";
 import { complement, scoreClasses, softmax } from "./softmax";
-import { isSparse, real, rowBytes, weightsAt, word } from "./task";
+import { addOffsets, weightsAt } from "./targets";
+import { isSparse, real, rowBytes, word } from "./task";
 
 export function gramChunk<T, G>(task: usize): void {
   const classes = word(task, Word.Classes);
@@ -50,6 +51,7 @@ function writeProbabilities<T>(task: usize, probabilities: usize, curvatures: us
   for (let offset: usize = 0; offset < rowBytes<T>(task); offset += LINE_BYTES) {
     const lines = probabilities + offset * classes;
     scoreClasses<T>(task, offset, word(task, Word.Model), scores);
+    addOffsets<T>(task, offset, scores + LINE_BYTES);
     softmax<T>(scores, classes, real(task, Real.Negligible), lines, work);
     if (word(task, Word.Mode) !== GramKind.Pooled) continue;
     for (let lane: usize = 0; lane < LINE_BYTES; lane += 16) {

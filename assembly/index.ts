@@ -5,8 +5,8 @@ import { addScaled, convert } from "./vector";
 
 export { factorBlock } from "./cholesky";
 export { runTask } from "./dispatch";
+export { keepFree, stopAtKinks, writePseudoGradient } from "./kinks";
 export { clear } from "./lanes";
-export { addPull, keepFree, stopAtZero } from "./orthant";
 export { addTriangle } from "./outer";
 export { remedian } from "./pack";
 export { allowWorkers, publish, runNextTask, serve, spinUntilDone } from "./queue";

@@ -9,10 +9,11 @@ import { expNonPositive, log1pNonNegative, ones } from "./math";
 import { scorePanel } from "./matrix";
 import { LINE_BYTES, Real, Total, Word } from "./protocol";
 import { complement, likeliestClass, softmax } from "./softmax";
-import { labelsAt, outputCount, real, word } from "./task";
+import { addOffsets, labelsAt, minorityAt } from "./targets";
+import { outputCount, real, word } from "./task";
 
 /** The loss is `shortfall + log(1 + rest)`: how far the label's score is below the highest, and the others' share. */
-const SHORTFALL: usize = 0;
+export const SHORTFALL: usize = 0;
 const REST: usize = 128;
 /** The label's score less the best other score. */
 const MARGIN: usize = 256;
@@ -39,7 +40,10 @@ export function differentiate<T>(
   const outputs = outputCount(task);
   scorePanel<T>(task, offset, model, work + RESIDUALS);
   if (outputs === 1) {
+    addOffsets<T>(task, offset, work + RESIDUALS);
     differentiateSigmoid<T>(task, labelsAt(task, offset), weights, work);
+    const minority = minorityAt<T>(task, offset);
+    if (minority) addMinority<T>(minority, labelsAt(task, offset), weights, work);
     addTo<T>(curvatureLanes, sumLine<T>(work + CURVATURE));
   } else {
     differentiateSoftmax<T>(task, labelsAt(task, offset), weights, work, curvatureLanes);
@@ -75,6 +79,26 @@ function differentiateSigmoid<T>(task: usize, labels: usize, weights: usize, wor
     v128.store(at, v128.pmax<T>(against, zeros()), SHORTFALL);
     v128.store(at, v128.xor(against, signBit), MARGIN);
     v128.store(at, v128.and(one, v128.ge<T>(score, cut)), PREDICTED);
+  }
+}
+
+/** Giving a share f of a row to the other class adds f · margin to its loss. Such a row is never separated. */
+function addMinority<T>(minority: usize, labels: usize, weights: usize, work: usize): void {
+  const signBit = splat<T>(-0.0);
+  for (let lane: usize = 0; lane < LINE_BYTES; lane += 16) {
+    const at = work + lane;
+    const share = v128.load(minority + lane);
+    const margin = v128.load(at, MARGIN);
+    const flip = v128.and(v128.eq<T>(v128.load(labels + lane), zeros()), signBit);
+    const pull = v128.mul<T>(share, v128.load(weights + lane));
+    addTo<T>(at + RESIDUALS, v128.xor(pull, flip));
+    addTo<T>(at + SHORTFALL, v128.mul<T>(share, margin));
+    v128.store(
+      at,
+      v128.pmax<T>(v128.load(at, CURVATURE), v128.mul<T>(pull, splat<T>(LEAST_CURVATURE))),
+      CURVATURE,
+    );
+    v128.store(at, v128.and(margin, v128.eq<T>(share, zeros())), MARGIN);
   }
 }
 
@@ -123,8 +147,10 @@ function differentiateSoftmax<T>(
   }
 }
 
-/** Adds the panel's loss and counts to `totals`. Needs `differentiate` first. Rows of weight 0 do not count. */
-export function addTotals<T>(task: usize, labels: usize, weights: usize, work: usize, totals: usize): void {
+/** Adds the panel's loss, errors and unseparated rows to `totals`. Needs `differentiate` first. Rows of weight 0 do not count. */
+export function addTotals<T>(task: usize, offset: usize, weights: usize, work: usize, totals: usize): void {
+  const labels = labelsAt(task, offset);
+  const minority = minorityAt<T>(task, offset);
   log1pNonNegative<T>(work + REST, work + REST, LINE_BYTES);
   const safeMargin = splat<T>(real(task, Real.SafeMargin));
   let loss = zeros();
@@ -135,10 +161,9 @@ export function addTotals<T>(task: usize, labels: usize, weights: usize, work: u
     const weight = v128.load(weights + lane);
     const counts = v128.and(ones<T>(), v128.gt<T>(weight, zeros()));
     loss = mulAdd<T>(v128.add<T>(v128.load(at, SHORTFALL), v128.load(at, REST)), weight, loss);
-    errors = v128.add<T>(
-      errors,
-      v128.and(counts, v128.ne<T>(v128.load(at, PREDICTED), v128.load(labels + lane))),
-    );
+    const share = minority ? v128.load(minority + lane) : zeros();
+    const isMissed = v128.ne<T>(v128.load(at, PREDICTED), v128.load(labels + lane));
+    errors = mulAdd<T>(v128.bitselect(v128.sub<T>(ones<T>(), share), share, isMissed), weight, errors);
     unseparated = v128.add<T>(
       unseparated,
       v128.andnot(counts, v128.gt<T>(v128.load(at, MARGIN), safeMargin)),

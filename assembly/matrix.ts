@@ -8,7 +8,7 @@ import { isSparse, outputCount, panelAt, word } from "./task";
 /** out = X·w + b, one line for each output. */
 export function scorePanel<T>(task: usize, offset: usize, model: usize, out: usize): void {
   if (isSparse(task)) scoreSparse<T>(task, offset, model, out);
-  else scoreDense<T>(panelAt<T>(task, offset), word(task, Word.Columns), model, outputCount(task), out);
+  else scoreDense<T>(panelAt(task, offset), word(task, Word.Columns), model, outputCount(task), out);
 }
 
 /** Running sums by column. Dense panels add to a lane for each, until `finishSums`; sparse ones to the result. */
@@ -28,7 +28,7 @@ export function finishSums<T>(task: usize, lanes: usize, count: usize, result: u
 export function accumulatePanel<T>(task: usize, offset: usize, lines: usize, sums: usize): void {
   const columns = word(task, Word.Columns);
   if (!isSparse(task)) {
-    accumulateDense<T>(panelAt<T>(task, offset), columns, lines, outputCount(task), sums);
+    accumulateDense<T>(panelAt(task, offset), columns, lines, outputCount(task), sums);
     return;
   }
   for (let output: usize = 0; output < outputCount(task); output++) {
@@ -43,6 +43,6 @@ export function accumulateMoments<T>(task: usize, offset: usize, line: usize, su
     accumulateSparse<T>(task, offset, line, sums, false);
     accumulateSparse<T>(task, offset, line, sums + (columns + 1) * 8, true);
   } else {
-    accumulateDenseMoments<T>(panelAt<T>(task, offset), columns, line, sums);
+    accumulateDenseMoments<T>(panelAt(task, offset), columns, line, sums);
   }
 }

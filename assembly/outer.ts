@@ -15,7 +15,7 @@ export function paddedWidth(columns: usize): usize {
 
 /** Copies the dense row at `offset` into the strips, times `root` and the float64 column scales. */
 export function gatherRow<T, G>(task: usize, offset: usize, root: f64, out: usize): void {
-  const row = panelAt<T>(task, offset & ~(LINE_BYTES - 1)) + (offset % LINE_BYTES);
+  const row = panelAt(task, offset & ~(LINE_BYTES - 1)) + (offset % LINE_BYTES);
   const columns = word(task, Word.GramColumns);
   const subset = word(task, Word.Subset);
   const scales = word(task, Word.Operand);

@@ -1,10 +1,9 @@
 // Turns staged row-major rows of type S into a chunk of centred panels of type T.
-// A short last panel is filled with rows of zeros, at weight 0.
+// A short last panel is filled with rows of zeros.
 
-import { gatherAs, laneCount, laneIndices, loadAs, splat, zeros } from "./lanes";
-import { ones } from "./math";
+import { gatherAs, laneCount, loadAs, zeros } from "./lanes";
 import { columnBytes, LINE_BYTES, listBytes, Word } from "./protocol";
-import { labelsAt, panelAt, rowBytes, weightsAt, word } from "./task";
+import { panelAt, rowBytes, word } from "./task";
 
 /** Turns staged columns into staged rows. Each row's last vector spills into the next row, or into slack. */
 export function interleaveColumns<S>(task: usize): void {
@@ -32,7 +31,7 @@ export function packPanels<S, T>(task: usize): void {
       staged + (offset / sizeof<T>()) * stride,
       columns,
       word(task, Word.Centre),
-      panelAt<T>(task, offset),
+      panelAt(task, offset),
     );
   }
 }
@@ -88,26 +87,6 @@ function centred<S, T>(at: usize, centre: usize): v128 {
   const low = f32x4.demote_f64x2_zero(f64x2.sub(v128.load(at), v128.load(centre)));
   const high = f32x4.demote_f64x2_zero(f64x2.sub(v128.load(at, 16), v128.load(centre, 16)));
   return v128.shuffle<f64>(low, high, 0, 2);
-}
-
-export function packTargets<T>(task: usize): void {
-  const codes = word(task, Word.StagedCodes);
-  const weights = word(task, Word.StagedWeights);
-  const labelsOut = labelsAt(task, 0);
-  const weightsOut = weightsAt<T>(task, 0);
-  const bytes = rowBytes<T>(task);
-  const step = splat<T>(<f64>laneCount<T>());
-  const rowCount = splat<T>(<f64>word(task, Word.Rows));
-  let rows = laneIndices<T>();
-  for (let offset: usize = 0; offset < bytes; offset += 16) {
-    const row = offset / sizeof<T>();
-    const isRow = v128.lt<T>(rows, rowCount);
-    const code = v128.load16x4_u(codes + row * 2);
-    const label = sizeof<T>() === 4 ? f32x4.convert_i32x4_s(code) : f64x2.convert_low_i32x4_s(code);
-    v128.store(labelsOut + offset, v128.and(label, isRow));
-    v128.store(weightsOut + offset, v128.and(weights ? loadAs<f64, T>(weights + row * 8) : ones<T>(), isRow));
-    rows = v128.add<T>(rows, step);
-  }
 }
 
 function medianOfThree<T>(a: v128, b: v128, c: v128): v128 {

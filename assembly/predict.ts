@@ -1,7 +1,7 @@
 // Predictions in float64, for a chunk or else for staged dense rows, which are read once and not worth packing.
 // `Out` gets 0 if every score is finite, then the results, row-major.
 
-import { clear, gatherAs, loadAs, mulAdd, sumLanes, zeros } from "./lanes";
+import { addTo, clear, gatherAs, loadAs, mulAdd, sumLanes, zeros } from "./lanes";
 import { log1pNonNegative, ones } from "./math";
 import { scorePanel } from "./matrix";
 import { LINE_BYTES, Prediction, Real, Word } from "./protocol";
@@ -19,6 +19,7 @@ export function predictRows<T>(task: usize): void {
   const scores = rest + LINE_BYTES;
   const probabilities = scores + bytes;
   const outputScores = probabilities - outputs * LINE_BYTES;
+  const offsets = word(task, Word.Offsets);
   let out = word(task, Word.Out) + 8;
   let poison = zeros();
   for (let first: usize = 0; first < word(task, Word.Rows); first += LINE_ROWS) {
@@ -26,6 +27,9 @@ export function predictRows<T>(task: usize): void {
     if (word(task, Word.Chunk)) scoreChunkRows<T>(task, first, probabilities + bytes, outputScores);
     else if (word(task, Word.StagedBytes) === 4) scoreRows<f32>(task, first, outputScores);
     else scoreRows<f64>(task, first, outputScores);
+    for (let lane: usize = 0; offsets && lane < LINE_BYTES; lane += 16) {
+      addTo<f64>(outputScores + lane, v128.load(offsets + first * 8 + lane));
+    }
     for (let at = outputScores; at < probabilities; at += 16) {
       poison = v128.or(poison, f64x2.sub(v128.load(at), v128.load(at)));
     }

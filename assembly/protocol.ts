@@ -2,8 +2,8 @@
 //
 // A panel holds 32 float32 or 16 float64 rows, column by column, so each column is one 128-byte line.
 // Before its lines comes the list of those that are not all zero: a 32-bit count, then their columns.
-// A chunk is its rows' labels, then their weights, then its panels.
-// A sparse chunk has instead where each row's entries start, as 32-bit numbers; its indices and values follow.
+// A dense chunk is a run of panels. A sparse one has where each row's entries start, as 32-bit numbers, and then
+// its indices and values. Labels and weights are no part of a chunk: each task brings its own.
 // A model has one run of `columns + 1` numbers for each output: the weights, then the bias.
 // Two classes have one output; more have one each.
 
@@ -41,6 +41,7 @@ export enum Op {
   /** Only takes the checksums. */
   None,
   Sum,
+  Moments,
   Gram,
   TestStep,
   Descend,
@@ -66,14 +67,18 @@ export enum Word {
   /** A sparse chunk's entries; 0 for a dense one. */
   Indices,
   Values,
-  /** Whether the chunk must first be packed from what was staged: dense rows in row-major order, codes and weights. */
+  /** Whether the chunk must first be packed from what was staged: dense rows in row-major order. */
   IsStaged,
   StagedRows,
   /** Where the rows were staged as columns, `columnBytes` apart, to be interleaved first. Otherwise 0. */
   StagedColumns,
-  StagedCodes,
-  /** 0 where every weight is 1. */
-  StagedWeights,
+  /** The rows' targets, or 0 where there are none: 16-bit classes, and float64 for the rest. */
+  Codes,
+  Weights,
+  Minority,
+  Offsets,
+  /** Room for the targets as lines in the chunk's precision. */
+  TargetLines,
   Centre,
   Model,
   /** The operation's second input: column scales, a step, or an order of panels. */
@@ -94,7 +99,7 @@ export enum Word {
 
 export enum Real {
   /** Probabilities below this count as zero. */
-  Negligible = 16,
+  Negligible = 20,
   /** The score, or for a prediction the probability, from which the second of two classes is predicted. */
   Cut,
   /** A row whose margin is at most this is not separated. */
@@ -110,7 +115,7 @@ export function columnBytes(bytes: usize): usize {
   return ((bytes + 63) & ~63) | 64;
 }
 
-export const TASK_BYTES = 192;
+export const TASK_BYTES = 256;
 
 export enum SumLevel {
   Loss,
@@ -156,9 +161,12 @@ export enum DescentWord {
   Weights,
   Gradient,
   Rates,
-  Penalties,
-  /** The L1 penalty on each weight, or 0 for none. */
-  Thresholds,
+  L2,
+  /** The L1 penalty on each weight, or 0 where there are no kinks. */
+  L1,
+  /** The bounds on each weight, or 0 for none. */
+  Lower,
+  Upper,
   /** A model in the chunk's precision whose batch gradient is subtracted, or 0; and that gradient's mean. */
   Anchor,
   AnchorGradient,
@@ -173,7 +181,9 @@ export enum DescentWord {
 
 export enum DescentReal {
   /** 0.9ᵗ and 0.999ᵗ after t steps, for Adam. */
-  MeanDecay = 10,
+  MeanDecay = 11,
   SquareDecay,
+  /** Σ weight · how far the label's score was below the highest, as each batch was met: a little less than its loss. */
+  Shortfall,
   Count,
 }

@@ -8,7 +8,7 @@ import { outputCount, rowBytes, word } from "./task";
 
 /** Where the row at `offset` begins among the chunk's entries. Rows that pad the last panel are empty. */
 export function firstEntry<T>(task: usize, offset: usize): usize {
-  return load<u32>(word(task, Word.Chunk) + 2 * rowBytes<T>(task) + (offset / sizeof<T>()) * 4);
+  return load<u32>(word(task, Word.Chunk) + (offset / sizeof<T>()) * 4);
 }
 
 function gather<T>(model: usize, indices: usize): v128 {
@@ -24,7 +24,7 @@ export function scoreSparse<T>(task: usize, offset: usize, model: usize, out: us
   const indices = word(task, Word.Indices);
   const values = word(task, Word.Values);
   const columns = word(task, Word.Columns);
-  const starts = word(task, Word.Chunk) + 2 * rowBytes<T>(task) + (offset / sizeof<T>()) * 4;
+  const starts = word(task, Word.Chunk) + (offset / sizeof<T>()) * 4;
   for (const last = out + outputCount(task) * LINE_BYTES; out < last; out += LINE_BYTES) {
     let entry = <usize>load<u32>(starts);
     for (let row: usize = 0; row < LINE_BYTES / sizeof<T>(); row++) {

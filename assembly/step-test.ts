@@ -6,7 +6,8 @@ import { mulAdd, splat, sumLanes, zeros } from "./lanes";
 import { ones } from "./math";
 import { LINE_BYTES, Real, Word } from "./protocol";
 import { scoreClasses, softmax } from "./softmax";
-import { real, rowBytes, weightsAt, word } from "./task";
+import { addOffsets, weightsAt } from "./targets";
+import { real, rowBytes, word } from "./task";
 
 /** Writes how many probabilities the step would more than halve, and then the curvature along it. */
 export function testStep<T>(task: usize): void {
@@ -20,6 +21,7 @@ export function testStep<T>(task: usize): void {
   let curvature: f64 = 0;
   for (let offset: usize = 0; offset < rowBytes<T>(task); offset += LINE_BYTES) {
     scoreClasses<T>(task, offset, word(task, Word.Model), scores);
+    addOffsets<T>(task, offset, scores + LINE_BYTES);
     softmax<T>(scores, classes, real(task, Real.Negligible), probabilities, rest);
     scoreClasses<T>(task, offset, word(task, Word.Operand), scores);
     for (let lane: usize = 0; lane < LINE_BYTES; lane += 16) {

@@ -4,7 +4,8 @@ import { clear, sumLanes } from "./lanes";
 import { addTotals, CURVATURE, differentiate, RESIDUALS, workBytes } from "./loss";
 import { accumulateMoments, accumulatePanel, finishSums, runningSumBytes, runningSums } from "./matrix";
 import { LINE_BYTES, SumLevel, Total, Word } from "./protocol";
-import { labelsAt, outputCount, rowBytes, weightsAt, word } from "./task";
+import { weightsAt } from "./targets";
+import { outputCount, rowBytes, word } from "./task";
 
 export function sumChunk<T>(task: usize): void {
   const level = <SumLevel>word(task, Word.Mode);
@@ -25,7 +26,7 @@ export function sumChunk<T>(task: usize): void {
   for (let offset: usize = 0; offset < rowBytes<T>(task); offset += LINE_BYTES) {
     const weights = weightsAt<T>(task, offset);
     differentiate<T>(task, word(task, Word.Model), offset, weights, work, curvatureLanes);
-    addTotals<T>(task, labelsAt(task, offset), weights, work, totals);
+    addTotals<T>(task, offset, weights, work, totals);
     if (level >= SumLevel.Gradient) accumulatePanel<T>(task, offset, work + RESIDUALS, sums);
     if (level === SumLevel.Diagonal) {
       accumulateMoments<T>(task, offset, work + CURVATURE, sums + gradientCount * runningSumBytes(task));

@@ -25,17 +25,8 @@ export function rowBytes<T>(task: usize): usize {
   return roundUp(word(task, Word.Rows) * sizeof<T>(), LINE_BYTES);
 }
 
-export function labelsAt(task: usize, offset: usize): usize {
-  return word(task, Word.Chunk) + offset;
-}
-
-export function weightsAt<T>(task: usize, offset: usize): usize {
-  return word(task, Word.Chunk) + rowBytes<T>(task) + offset;
-}
-
 /** The address of a dense panel's first line. */
-export function panelAt<T>(task: usize, offset: usize): usize {
+export function panelAt(task: usize, offset: usize): usize {
   const columns = word(task, Word.Columns);
-  const lists = (offset / LINE_BYTES + 1) * listBytes(columns);
-  return word(task, Word.Chunk) + 2 * rowBytes<T>(task) + offset * columns + lists;
+  return word(task, Word.Chunk) + offset * columns + (offset / LINE_BYTES + 1) * listBytes(columns);
 }

@@ -1,8 +1,8 @@
 // The weight update of gradient descent. Weights are kept in float64, because a small step would vanish in float32.
 // The unit of work is a pair of neighbouring weights, addressed by its byte offset.
 
+import { pseudoGradient, stopAtKink } from "./kinks";
 import { addTo, mulAdd, zeros } from "./lanes";
-import { hasCrossed, withPull } from "./orthant";
 import { DescentReal, DescentWord, Optimizer } from "./protocol";
 
 // The defaults of Kingma and Ba, "Adam: A Method for Stochastic Optimization" (2015).
@@ -19,7 +19,7 @@ export function set(state: usize, field: DescentWord, value: usize): void {
 }
 
 /**
- * One step along gradient / rows + penalties ∘ weights + anchor gradient, with a rate for each weight.
+ * One step along gradient / rows + l2 ∘ weights + anchor gradient, with a rate for each weight.
  * It updates the `count` pairs in `list`, or all where that is 0.
  */
 export function step(state: usize, rows: f64, list: usize, count: usize): void {
@@ -27,8 +27,8 @@ export function step(state: usize, rows: f64, list: usize, count: usize): void {
   const weights = get(state, DescentWord.Weights);
   const gradient = get(state, DescentWord.Gradient);
   const rates = get(state, DescentWord.Rates);
-  const penalties = get(state, DescentWord.Penalties);
-  const thresholds = get(state, DescentWord.Thresholds);
+  const l2 = get(state, DescentWord.L2);
+  const l1 = get(state, DescentWord.L1);
   const anchorGradient = get(state, DescentWord.AnchorGradient);
   const means = get(state, DescentWord.Mean);
   const squares = get(state, DescentWord.Square);
@@ -41,9 +41,9 @@ export function step(state: usize, rows: f64, list: usize, count: usize): void {
   do {
     const at = list ? <usize>load<u32>(list + index * 4) : index * 16;
     const weight = v128.load(weights + at);
-    const steady = mulAdd<f64>(v128.load(penalties + at), weight, v128.load(anchorGradient + at));
+    const steady = mulAdd<f64>(v128.load(l2 + at), weight, v128.load(anchorGradient + at));
     let slope = mulAdd<f64>(v128.load(gradient + at), perRow, steady);
-    if (thresholds) slope = inline.always(withPull(slope, weight, v128.load(thresholds + at)));
+    if (l1) slope = inline.always(withKinks(state, at, slope, weight));
     let direction = slope;
     if (optimizer !== Optimizer.Plain) {
       direction = mulAdd<f64>(v128.load(means + at), f64x2.splat(MOMENTUM), slope);
@@ -60,7 +60,7 @@ export function step(state: usize, rows: f64, list: usize, count: usize): void {
       direction = f64x2.div(f64x2.mul(direction, meanScale), size);
     }
     v128.store(weights + at, f64x2.sub(weight, f64x2.mul(v128.load(rates + at), direction)));
-    if (thresholds) inline.always(haltAtZero(state, at, weight));
+    if (l1) inline.always(haltAtKink(state, at, weight));
   } while (++index < pairs);
 }
 
@@ -72,22 +72,34 @@ function correctBias(state: usize, field: DescentReal, momentum: f64): f64 {
   return (1 - momentum) / (1 - decay);
 }
 
-function haltAtZero(state: usize, at: usize, before: v128): void {
+function withKinks(state: usize, at: usize, gradient: v128, weight: v128): v128 {
+  const lower = get(state, DescentWord.Lower);
+  return inline.always(
+    pseudoGradient(gradient, weight, at, get(state, DescentWord.L1), lower, get(state, DescentWord.Upper)),
+  );
+}
+
+/** A weight that is stopped loses its momentum too. */
+function haltAtKink(state: usize, at: usize, before: v128): void {
   const weight = get(state, DescentWord.Weights) + at;
   const mean = get(state, DescentWord.Mean) + at;
-  const crossed = hasCrossed(before, v128.load(weight), v128.load(get(state, DescentWord.Thresholds) + at));
-  v128.store(weight, v128.andnot(v128.load(weight), crossed));
-  v128.store(mean, v128.andnot(v128.load(mean), crossed));
+  const moved = v128.load(weight);
+  const lower = get(state, DescentWord.Lower);
+  const stopped = inline.always(
+    stopAtKink(before, moved, at, get(state, DescentWord.L1), lower, get(state, DescentWord.Upper)),
+  );
+  v128.store(weight, stopped);
+  v128.store(mean, v128.and(v128.load(mean), f64x2.eq(stopped, moved)));
 }
 
 /** Makes up for `idleSteps` steps in which a pair had no entry in the batch. */
 export function catchUp(state: usize, at: usize, idleSteps: usize): void {
   const optimizer = <Optimizer>get(state, DescentWord.Optimizer);
-  const thresholds = get(state, DescentWord.Thresholds);
+  const l1 = get(state, DescentWord.L1);
   const before = v128.load(get(state, DescentWord.Weights) + at);
-  const penalty = v128.load(get(state, DescentWord.Penalties) + at);
+  const penalty = v128.load(get(state, DescentWord.L2) + at);
   let drift = v128.load(get(state, DescentWord.AnchorGradient) + at);
-  if (thresholds) drift = withPull(drift, before, v128.load(thresholds + at));
+  if (l1) drift = withKinks(state, at, drift, before);
 
   // Adam's idle steps have no closed form. Their slope joins the next real step instead.
   if (optimizer === Optimizer.Adam) {
@@ -124,7 +136,7 @@ export function catchUp(state: usize, at: usize, idleSteps: usize): void {
   }
   v128.store(get(state, DescentWord.Weights) + at, weight);
   v128.store(get(state, DescentWord.Mean) + at, mean);
-  if (thresholds) haltAtZero(state, at, before);
+  if (l1) haltAtKink(state, at, before);
 }
 
 function affine(a: v128, x: v128, b: v128, y: v128, constant: v128): v128 {

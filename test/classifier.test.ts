@@ -18,7 +18,7 @@ describe("labels", () => {
   it.each([
     ["numbers, sorted by value", [2, 10]],
     ["−1 and 1", [-1, 1]],
-    ["fractions", [0.25, 0.5]],
+    ["fractions", [0.25, 1.5]],
     ["booleans", [false, true]],
     ["strings", ["ham", "spam"]],
     ["digits as strings", ["10", "2"]],

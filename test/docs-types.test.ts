@@ -86,7 +86,7 @@ function errorsIn(example) {
 }
 
 it("finds a mistake", () => {
-  expect(errorsIn(mistake)).toEqual([expect.stringContaining("Expected 1 arguments")]);
+  expect(errorsIn(mistake)).toEqual([expect.stringContaining("threshold")]);
 });
 
 for (const example of [...examples, others]) {

@@ -1,8 +1,7 @@
 import { describe, expect, it } from "vitest";
-import { outputCount } from "../src/kernel/data.ts";
 import { Heap } from "../src/kernel/heap.ts";
+import { GramKind, SumLevel, Total, triangleLength } from "../src/kernel/requests.ts";
 import { runToEnd } from "../src/kernel/steps.ts";
-import { GramKind, SumLevel, Sums, sumGrams, sumPass, testStep, triangleLength } from "../src/kernel/sums.ts";
 import { SymmetricMatrix } from "../src/kernel/symmetric.ts";
 
 import { Draws, times } from "./support/generate.ts";
@@ -42,26 +41,25 @@ function unpackTriangle(triangle, width) {
 }
 
 function grams({ workspace, data, probe }, request) {
-  const scales = workspace.vector(data.columnCount + 1).fill(1);
+  const scales = workspace.vector(data.shape.columnCount + 1).fill(1);
   const defaults = {
-    kind: GramKind.Pairs,
-    numberBytes: 8,
+    kind: "gram",
+    gram: GramKind.Pairs,
+    isRough: false,
     scales,
     thinning: 0,
     reweigh: false,
     cyclesPerRow: 1,
   };
-  const packed = runToEnd(sumGrams(data, probe, { ...defaults, ...request }));
-  const length = triangleLength(data.columnCount);
+  const packed = runToEnd(data.reduce({ ...probe, ...defaults, ...request }));
+  const length = triangleLength(data.shape.columnCount);
   return times(packed.length / length, (index) =>
     unpackTriangle(packed.subarray(index * length), scales.length),
   );
 }
 
-function sum({ workspace, data, probe }) {
-  const sums = new Sums(workspace, outputCount(data.classCount), data.columnCount + 1);
-  runToEnd(sumPass(data, probe, SumLevel.Diagonal, 0, sums));
-  return sums;
+function sum({ data, probe }) {
+  return runToEnd(data.reduce({ kind: "gradient", ...probe, level: SumLevel.Diagonal, cut: 0 }));
 }
 
 describe.each(precisions)("$name", ({ Kind, tolerance, isSparse }) => {
@@ -110,12 +108,14 @@ describe.each(precisions)("$name", ({ Kind, tolerance, isSparse }) => {
           const logs = plain.logProbabilities(model, row);
           return problem.weights[i] > 0 && logs.indexOf(Math.max(...logs)) !== problem.codes[i];
         };
-        expect(difference([sums.loss], [plain.objective(problem, model)])).toBeLessThan(tolerance);
+        expect(difference([sums.totals[Total.Loss]], [plain.objective(problem, model)])).toBeLessThan(
+          tolerance,
+        );
         expect(difference(sums.gradient, plain.gradient(problem, model).flat())).toBeLessThan(tolerance);
         // Rows far on the wrong side are given a little curvature on purpose.
         expect(difference(sums.firstMoments, moments(1))).toBeLessThan(1e-5);
         expect(difference(sums.secondMoments, moments(2))).toBeLessThan(1e-5);
-        expect(sums.errors).toBe(problem.X.filter(isMissed).length);
+        expect(sums.totals[Total.Errors]).toBe(plain.dot(problem.X.map(isMissed), problem.weights));
       }),
     );
 
@@ -126,19 +126,36 @@ describe.each(precisions)("$name", ({ Kind, tolerance, isSparse }) => {
         const byPair = pairsOf(classes).flatMap((pair) => expected([pair]));
         expect(difference(grams(context, {}).flat(), byPair)).toBeLessThan(tolerance);
         // The fast form rounds each column to one part in 4095.
-        expect(difference(grams(context, { numberBytes: 4 }).flat(), byPair)).toBeLessThan(1 / 4095);
+        expect(difference(grams(context, { isRough: true }).flat(), byPair)).toBeLessThan(1 / 4095);
         expect(
-          difference(grams(context, { kind: GramKind.Pooled })[0], expected(pairsOf(classes))),
+          difference(grams(context, { gram: GramKind.Pooled })[0], expected(pairsOf(classes))),
         ).toBeLessThan(tolerance);
+      }),
+    );
+
+    it.each(shapes)("measures the columns of %i × %i", (rows, cols) =>
+      withChunks({ rows, cols, classes, Kind, isSparse }, ({ data, problem: { X, weights } }) => {
+        const { total, means, sumsOfSquares } = runToEnd(data.reduce({ kind: "moments" }));
+        const columns = times(cols, (j) => X.map((row) => row[j]));
+        const expected = columns.map((column) => plain.dot(column, weights) / total);
+        const squares = columns.map((column, j) =>
+          plain.dot(
+            column.map((x) => (x - expected[j]) ** 2),
+            weights,
+          ),
+        );
+        expect(total).toBe(weights.reduce((sum, weight) => sum + weight));
+        expect(difference(means, expected)).toBeLessThan(1e-13);
+        expect(difference(sumsOfSquares, squares)).toBeLessThan(1e-13);
       }),
     );
 
     it("stays exact at scores in the thousands", () =>
       withChunks({ rows: 50, cols: 3, classes, Kind, isSparse, signal: 2000 }, (context) => {
         const sums = sum(context);
-        expect(difference([sums.loss], [plain.objective(context.problem, context.model)])).toBeLessThan(
-          tolerance,
-        );
+        expect(
+          difference([sums.totals[Total.Loss]], [plain.objective(context.problem, context.model)]),
+        ).toBeLessThan(tolerance);
         expect(difference(sums.gradient, plain.gradient(context.problem, context.model).flat())).toBeLessThan(
           tolerance,
         );
@@ -174,9 +191,12 @@ describe.each(precisions)("$name", ({ Kind, tolerance, isSparse }) => {
             ),
           );
           const isFar = (bias) =>
-            runToEnd(testStep(data, probe, step.fill(bias, step.length - 1))).overreaches;
+            runToEnd(data.reduce({ kind: "step", ...probe, step: step.fill(bias, step.length - 1) }))
+              .isDualInfeasible;
           expect([isFar(0.49 / lastClassShare), isFar(0.51 / lastClassShare)]).toEqual([false, true]);
-          const { curvature } = runToEnd(testStep(data, probe, step.fill(1, step.length - 1)));
+          const { curvature } = runToEnd(
+            data.reduce({ kind: "step", ...probe, step: step.fill(1, step.length - 1) }),
+          );
           expect(difference([curvature], [plain.hessian(problem, model).at(-1).at(-1)])).toBeLessThan(
             tolerance,
           );

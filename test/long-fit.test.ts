@@ -2,7 +2,7 @@
 
 import { afterEach, expect, it, vi } from "vitest";
 import { LogisticRegression } from "../src/index.ts";
-import { Chunks } from "../src/kernel/chunks.ts";
+import { Precision } from "../src/kernel/precision.ts";
 import { makeData } from "./support/generate.ts";
 import * as plain from "./support/plain.ts";
 
@@ -14,7 +14,7 @@ it.each([
   ["ordinary columns", 0],
   ["columns whose detail float32 could not hold", 1e7],
 ])("ends in float64 on %s", { timeout: 30_000 }, (_, offset) => {
-  const narrow = vi.spyOn(Chunks.prototype, "narrow");
+  const narrow = vi.spyOn(Precision.prototype, "lower");
   const X = near.map((row) => row.map((value) => value + offset));
   const model = new LogisticRegression().fit(X, y);
   expect([narrow.mock.calls.length, model.report.status]).toEqual([1, "converged"]);

@@ -24,6 +24,8 @@ export type ErrorCode =
   | "not-a-number"
   | "only-identifiers"
   | "continuous-target"
+  | "soft-labels"
+  | "needs-offset"
   | "needs-sgd"
   | "unclear-header"
   | "unclear-decimal"

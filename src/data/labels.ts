@@ -1,7 +1,7 @@
 // Labels of any kind, as sorted classes and one small integer code a row.
 
 import { checkList, describe, outOfRange, type TypedArray, wrongKind } from "./checks.ts";
-import { type Argument, at, inputError } from "./errors.ts";
+import { type Argument, at, type Hint, inputError } from "./errors.ts";
 import type { Foreign } from "./foreign.ts";
 import { copyNumbers } from "./numbers.ts";
 
@@ -85,9 +85,26 @@ export function encodeAgainst(
   return own.codes;
 }
 
+export const SOFT_LABELS: Hint = {
+  code: "soft-labels",
+  advice:
+    "For probabilities or proportions, pass trials: 1. For counts, pass the successes as y, and their trials",
+};
+
 export function tooManyClasses(argument: Argument, example: Label): RangeError {
+  if (typeof example === "number" && example > 0 && example < 1)
+    return outOfRange(argument, "class labels", example, SOFT_LABELS);
   const cause = typeof example === "number" ? ": it looks continuous, and this is a classifier" : "";
   return inputError(RangeError, argument, `expected at most ${MAX_CLASSES} classes, got more${cause}`);
+}
+
+/** With a `positive` label, there are two classes, and it is the second. */
+export function putPositiveLast<L extends Label>(classes: L[], positive: Label | undefined): L[] {
+  if (positive === undefined) return classes;
+  if (classes.length !== 2) throw outOfRange("positive", "two classes, of which to be one", classes.length);
+  if (!classes.includes(positive as L))
+    throw outOfRange("positive", `one of ${listLabels(classes)}`, positive);
+  return classes[1] === positive ? classes : classes.toReversed();
 }
 
 export function listLabels(classes: readonly Label[]): string {

@@ -116,6 +116,11 @@ export class Encoding implements EncodingParts {
   }
 }
 
+/** A matrix's columns are x0, x1 and so on. */
+export function featureNamesOf(encoding: Encoding | undefined, columnCount: number): string[] {
+  return encoding?.featureNames() ?? Array.from({ length: columnCount }, (_, column) => `x${column}`);
+}
+
 export function widthOf({ levels, filled }: ColumnEncoding): number {
   return levels ? levels.length : filled ? 2 : 1;
 }

@@ -1,15 +1,19 @@
 // A typical value of each column. Subtracting it keeps the digits of columns such as timestamps.
 // Being one of the column's own values, it is exact in float32 and makes a constant column exactly 0.
 
+import type { Rows } from "../data/rows.ts";
 import type { SparseRows } from "../data/sparse.ts";
-import type { ChunkSource } from "./chunks.ts";
 import { roundUp } from "./heap.ts";
 import type { Vector, Workspace } from "./workspace.ts";
 
 const SAMPLE_BYTES = 2 ** 23;
 
 /** Sparse rows stay sparse, so only columns with an entry in every row are centred. Undefined if there are none. */
-export function findCentre(workspace: Workspace, { rows, weights }: ChunkSource): Vector | undefined {
+export function findCentre(
+  workspace: Workspace,
+  rows: Rows,
+  weights: Float64Array | undefined,
+): Vector | undefined {
   const full = rows.isSparse ? fullColumns(rows) : undefined;
   const count = full?.size ?? rows.columnCount;
   if (count === 0) return undefined;

@@ -1,4 +1,4 @@
-// The state of gradient descent in kernel memory, and the two ways to advance it.
+// The two ways to advance gradient descent: one step along a given gradient, or an epoch of mini-batches.
 
 import {
   DescentReal,
@@ -8,138 +8,128 @@ import {
   Optimizer,
   Word,
 } from "../../assembly/protocol.ts";
-import { type Random, range } from "../data/random.ts";
-import type { Data, RowSet } from "./data.ts";
+import { range } from "../data/random.ts";
+import { copyForKernel, laneBytes, type Pass, panelWorkBytes, visitAt } from "./pass.ts";
+import type { DescentState, EpochRequest, OptimizerName } from "./requests.ts";
+import { passCyclesPerRow } from "./shape.ts";
 import type { Steps } from "./steps.ts";
-import { copyForKernel, laneBytes, panelWorkBytes, passCyclesPerRow, visitAt } from "./sums.ts";
 import type { Vector, Workspace } from "./workspace.ts";
 
 const OPTIMIZERS = { plain: Optimizer.Plain, momentum: Optimizer.Momentum, adam: Optimizer.Adam };
-export type OptimizerName = keyof typeof OPTIMIZERS;
+/** Smaller residuals cannot move a weight, and their products would be slow subnormal numbers. */
+export const NEGLIGIBLE_RESIDUAL = 1e-25;
 
-export interface DescentMemory {
-  mean: Float64Array;
-  square: Float64Array;
-  /** 0.9ᵗ and 0.999ᵗ after t steps. */
-  decays: number[];
+/** With weights, rates and penalties of 0. */
+export function newDescent(workspace: Workspace, length: number, optimizer: OptimizerName): DescentState {
+  const [weights, rates, l2, mean, square] = Array.from({ length: 5 }, () => workspace.vector(length));
+  return { optimizer, weights, rates, l2, mean, square, decays: [1, 1] };
 }
 
-/** Each step is weights −= rates ∘ direction(mean gradient of the batch + penalties ∘ weights). */
-export class Descent {
-  readonly weights: Vector;
-  readonly rates: Vector;
-  readonly penalties: Vector;
+/** The state as the kernel reads it, with room for a batch's gradient and for the anchor's. */
+class DescentRecord {
+  readonly ptr: number;
+  readonly words: Uint32Array;
+  readonly gradient: Vector;
+  readonly anchorGradient: Vector;
   readonly #workspace: Workspace;
-  readonly #gradient: Vector;
-  readonly #anchorGradient: Vector;
-  readonly #mean: Vector;
-  readonly #square: Vector;
-  readonly #state: Vector;
-  readonly #words: Uint32Array;
+  readonly #state: DescentState;
+  readonly #reals: Vector;
 
-  constructor(workspace: Workspace, length: number, optimizer: OptimizerName) {
-    const state = workspace.vector(DescentReal.Count);
-    const words = new Uint32Array(state.buffer, state.byteOffset, 2 * state.length);
-    const part = (field: Field): Vector => {
-      const vector = workspace.vector(length);
-      words[field] = vector.byteOffset;
-      return vector;
-    };
+  constructor(workspace: Workspace, state: DescentState) {
+    const { weights, kinks } = state;
+    const reals = workspace.vector(DescentReal.Count);
+    const words = new Uint32Array(reals.buffer, reals.byteOffset, 2 * reals.length);
+    this.ptr = reals.byteOffset;
+    this.words = words;
+    this.gradient = workspace.vector(weights.length);
+    this.anchorGradient = workspace.vector(weights.length);
     this.#workspace = workspace;
     this.#state = state;
-    this.#words = words;
-    this.weights = part(Field.Weights);
-    this.rates = part(Field.Rates);
-    this.penalties = part(Field.Penalties);
-    this.#gradient = part(Field.Gradient);
-    this.#anchorGradient = part(Field.AnchorGradient);
-    this.#mean = part(Field.Mean);
-    this.#square = part(Field.Square);
-    words[Field.Optimizer] = OPTIMIZERS[optimizer];
-    words[Field.Length] = length;
-    this.restart();
+    this.#reals = reals;
+    words[Field.Optimizer] = OPTIMIZERS[state.optimizer];
+    words[Field.Length] = weights.length;
+    words[Field.Weights] = weights.byteOffset;
+    words[Field.Rates] = state.rates.byteOffset;
+    words[Field.L2] = state.l2.byteOffset;
+    words[Field.L1] = kinks?.l1.byteOffset ?? 0;
+    words[Field.Lower] = kinks?.lower?.byteOffset ?? 0;
+    words[Field.Upper] = kinks?.upper?.byteOffset ?? 0;
+    words[Field.Gradient] = this.gradient.byteOffset;
+    words[Field.AnchorGradient] = this.anchorGradient.byteOffset;
+    words[Field.Mean] = state.mean.byteOffset;
+    words[Field.Square] = state.square.byteOffset;
+    reals.set(state.decays, DescentReal.MeanDecay);
   }
 
-  /** Adds an L1 penalty of `factor` times `thresholds`. */
-  pullToZero(factor: number, thresholds: Vector): void {
-    const scaled = this.#workspace.vector(thresholds.length);
-    this.#workspace.multiply(scaled, factor, thresholds);
-    this.#words[Field.Thresholds] = scaled.byteOffset;
+  /** Returns the shortfall. */
+  close(): number {
+    const shortfall = this.#reals[DescentReal.Shortfall];
+    this.#state.decays = [this.#reals[DescentReal.MeanDecay], this.#reals[DescentReal.SquareDecay]];
+    for (const block of [this.#reals, this.gradient, this.anchorGradient]) this.#workspace.free(block);
+    return shortfall;
   }
+}
 
-  /** The optimizer's running averages, to be saved. */
-  get memory(): DescentMemory {
-    const decays = Array.from(this.#state.subarray(DescentReal.MeanDecay));
-    return { mean: this.#mean.slice(), square: this.#square.slice(), decays };
+/** One step along a gradient that was summed over `rowCount` rows. */
+export function stepDescent(
+  workspace: Workspace,
+  state: DescentState,
+  gradient: Vector,
+  rowCount: number,
+): void {
+  const record = new DescentRecord(workspace, state);
+  workspace.multiply(record.gradient, 1, gradient);
+  workspace.kernel.step(record.ptr, rowCount, 0, 0);
+  record.close();
+}
+
+export function* runEpoch(
+  pass: Pass,
+  { state, batchSize, random, gradient, repeats = 1 }: EpochRequest,
+): Steps<number> {
+  const { workspace, shape, rowCount } = pass;
+  const { heap, kernel } = workspace;
+  const { weights } = state;
+  const record = new DescentRecord(workspace, state);
+  const { words, anchorGradient } = record;
+  const panelRows = LINE_BYTES / pass.numberBytes;
+  const scratch = workspace.vector(
+    (2 * panelWorkBytes(shape.classCount) + laneBytes(shape, weights.length)) / 8,
+  );
+  // A 32-bit stamp for each pair of weights, then room to list them all.
+  const stamps = workspace.vector(shape.isSparse ? Math.ceil(weights.length / 2) : 0);
+  const anchorPtr = gradient ? copyForKernel(pass, weights) : 0;
+  if (gradient) {
+    workspace.multiply(anchorGradient, -1, weights, state.l2);
+    workspace.addScaled(anchorGradient, anchorGradient, 1 / rowCount, gradient);
   }
+  words[Field.Anchor] = anchorPtr;
+  words[Field.BatchSize] = Math.min(batchSize, rowCount);
+  words[Field.RowsLeft] = rowCount * repeats;
+  words[Field.Stamps] = stamps.byteOffset;
+  words[Field.Touched] = stamps.byteOffset + stamps.byteLength / 2;
 
-  set memory({ mean, square, decays }: DescentMemory) {
-    this.#mean.set(mean);
-    this.#square.set(square);
-    this.#state.set(decays, DescentReal.MeanDecay);
-  }
-
-  /** Forgets the optimizer's running averages. */
-  restart(): void {
-    this.#mean.fill(0);
-    this.#square.fill(0);
-    this.#state[DescentReal.MeanDecay] = 1;
-    this.#state[DescentReal.SquareDecay] = 1;
-  }
-
-  /** One step along a gradient that was summed over `rowCount` rows. */
-  step(gradient: Vector, rowCount: number): void {
-    this.#gradient.set(gradient);
-    this.#workspace.kernel.step(this.#state.byteOffset, rowCount, 0, 0);
-  }
-
-  /**
-   * One pass in mini-batches. With `random`, chunks and their panels come in a new order.
-   * Given the objective's `gradient` at the current weights, each batch only estimates how it has changed since,
-   * which removes the noise near the optimum (Johnson and Zhang's variance reduction, 2013).
-   */
-  *runEpoch(data: Data, rows: RowSet, batchSize: number, random?: Random, gradient?: Vector): Steps<void> {
-    const workspace = this.#workspace;
-    const { heap } = workspace;
-    const { length } = this.weights;
-    const words = this.#words;
-    const panelRows = LINE_BYTES / data.numberBytes;
-    const scratch = workspace.vector((2 * panelWorkBytes(data.classCount) + laneBytes(data, length)) / 8);
-    // A 32-bit stamp for each pair of weights, then room to list them all.
-    const stamps = workspace.vector(data.isSparse ? Math.ceil(length / 2) : 0);
-    const anchorPtr = gradient ? copyForKernel(data, this.weights) : 0;
-    if (gradient) {
-      workspace.multiply(this.#anchorGradient, -1, this.weights, this.penalties);
-      workspace.addScaled(this.#anchorGradient, this.#anchorGradient, 1 / rows.rowCount, gradient);
-    }
-    words[Field.Anchor] = anchorPtr;
-    words[Field.BatchSize] = Math.min(batchSize, rows.rowCount);
-    words[Field.RowsInBatch] = 0;
-    words[Field.RowsLeft] = rows.rowCount;
-    words[Field.Steps] = 0;
-    words[Field.Stamps] = stamps.byteOffset;
-    words[Field.Touched] = stamps.byteOffset + stamps.byteLength / 2;
-
-    // Smaller residuals cannot move a weight, and their products would be slow subnormal numbers.
-    const probe = { model: this.weights, negligible: 1e-25, rows };
-    yield* visitAt(data, probe, {
-      op: Op.Descend,
-      scratchBytes: (rowCount) => (rowCount / panelRows) * 4,
-      outBytes: () => 0,
-      cyclesPerRow: passCyclesPerRow(data),
-      inSequence: true,
-      random,
-      prepare: (task, rowCount) => {
-        // The task's own scratch takes the order of its panels, and it works in one that outlasts it.
-        const orderPtr = heap.words[task + Word.Scratch] >>> 0;
-        const panels = range(Math.ceil(rowCount / panelRows));
-        heap.words.set(random?.shuffle(panels) ?? panels, orderPtr / 4);
-        heap.words[task + Word.Operand] = orderPtr;
-        heap.words[task + Word.Mode] = random ? 1 : 0;
-        heap.words[task + Word.Scratch] = scratch.byteOffset;
-        heap.words[task + Word.Out] = this.#state.byteOffset;
-      },
-    });
-    for (const block of [anchorPtr, stamps, scratch]) workspace.free(block);
-  }
+  const at = { model: weights, negligible: NEGLIGIBLE_RESIDUAL };
+  yield* visitAt(pass, at, {
+    op: Op.Descend,
+    scratchBytes: (count) => (count / panelRows) * 4,
+    outBytes: () => 0,
+    cyclesPerRow: passCyclesPerRow(shape, pass.numberBytes),
+    inSequence: true,
+    random,
+    prepare: (task, count) => {
+      // The task's own scratch takes the order of its panels, and it works in one that outlasts it.
+      const orderPtr = heap.words[task + Word.Scratch] >>> 0;
+      const panels = range(Math.ceil(count / panelRows));
+      heap.words.set(random?.shuffle(panels) ?? panels, orderPtr / 4);
+      heap.words[task + Word.Operand] = orderPtr;
+      heap.words[task + Word.Mode] = random ? 1 : 0;
+      heap.words[task + Word.Scratch] = scratch.byteOffset;
+      heap.words[task + Word.Out] = record.ptr;
+      // The visit itself runs it the last time.
+      for (let time = 1; time < repeats; time++) kernel.runTask(task * 4);
+    },
+  });
+  for (const block of [anchorPtr, stamps, scratch]) workspace.free(block);
+  return record.close();
 }

@@ -19,6 +19,7 @@ export class Heap {
   readonly maxBytes: number;
   // Views of the whole memory. Shared memory never moves, so growth leaves older views valid.
   buffer!: ArrayBuffer;
+  halves!: Uint16Array;
   words!: Int32Array;
   singles!: Float32Array;
   reals!: Float64Array;
@@ -39,15 +40,11 @@ export class Heap {
     return Math.max(...this.#gaps.map((gap) => gap.end - gap.start));
   }
 
-  /** The block's contents are arbitrary. */
+  /** The block's contents are arbitrary. Returns 0 if there is no room. */
   allocate(bytes: number): number {
     const size = roundUp(bytes, LINE_BYTES) + LINE_BYTES;
     const gap = this.#gaps.find(({ start, end }) => end - start > size);
-    if (!gap || !this.#reach(gap.start + size)) {
-      throw new OutOfMemory(
-        `out of memory: the runtime would not grant another ${Math.ceil(size / 2 ** 20)} MB`,
-      );
-    }
+    if (!gap || !this.#reach(gap.start + size)) return 0;
     const ptr = gap.start;
     gap.start += size;
     this.#sizes.set(ptr, size);
@@ -80,6 +77,7 @@ export class Heap {
 
   #refreshViews(): void {
     this.buffer = this.memory.buffer;
+    this.halves = new Uint16Array(this.buffer);
     this.words = new Int32Array(this.buffer);
     this.singles = new Float32Array(this.buffer);
     this.reals = new Float64Array(this.buffer);

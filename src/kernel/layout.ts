@@ -3,8 +3,8 @@
 import { LINE_BYTES, listBytes, Word } from "../../assembly/protocol.ts";
 import type { DenseRows } from "../data/matrix.ts";
 import type { SparseRows } from "../data/sparse.ts";
-import { outputCount } from "./data.ts";
 import { type Heap, roundUp } from "./heap.ts";
+import { outputCount } from "./shape.ts";
 import { stagedBytes, stageRows } from "./stage.ts";
 
 /** Positions count along `order`, where there is one. */
@@ -40,7 +40,7 @@ export function denseLayout(heap: Heap, rows: DenseRows, classCount: number, ord
     Math.min(2048, Math.max(CHUNK_BYTES / rowBytes, forWideRows)),
     rows.isFloat32 ? MOST_PANEL_ROWS : MOST_PANEL_ROWS / 2,
   );
-  const panelBytes = listBytes(columnCount) + (columnCount + 2) * LINE_BYTES;
+  const panelBytes = listBytes(columnCount) + columnCount * LINE_BYTES;
   return {
     cut: (first, limit) => Math.min(first + chunkRows, limit),
     chunkBytes: (first, end, numberBytes) =>
@@ -66,15 +66,14 @@ export function sparseLayout(heap: Heap, rows: SparseRows, classCount: number, o
     first: number,
     end: number,
     numberBytes: number,
-  ): { startsAt: number; indicesAt: number; valuesAt: number; bytes: number } => {
+  ): { indicesAt: number; valuesAt: number; bytes: number } => {
     const padded = roundUp(end - first, LINE_BYTES / numberBytes);
     const count = starts[end] - starts[first];
-    const startsAt = 2 * padded * numberBytes;
     // Aligned like the user's arrays, for a fast copy: see stage.ts.
-    const indicesAt = startsAt + padded * 4 + 64 + ((rows.indices.byteOffset + starts[first] * 4) % 8);
+    const indicesAt = padded * 4 + 64 + ((rows.indices.byteOffset + starts[first] * 4) % 8);
     const skew = numberBytes === 4 ? (rows.values.byteOffset + starts[first] * 4) % 8 : 0;
     const valuesAt = roundUp(indicesAt + count * 4 + 16, 64) + skew;
-    return { startsAt, indicesAt, valuesAt, bytes: roundUp(valuesAt + count * numberBytes, 64) };
+    return { indicesAt, valuesAt, bytes: roundUp(valuesAt + count * numberBytes, 64) };
   };
 
   return {
@@ -88,13 +87,13 @@ export function sparseLayout(heap: Heap, rows: SparseRows, classCount: number, o
     stagingBytes: () => 0,
     place(task, chunkPtr, first, end, numberBytes, stagingPtr) {
       const { words } = heap;
-      const { startsAt, indicesAt, valuesAt } = parts(first, end, numberBytes);
+      const { indicesAt, valuesAt } = parts(first, end, numberBytes);
       words[task + Word.Indices] = chunkPtr + indicesAt;
       words[task + Word.Values] = chunkPtr + valuesAt;
       if (!stagingPtr) return;
       const base = starts[first];
       const padded = roundUp(end - first, LINE_BYTES / numberBytes);
-      const startAt = (chunkPtr + startsAt) / 4;
+      const startAt = chunkPtr / 4;
       rebase(starts.subarray(first, end + 1), words.subarray(startAt, startAt + padded + 1));
       const cells = numberBytes === 4 ? heap.singles : heap.reals;
       const [indexAt, valueAt] = [(chunkPtr + indicesAt) / 4, (chunkPtr + valuesAt) / numberBytes];

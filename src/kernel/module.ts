@@ -3,6 +3,8 @@
 import { instantiateSync } from "@assemblyscript/loader";
 import { compileKernel } from "./compile.ts";
 
+export type KinkArguments = [length: number, l1Ptr: number, lowerPtr: number, upperPtr: number];
+
 export interface KernelExports {
   runTask(taskPtr: number): void;
   publish(taskPtr: number): void;
@@ -35,22 +37,15 @@ export interface KernelExports {
   ): void;
   factorBlock(matrixPtr: number, size: number, strideBytes: number, first: number, least: number): void;
   step(statePtr: number, rows: number, listPtr: 0, count: 0): void;
-  addPull(
-    outPtr: number,
-    gradientPtr: number,
-    modelPtr: number,
-    thresholdsPtr: number,
-    length: number,
-  ): number;
+  writePseudoGradient(outPtr: number, gradientPtr: number, modelPtr: number, ...kinks: KinkArguments): number;
   keepFree(
     vectorPtr: number,
     modelPtr: number,
-    slopesPtr: number,
-    thresholdsPtr: number,
-    length: number,
+    pseudoGradientPtr: number,
     isStep: boolean,
+    ...kinks: KinkArguments
   ): void;
-  stopAtZero(modelPtr: number, fromPtr: number, thresholdsPtr: number, length: number): void;
+  stopAtKinks(modelPtr: number, fromPtr: number, ...kinks: KinkArguments): void;
 }
 
 let compiled: WebAssembly.Module | undefined;

@@ -1,32 +1,30 @@
 // Predictions, always in float64, so that they do not depend on how the rows were stored.
 
-import { LINE_BYTES, Op, Prediction, Real, TASK_BYTES, Word } from "../../assembly/protocol.ts";
+import { LINE_BYTES, Op, type Prediction, Real, TASK_BYTES, Word } from "../../assembly/protocol.ts";
 import type { DenseRows } from "../data/matrix.ts";
 import type { Rows } from "../data/rows.ts";
-import { Chunks } from "./chunks.ts";
-import type { Data } from "./data.ts";
+import { Design } from "./design.ts";
 import { roundUp } from "./heap.ts";
+import { type Pass, panelWorkBytes, visitAt } from "./pass.ts";
+import type { PredictionRequest } from "./requests.ts";
+import { passCyclesPerRow } from "./shape.ts";
 import { stagedBytes, stageRows } from "./stage.ts";
 import type { Steps } from "./steps.ts";
-import { type Probe, panelWorkBytes, passCyclesPerRow, visitAt } from "./sums.ts";
 import { runSweep } from "./sweep.ts";
+import { stageTargets, targetBytes } from "./targets.ts";
 import type { Workspace } from "./workspace.ts";
-
-export { Prediction };
 
 export interface Predictor {
   /** For each output, its weights and then its intercept. */
   weights: Float64Array;
   classCount: number;
   threshold: number;
+  /** Known log odds for each row. */
+  offsets?: Float64Array;
 }
 
 /** Takes the results for `rowCount` rows, row-major from `values[start]`. It must copy what it keeps. */
 export type Receiver = (values: Float64Array, start: number, firstRow: number, rowCount: number) => void;
-
-export function predictionWidth(kind: Prediction, classCount: number): number {
-  return kind === Prediction.ClassIndex || (kind === Prediction.Scores && classCount === 2) ? 1 : classCount;
-}
 
 const BLOCK_BYTES = 2 ** 18;
 const LINE_ROWS = LINE_BYTES / 8;
@@ -39,41 +37,42 @@ export function predictRows(
   receive: Receiver,
 ): Steps<void> {
   if (!rows.isSparse) return predictDense(workspace, predictor, rows, kind, receive);
-  const data = new Chunks(
+  const { weights, classCount, threshold, offsets } = predictor;
+  const design = new Design(workspace, rows, classCount, { residentBytes: 0 });
+  const model = workspace.vector(weights.length);
+  model.set(weights);
+  const pass: Pass = {
     workspace,
-    { rows, classCount: predictor.classCount },
-    { numberBytes: 8, residentBytes: 0 },
-  );
-  const model = workspace.vector(predictor.weights.length);
-  model.set(predictor.weights);
+    shape: { ...design.shape, classCount },
+    numberBytes: 8,
+    rowCount: rows.rowCount,
+    visit: (job) => design.visit(job, { numberBytes: 8, targets: { classCount, offsets } }),
+  };
   return predictChunks(
-    data,
-    { model, negligible: 0, rows: data.all },
-    predictor.threshold,
-    kind,
+    pass,
+    { kind: "prediction", model, negligible: 0, prediction: kind, threshold },
     receive,
     rows,
   );
 }
 
-/** Predicts in the precision of the data, whose first pass has checked its cells unless `unchecked` holds them. */
+/** A fit's first pass has checked its cells. Otherwise `unchecked` holds them. */
 export function predictChunks(
-  data: Data,
-  probe: Probe,
-  threshold: number,
-  kind: Prediction,
+  pass: Pass,
+  request: PredictionRequest,
   receive: Receiver,
   unchecked?: Rows,
 ): Steps<void> {
-  const { heap } = data.workspace;
-  return visitAt(data, probe, {
+  const { heap } = pass.workspace;
+  const { classCount } = pass.shape;
+  return visitAt(pass, request, {
     op: Op.Predict,
-    scratchBytes: () => panelWorkBytes(data.classCount),
-    outBytes: (rowCount) => 8 + rowCount * data.classCount * 8,
-    cyclesPerRow: passCyclesPerRow(data) / 2,
+    scratchBytes: () => panelWorkBytes(classCount),
+    outBytes: (rowCount) => 8 + rowCount * classCount * 8,
+    cyclesPerRow: passCyclesPerRow(pass.shape, pass.numberBytes) / 2,
     prepare(task) {
-      heap.words[task + Word.Mode] = kind;
-      heap.reals[task / 2 + Real.Cut] = threshold;
+      heap.words[task + Word.Mode] = request.prediction;
+      heap.reals[task / 2 + Real.Cut] = request.threshold;
     },
     collect(outPtr, firstRow, rowCount) {
       if (heap.reals[outPtr / 8] !== 0) unchecked?.refuse(firstRow, rowCount);
@@ -90,7 +89,7 @@ function* predictDense(
   receive: Receiver,
 ): Steps<void> {
   const { heap } = workspace;
-  const { weights, classCount, threshold } = predictor;
+  const { weights, classCount, threshold, offsets } = predictor;
   const { rowCount, columnCount } = rows;
   if (rowCount === 0) return;
   const blockRows = Math.min(
@@ -98,7 +97,8 @@ function* predictDense(
     roundUp(BLOCK_BYTES / (columnCount * (rows.isFloat32 ? 4 : 8) + classCount * 8), 4),
   );
   const scratchAt = roundUp(8 + roundUp(blockRows, LINE_ROWS) * classCount * 8, 64);
-  const stagingAt = scratchAt + panelWorkBytes(classCount);
+  const offsetsAt = scratchAt + panelWorkBytes(classCount);
+  const stagingAt = offsetsAt + (offsets ? targetBytes(blockRows) : 0);
   const slotBytes = stagingAt + stagedBytes(rows, blockRows);
   const isOneBlock = blockRows === rowCount;
   const modelBytes = roundUp(weights.byteLength, 64);
@@ -118,7 +118,9 @@ function* predictDense(
     words[task + Word.Out] = slotPtr;
     words[task + Word.Scratch] = slotPtr + scratchAt;
     heap.reals[task / 2 + Real.Cut] = threshold;
-    stageRows(heap, task, slotPtr + stagingAt, rows, block * blockRows, rowsIn(block));
+    const first = block * blockRows;
+    if (offsets) stageTargets(heap, task, slotPtr + offsetsAt, { offsets }, first, first + rowsIn(block));
+    stageRows(heap, task, slotPtr + stagingAt, rows, first, rowsIn(block));
   };
   const collect = (block: number, slotPtr: number): void => {
     if (heap.reals[slotPtr / 8] !== 0) rows.refuse(block * blockRows, rowsIn(block));

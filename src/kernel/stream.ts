@@ -1,25 +1,37 @@
-// Rows that stream past, a piece at a time, with a sample of them held in memory.
-// Each piece goes through the same chunks as any other rows, and is dropped before the next is asked for.
+// A reducer for rows that stream past, a piece at a time, with a sample of them held in memory.
+// Each piece is a design of its own, and is dropped before the next is asked for.
 
 import { Op } from "../../assembly/protocol.ts";
 import { range } from "../data/random.ts";
-import { type ChunkFormat, type ChunkSource, Chunks } from "./chunks.ts";
-import type { ChunkJob, Data, RowSet } from "./data.ts";
+import type { Rows } from "../data/rows.ts";
+import { Design, type Job } from "./design.ts";
+import { answer } from "./operations.ts";
+import type { Pass } from "./pass.ts";
+import { Precision } from "./precision.ts";
+import { MemoryReducer, type Reducer } from "./reducer.ts";
+import type { Request, Results, Sums } from "./requests.ts";
+import type { Shape } from "./shape.ts";
 import type { Steps } from "./steps.ts";
+import { reorder, type Targets } from "./targets.ts";
 import type { Vector, Workspace } from "./workspace.ts";
+
+export interface Piece {
+  rows: Rows;
+  targets: Targets;
+}
 
 export interface StreamSource {
   rowCount: number;
-  sample: ChunkSource;
+  sample: Piece;
   /** Makes one pass. `use` adds each class's checksum of the piece to `checksums`. */
-  forEachPiece(use: (piece: ChunkSource, checksums: Uint32Array) => Steps<void>): Steps<void>;
+  forEachPiece(use: (piece: Piece, checksums: Uint32Array) => Steps<void>): Steps<void>;
 }
 
 /** A pass costs the user reading and parsing, which is taken to be several times our own work. */
 const FETCH_CYCLES_PER_ENTRY = 30;
 
 /** Adds each class's checksum of the rows to `checksums`. */
-export function takeChecksums(workspace: Workspace, piece: ChunkSource, checksums: Uint32Array): Steps<void> {
+export function takeChecksums(workspace: Workspace, piece: Piece, checksums: Uint32Array): Steps<void> {
   const none = (): number => 0;
   const job = {
     op: Op.None,
@@ -28,65 +40,67 @@ export function takeChecksums(workspace: Workspace, piece: ChunkSource, checksum
     cyclesPerRow: piece.rows.entriesPerRow,
     prepare: none,
   };
-  return visitPiece(workspace, piece, { checksums }, job);
+  return visitPiece(workspace, piece, job, checksums, piece.rows.isFloat32 ? 4 : 8);
 }
 
 function* visitPiece(
   workspace: Workspace,
-  piece: ChunkSource,
-  format: ChunkFormat,
-  job: ChunkJob,
+  { rows, targets }: Piece,
+  job: Job,
+  checksums: Uint32Array,
+  numberBytes: 4 | 8,
+  centre?: Vector,
 ): Steps<void> {
-  const order = job.random?.shuffle(range(piece.rows.rowCount));
-  const chunks = new Chunks(workspace, { ...piece, order }, { ...format, residentBytes: 0 });
-  yield* chunks.all.visit(job);
-  chunks.free();
+  const order = job.random?.shuffle(range(rows.rowCount));
+  const design = new Design(workspace, rows, targets.classCount, { centre, order, residentBytes: 0 });
+  yield* design.visit(job, { numberBytes, targets: reorder(targets, order), checksums });
+  design.release();
 }
 
-export class Stream implements Data {
+export class StreamReducer implements Reducer {
   readonly workspace: Workspace;
-  readonly columnCount: number;
-  readonly classCount: number;
-  readonly isSparse: boolean;
-  readonly entriesPerRow: number;
-  readonly byteCount: number;
-  readonly centre: Vector | undefined;
-  readonly all: RowSet;
+  readonly shape: Shape;
+  readonly precision: Precision;
+  readonly rowCount: number;
+  readonly chunkCount: number;
+  readonly fetchCycles: number;
   passes = 0;
   readonly #source: StreamSource;
-  readonly #sample: Chunks;
+  readonly #sample: Reducer;
 
   constructor(workspace: Workspace, source: StreamSource, centre: Vector | undefined) {
-    const sample = new Chunks(workspace, source.sample, { centre, residentBytes: Infinity });
-    const { rowCount } = source;
+    const { rows, targets } = source.sample;
+    const design = new Design(workspace, rows, targets.classCount, { centre, residentBytes: Infinity });
     this.workspace = workspace;
-    this.columnCount = sample.columnCount;
-    this.classCount = sample.classCount;
-    this.isSparse = sample.isSparse;
-    this.entriesPerRow = sample.entriesPerRow;
-    this.byteCount = sample.byteCount;
-    this.centre = centre;
+    this.shape = { ...design.shape, classCount: targets.classCount };
+    this.precision = new Precision(rows.isFloat32);
+    this.rowCount = source.rowCount;
+    this.chunkCount = Math.ceil((design.chunks.length * source.rowCount) / rows.rowCount);
+    this.fetchCycles = FETCH_CYCLES_PER_ENTRY * (rows.entriesPerRow + 10);
     this.#source = source;
-    this.#sample = sample;
-    this.all = {
-      rowCount,
-      chunkCount: Math.ceil((sample.all.chunkCount * rowCount) / sample.all.rowCount),
-      fetchCycles: FETCH_CYCLES_PER_ENTRY * (sample.entriesPerRow + 10),
-      visit: (job) => this.#visit(job),
-      sample: (wanted) =>
-        Math.min(wanted, rowCount) <= 4 * sample.all.rowCount &&
-        (wanted < rowCount || sample.all.rowCount === rowCount)
-          ? sample.all
-          : this.all,
-    };
+    this.#sample = new MemoryReducer(design, targets, this.precision);
   }
 
-  get numberBytes(): 4 | 8 {
-    return this.#sample.numberBytes;
+  get rowCycles(): number {
+    return this.#sample.rowCycles;
   }
 
-  widen(): void {
-    this.#sample.widen();
+  reduce<Kind extends Request["kind"]>(request: Request & { kind: Kind }, into?: Sums): Steps<Results[Kind]> {
+    const { workspace, shape, rowCount } = this;
+    const { numberBytes } = this.precision;
+    const visit: Pass["visit"] = (job) =>
+      this.#source.forEachPiece((piece, checksums) =>
+        visitPiece(workspace, piece, job, checksums, numberBytes, shape.centre),
+      );
+    this.passes++;
+    return answer({ workspace, shape, numberBytes, rowCount, visit }, request, into) as Steps<Results[Kind]>;
+  }
+
+  sample(wanted: number): Reducer {
+    const held = this.#sample.rowCount;
+    const serves =
+      Math.min(wanted, this.rowCount) <= 4 * held && (wanted < this.rowCount || held === this.rowCount);
+    return serves ? this.#sample : this;
   }
 
   checkCells(): Steps<void> {
@@ -94,13 +108,5 @@ export class Stream implements Data {
       piece.rows.checkCells();
       return takeChecksums(this.workspace, piece, checksums);
     });
-  }
-
-  #visit(job: ChunkJob): Steps<void> {
-    const { workspace, numberBytes, centre } = this;
-    this.passes++;
-    return this.#source.forEachPiece((piece, checksums) =>
-      visitPiece(workspace, piece, { numberBytes, centre, checksums }, job),
-    );
   }
 }

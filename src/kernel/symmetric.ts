@@ -95,8 +95,8 @@ export class SymmetricMatrix {
     return this.#share({ op: Op.Solve, first: 0, last: count, each, cycles }, Word.Out, vectors.byteOffset);
   }
 
-  /** Needs `factor`. Writes the direction that unknown `index` adds to those before it: its pivot is the curvature there. */
-  findOwnDirection(index: number, out: Vector): Steps<void> {
+  /** Needs `factor`. Writes the direction that unknown `index` adds to those before it. Its pivot is the curvature there. */
+  nullVector(index: number, out: Vector): Steps<void> {
     out.fill(0)[index] = this.diagonal(index);
     return this.#share(
       { op: Op.Solve, first: 0, last: 1, each: 1, cycles: 0, mode: 1 },

@@ -67,8 +67,23 @@ export class Workspace {
     this.limits = limits;
   }
 
+  /** The size that the kernel's memory may grow to. */
+  get mostBytes(): number {
+    return this.heap.maxBytes;
+  }
+
   allocate(bytes: number): number {
+    const ptr = this.tryAllocate(bytes);
+    if (ptr) return ptr;
+    throw new OutOfMemory(
+      `out of memory: the runtime would not grant another ${Math.ceil(bytes / 2 ** 20)} MB`,
+    );
+  }
+
+  /** Returns 0 if there is no room. */
+  tryAllocate(bytes: number): number {
     const ptr = this.heap.allocate(bytes);
+    if (!ptr) return 0;
     this.#blocks.set(ptr, this.#depth);
     this.#largestBytes = Math.max(this.#largestBytes, bytes);
     return ptr;
@@ -105,6 +120,11 @@ export class Workspace {
     const ptr = this.allocate(length * 8);
     this.kernel.clear(ptr, (length + 4) * 8);
     return new Float64Array(this.heap.buffer, ptr, length);
+  }
+
+  /** Faster than `fill`, which goes through shared memory one number at a time. Needs a whole vector. */
+  clear(vector: Vector): void {
+    this.kernel.clear(vector.byteOffset, vector.byteLength);
   }
 
   dot(a: Vector, b: Vector): number {

@@ -2,11 +2,12 @@
 //   w ← w + learningRate · Σ x·(target − σ(w·x))
 
 import type { Rows } from "../data/rows.ts";
-import { Chunks } from "../kernel/chunks.ts";
-import { Descent } from "../kernel/descent.ts";
-import { repeatChunk } from "../kernel/repeat.ts";
+import { NEGLIGIBLE_RESIDUAL, newDescent, stepDescent } from "../kernel/descent.ts";
+import { Design } from "../kernel/design.ts";
+import { Precision } from "../kernel/precision.ts";
+import { MemoryReducer } from "../kernel/reducer.ts";
+import { SumLevel } from "../kernel/requests.ts";
 import { runToEnd, type Steps } from "../kernel/steps.ts";
-import { SumLevel, Sums, sumPass } from "../kernel/sums.ts";
 import { inWorkspace, type Workspace } from "../kernel/workspace.ts";
 
 export interface Schedule {
@@ -14,8 +15,6 @@ export interface Schedule {
   learningRate: number;
 }
 
-/** Smaller residuals cannot move a weight, and their products would be slow subnormal numbers. */
-const NEGLIGIBLE = 1e-25;
 /** Keeps the rows of one repeated epoch within the kernel's 32-bit count. */
 const STEPS_PER_EPOCH = 2 ** 14;
 
@@ -31,30 +30,39 @@ function* descend(
   { numSteps, learningRate }: Schedule,
 ): Steps<Float64Array> {
   const { rowCount, columnCount } = rows;
-  const data = new Chunks(workspace, { rows, codes, classCount: 2 }, { numberBytes: 8 });
-  const descent = new Descent(workspace, columnCount + 1, "plain");
+  const reducer = new MemoryReducer(
+    new Design(workspace, rows, 2),
+    { codes, classCount: 2 },
+    new Precision(false),
+  );
+  const state = newDescent(workspace, columnCount + 1, "plain");
   // The kernel steps along the mean gradient. The bias, which comes last, keeps its rate of 0.
-  descent.rates.fill(learningRate * rowCount, 0, columnCount);
-  const sums = new Sums(workspace, 1, columnCount + 1);
-  const probe = { model: descent.weights, negligible: NEGLIGIBLE, rows: data.all };
-  const findGradient = (): Steps<void> => sumPass(data, probe, SumLevel.Gradient, 0, sums);
+  state.rates.fill(learningRate * rowCount, 0, columnCount);
+  const request = {
+    kind: "gradient",
+    model: state.weights,
+    negligible: NEGLIGIBLE_RESIDUAL,
+    level: SumLevel.Gradient,
+    cut: 0,
+  } as const;
 
-  yield* findGradient();
+  const sums = yield* reducer.reduce(request);
   if (!sums.gradient.every(Number.isFinite)) rows.refuse();
-  if (data.all.chunkCount === 1 && !rows.isSparse) {
+  if (reducer.chunkCount === 1 && !rows.isSparse) {
     for (let left = numSteps; left > 0; left -= STEPS_PER_EPOCH)
-      yield* descent.runEpoch(
-        data,
-        repeatChunk(workspace, data.all, Math.min(left, STEPS_PER_EPOCH)),
-        rowCount,
-      );
+      yield* reducer.reduce({
+        kind: "epoch",
+        state,
+        batchSize: rowCount,
+        repeats: Math.min(left, STEPS_PER_EPOCH),
+      });
   } else {
     for (let step = 0; step < numSteps; step++) {
-      if (step > 0) yield* findGradient();
-      descent.step(sums.gradient, rowCount);
+      if (step > 0) yield* reducer.reduce(request, sums);
+      stepDescent(workspace, state, sums.gradient, rowCount);
     }
   }
-  const weights = descent.weights.slice(0, columnCount);
+  const weights = state.weights.slice(0, columnCount);
   if (!weights.every(Number.isFinite))
     throw new RangeError(`learningRate: ${learningRate} is too large for this data: the weights overflowed`);
   return weights;

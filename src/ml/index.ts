@@ -67,7 +67,7 @@ export default class LogisticRegression<L extends Label = number> {
     const { rows, classes, codes } = readExamples(X, Y);
     const areRanks = classes.every((label, code) => label === code);
     // The original takes 0, 1, 2 and so on however few rows each has.
-    if (!areRanks) refuseContinuous(tally({ classes, codes }, undefined));
+    if (!areRanks) refuseContinuous(tally({ classes, codes }));
     const againstRest = (own: number): MlMatrix =>
       new MlMatrix([
         descendFromZero(

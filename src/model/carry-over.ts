@@ -84,7 +84,7 @@ export function reencode<L extends Label>(fitted: Fitted<L>, encoding: Encoding)
     },
     descent: descent && { ...descent, mean: byWeight(descent.mean), square: byWeight(descent.square) },
   };
-  return new Fitted(fitted.classes, byWeight(fitted.weights), fitted.report, carried, encoding);
+  return new Fitted({ ...fitted, weights: byWeight(fitted.weights), experience: carried, encoding });
 }
 
 export function hasClasses(fitted: Fitted, classes: Label[]): boolean {

@@ -2,8 +2,8 @@
 
 import { range } from "../data/random.ts";
 import type { Rows } from "../data/rows.ts";
+import type { Targets } from "../kernel/targets.ts";
 import { type ClassMoments, pairAt } from "../solver/class-prior.ts";
-import type { Targets } from "./weighting.ts";
 
 /** Past this many pairs of columns in all classes, only the variances are kept. */
 const MOST_PRODUCTS = 2 ** 15;

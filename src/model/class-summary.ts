@@ -39,7 +39,14 @@ export function* summarise(set: TrainingSet, before: Fitted | undefined, weight:
   }
   const order = addLabels(known?.order ?? emptyOrder(classCount), counts);
   const verdict = yield* judgeOrder(order);
-  if (verdict === "mixed" || classCount * classCount * columnCount > MOST_WORK) return { order };
+  // A class's moments say nothing of its rows' offsets or shares.
+  if (
+    verdict === "mixed" ||
+    targets.offsets ||
+    targets.minority ||
+    classCount * classCount * columnCount > MOST_WORK
+  )
+    return { order };
   const looksMixed = changes > CHANGES_PER_CLASS * classCount && counts.every(Boolean);
   const isEarly = order.windows === 0 && order.open.reduce((sum, rows) => sum + rows) < 2 * LEAST_ROWS;
   if (!known?.summary && verdict !== "sorted" && (looksMixed || isEarly)) return { order };
@@ -71,7 +78,7 @@ function addBatch(
 ): ClassMoments[] {
   const members = classes.map((): number[] => []);
   for (const [row, code] of codes.entries()) if (weights?.[row] !== 0) members[code].push(row);
-  const { weightScale } = weighting.problem();
+  const weightScale = weighting.scale;
   return classes.map((known, code) => {
     const { length } = members[code];
     if (length === 0) return known;

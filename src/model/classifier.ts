@@ -1,8 +1,18 @@
 import { checkCallbackKeys, checkKeys, outOfRange, wrongKind } from "../data/checks.ts";
+import { inputError } from "../data/errors.ts";
 import { encodeLabels, type Label, type LabelSource, type Labels, listLabels } from "../data/labels.ts";
 import { readList } from "../data/lists.ts";
+import {
+  type OffsetOptions,
+  ROW_OPTIONS,
+  type RowOptions,
+  readOutcomes,
+  splitOutcomes,
+} from "../data/outcomes.ts";
 import type { Matrix, MatrixLike } from "../data/rows.ts";
+import type { Steps } from "../kernel/steps.ts";
 import { runToEnd } from "../kernel/steps.ts";
+import type { Workspace } from "../kernel/workspace.ts";
 import { inWorkspace } from "../kernel/workspace.ts";
 import { accuracy } from "../metrics/confusion.ts";
 import { lossAndGradient } from "../solver/gradient.ts";
@@ -17,14 +27,12 @@ import {
 import type { Fitted, Report } from "./fitted.ts";
 import { type SavedModel, save } from "./format.ts";
 import { OPTION_NAMES, type Options, type Settings, withDefaults } from "./options.ts";
-import { Prediction, predictLabels, predictMatrix } from "./predict.ts";
+import { checkOffsetGiven, Prediction, predictLabels, predictMatrix } from "./predict.ts";
 import { refuseAssignments } from "./read-only.ts";
+import { pose } from "./train.ts";
 import { TrainingSet } from "./training-set.ts";
 
-export interface FitOptions {
-  /** One weight a row. Weight k counts as k copies of the row. */
-  sampleWeight?: ArrayLike<number>;
-}
+export type FitOptions = RowOptions;
 
 export interface AsyncOptions {
   /** Aborting rejects the promise, and leaves the model as it was. */
@@ -46,8 +54,13 @@ export function partsOf(model: unknown, use: string): { fitted: Fitted; settings
   return given.internalParts(use);
 }
 
-function checkPredictOptions(use: string, options: unknown): void {
-  if (options !== undefined) checkCallbackKeys(`${use} options`, options, [], OPTION_NAMES);
+const NO_OPTIONS = {};
+
+/** `map` passes an index where the options go. */
+function readPredictOptions(use: string, options: unknown): OffsetOptions {
+  if (options === undefined) return NO_OPTIONS;
+  checkCallbackKeys(`${use} options`, options, ["offset"], OPTION_NAMES);
+  return options as OffsetOptions;
 }
 
 /** What every model does once it is fitted. `L` is the type of its labels. */
@@ -71,7 +84,7 @@ export abstract class Classifier<L extends Label> {
     return "LogisticRegression";
   }
 
-  /** The labels, sorted. With two, the second is the positive class. */
+  /** The labels, sorted, but with any `positive` one last. With two, the second is the positive class. */
   get classes(): L[] {
     return this.require("classes").classes;
   }
@@ -100,25 +113,29 @@ export abstract class Classifier<L extends Label> {
   }
 
   /** The label of each row. */
+  predict(X: Matrix, options?: OffsetOptions): L[];
   predict(X: Matrix): L[];
   predict(X: Matrix, options?: unknown): L[] {
-    checkPredictOptions("predict", options);
-    return predictLabels(this.require("predict"), this.#settings, X);
+    const given = readPredictOptions("predict", options);
+    return predictLabels(this.require("predict"), this.#settings, X, given);
   }
 
   /** One column for each of `classes`. */
+  predictProba<X extends Matrix>(X: X, options?: OffsetOptions): MatrixLike<X>;
   predictProba<X extends Matrix>(X: X): MatrixLike<X>;
   predictProba<X extends Matrix>(X: X, options?: unknown): MatrixLike<X> {
     return this.#predictMatrix("predictProba", X, options, Prediction.Probabilities);
   }
 
   /** The logarithms of `predictProba`, accurate also where a probability rounds to 0 or 1. */
+  predictLogProba<X extends Matrix>(X: X, options?: OffsetOptions): MatrixLike<X>;
   predictLogProba<X extends Matrix>(X: X): MatrixLike<X>;
   predictLogProba<X extends Matrix>(X: X, options?: unknown): MatrixLike<X> {
     return this.#predictMatrix("predictLogProba", X, options, Prediction.LogProbabilities);
   }
 
   /** X·coefᵀ + intercept: one column for each row of `coef`. */
+  decisionFunction<X extends Matrix>(X: X, options?: OffsetOptions): MatrixLike<X>;
   decisionFunction<X extends Matrix>(X: X): MatrixLike<X>;
   decisionFunction<X extends Matrix>(X: X, options?: unknown): MatrixLike<X> {
     return this.#predictMatrix("decisionFunction", X, options, Prediction.Scores);
@@ -126,14 +143,21 @@ export abstract class Classifier<L extends Label> {
 
   /** The share of rows whose label is predicted. */
   score(X: Matrix, y: LabelSource<L>, options: FitOptions = {}): number {
-    const predicted = predictLabels(this.require("score"), this.#settings, X);
-    checkKeys("score options", options, ["sampleWeight"], OPTION_NAMES);
+    checkKeys("score options", options, ROW_OPTIONS, OPTION_NAMES);
+    const predicted = predictLabels(this.require("score"), this.#settings, X, options);
+    if (options.trials !== undefined) {
+      const { codes, weights } = splitOutcomes(readOutcomes(y, options, predicted.length, {}, this.classes));
+      const labels = Array.from(codes, (code) => this.classes[code]);
+      return accuracy(labels, codes.length > predicted.length ? predicted.concat(predicted) : predicted, {
+        sampleWeight: weights,
+      });
+    }
     const labels = readList("y", y) as Labels;
     const { classes } = encodeLabels("y", labels, predicted.length);
     if (classes.length === 0) throw outOfRange("X", "at least one row", 0);
     if (typeof classes[0] !== typeof predicted[0])
       throw wrongKind("y", `labels such as ${listLabels(this.classes)}`, classes[0]);
-    return accuracy(labels, predicted, options);
+    return accuracy(labels, predicted, { sampleWeight: options.sampleWeight });
   }
 
   /**
@@ -148,27 +172,23 @@ export abstract class Classifier<L extends Label> {
     checkKeys(
       "lossAndGradient options",
       options,
-      ["sampleWeight", "coef", "intercept", "classes"],
+      [...ROW_OPTIONS, "coef", "intercept", "classes"],
       OPTION_NAMES,
     );
-    const { coef, intercept, sampleWeight } = options;
+    const { coef, intercept } = options;
+    if (!coef) checkOffsetGiven(this.#fitted?.needsOffset, options);
     const own = coef ? undefined : this.require("lossAndGradient without coef").arrays;
     const shape = options.classes
       ? { classes: encodeLabels("classes", options.classes).classes, encoding: this.#fitted?.encoding }
       : this.#fitted;
-    const set = new TrainingSet(X, y, sampleWeight, this.#settings, shape);
+    const set = new TrainingSet(X, y, options, this.#settings, shape);
     const at = checkCoefficients("options", {
       coef: coef ?? own?.coef,
       intercept: intercept ?? own?.intercept,
     });
     const weights = flatten("coef", at, set.classes.length, set.columnCount);
     const { loss, gradient } = runToEnd(
-      inWorkspace(this.#settings, (workspace) =>
-        lossAndGradient(
-          new Objective(set.load(workspace, {}, { residentBytes: 0 }), set.weighting.problem()),
-          weights,
-        ),
-      ),
+      inWorkspace(this.#settings, (workspace) => evaluateAt(workspace, set, this.#settings, weights)),
     );
     return { loss, gradient: unflatten(gradient, set.columnCount) };
   }
@@ -214,12 +234,27 @@ export abstract class Classifier<L extends Label> {
   }
 
   protected require(use: string): Fitted<L> {
-    if (!this.#fitted) throw new TypeError(`${use}: the model is not fitted; call fit(X, y) first`);
+    if (!this.#fitted) throw inputError(TypeError, use, "the model is not fitted; call fit(X, y) first");
     return this.#fitted;
   }
 
   #predictMatrix<X extends Matrix>(use: string, X: X, options: unknown, kind: Prediction): MatrixLike<X> {
-    checkPredictOptions(use, options);
-    return predictMatrix(this.require(use), this.#settings, X, kind) as MatrixLike<X>;
+    const given = readPredictOptions(use, options);
+    return predictMatrix(this.require(use), this.#settings, X, given, kind) as MatrixLike<X>;
   }
+}
+
+function* evaluateAt(
+  workspace: Workspace,
+  set: TrainingSet,
+  settings: Settings,
+  weights: Float64Array,
+): Steps<{ loss: number; gradient: Float64Array }> {
+  const { rows, problem } = yield* pose(
+    set.load(workspace, { residentBytes: 0 }),
+    set.weighting,
+    set.terms,
+    settings,
+  );
+  return yield* lossAndGradient(new Objective(rows, problem()), weights);
 }

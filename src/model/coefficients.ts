@@ -2,7 +2,8 @@
 // for each output, its weights and then its intercept.
 
 import { badNumber, checkKeys, checkList, isList, outOfRange } from "../data/checks.ts";
-import { outputCount } from "../kernel/data.ts";
+import { type Argument, at, inputError } from "../data/errors.ts";
+import { outputCount } from "../kernel/shape.ts";
 
 export interface Coefficients {
   /** One row for two classes, which may be given on its own; else one for each class. */
@@ -23,7 +24,7 @@ export function checkCoefficients(argument: string, value: unknown): Coefficient
   const list = checkList(`${argument}.coef`, given.coef);
   const rows = isList(list[0]) ? list : [list];
   const coef = Array.from(rows, (row, index) =>
-    checkNumbers(`${argument}.coef, row ${index}`, row, (rows[0] as number[]).length),
+    checkNumbers(at(`${argument}.coef`, { row: index }), row, (rows[0] as number[]).length),
   );
   const { intercept = coef.map(() => 0) } = given;
   return {
@@ -36,11 +37,12 @@ export function checkCoefficients(argument: string, value: unknown): Coefficient
   };
 }
 
-export function checkNumbers(argument: string, value: unknown, length: number): number[] {
+export function checkNumbers(argument: Argument, value: unknown, length: number): number[] {
   const list = checkList(argument, value);
   if (list.length !== length) throw outOfRange(argument, `${length} entries`, list.length);
   return Array.from(list, (entry, index) => {
-    if (!Number.isFinite(entry)) throw badNumber(`${argument}, entry ${index}`, "a finite number", entry);
+    if (!Number.isFinite(entry))
+      throw badNumber(at(argument, { part: `entry ${index}` }), "a finite number", entry);
     return entry as number;
   });
 }
@@ -54,8 +56,10 @@ export function flatten(
 ): Float64Array {
   const rows = outputCount(classCount);
   if (coef.length !== rows || coef[0].length !== columnCount) {
-    throw new RangeError(
-      `${argument}: expected ${rows} × ${columnCount} coefficients for ${classCount} classes and ${columnCount} columns, got ${coef.length} × ${coef[0].length}`,
+    throw inputError(
+      RangeError,
+      argument,
+      `expected ${rows} × ${columnCount} coefficients for ${classCount} classes and ${columnCount} columns, got ${coef.length} × ${coef[0].length}`,
     );
   }
   const flat = new Float64Array(rows * (columnCount + 1));
@@ -68,12 +72,12 @@ export function flatten(
 
 export function unflatten(flat: Float64Array, columnCount: number): CoefficientArrays {
   const arrays: CoefficientArrays = { coef: [], intercept: [] };
-  for (let at = 0; at < flat.length; at += columnCount + 1) {
+  for (let first = 0; first < flat.length; first += columnCount + 1) {
     const row: number[] = [];
     // Adding 0 turns −0, which JSON cannot hold, into 0.
-    for (let column = 0; column < columnCount; column++) row.push(flat[at + column] + 0);
+    for (let column = 0; column < columnCount; column++) row.push(flat[first + column] + 0);
     arrays.coef.push(row);
-    arrays.intercept.push(flat[at + columnCount] + 0);
+    arrays.intercept.push(flat[first + columnCount] + 0);
   }
   return arrays;
 }

@@ -1,23 +1,24 @@
 // A fit to rows that stream past. The first pass counts them and takes a sample; each later one must match it.
 
 import { wrongKind } from "../data/checks.ts";
+import { at, inputError } from "../data/errors.ts";
 import { compareLabels, encodeAgainst, type Label, MAX_CLASSES, tooManyClasses } from "../data/labels.ts";
 import { learnEncoding } from "../encoding/learn.ts";
 import { findCentre } from "../kernel/centre.ts";
 import type { Pace } from "../kernel/pace.ts";
 import type { Steps } from "../kernel/steps.ts";
-import { Stream, type StreamSource, takeChecksums } from "../kernel/stream.ts";
+import { StreamReducer, type StreamSource, takeChecksums } from "../kernel/stream.ts";
 import { inWorkspace, type Workspace } from "../kernel/workspace.ts";
-import { Objective } from "../solver/objective.ts";
 import { warmStart } from "./carry-over.ts";
+import { readColumnTerms } from "./column-penalties.ts";
 import { Fitted } from "./fitted.ts";
 import { encodingIfNeeded } from "./inputs.ts";
 import type { Settings } from "./options.ts";
 import { Reservoir } from "./reservoir.ts";
 import { StreamReader } from "./stream-reader.ts";
-import { Monitor, solve } from "./train.ts";
+import { Monitor, poseAndSolve } from "./train.ts";
 import { blankLabelError, checkSize, isCentred } from "./training-set.ts";
-import { refuseContinuous, type Tally, tally, Weighting } from "./weighting.ts";
+import { checkTwoClasses, refuseContinuous, type Tally, tally, Weighting } from "./weighting.ts";
 
 interface Survey extends Tally {
   /** For each class. */
@@ -61,40 +62,48 @@ function* fitPasses(
   const previous = warmStart(settings, before, { classes: weighting.classes, columnCount, encoding });
   const source = repeatedPasses(reader, survey, weighting, columnCount);
 
-  const monitor = new Monitor(weighting.countedRows, settings.onProgress);
+  const terms = readColumnTerms(settings, { columnCount, encoding });
+  const monitor = new Monitor(settings.onProgress);
   const { weights, report } = yield* inWorkspace(conditions, (workspace) => {
     // A column that is full in the sample may have gaps elsewhere, so sparse streams are not centred.
     const centre =
-      isCentred(settings) && !source.sample.rows.isSparse ? findCentre(workspace, source.sample) : undefined;
-    return solve(
-      new Objective(new Stream(workspace, source, centre), weighting.problem()),
+      isCentred(settings) && !source.sample.rows.isSparse
+        ? findCentre(workspace, source.sample.rows, source.sample.targets.weights)
+        : undefined;
+    return poseAndSolve(
+      new StreamReducer(workspace, source, centre),
+      { weighting, terms },
       settings,
       previous,
       monitor,
     );
   });
-  return new Fitted(
-    weighting.classes,
+  return new Fitted({
+    classes: weighting.classes,
     weights,
-    { ...report, passes: report.passes + (encoding && !encoding.isPlain ? 2 : 1) },
-    { weight: weighting.totalWeight },
+    report: { ...report, passes: report.passes + (encoding && !encoding.isPlain ? 2 : 1) },
+    experience: { weight: weighting.totalWeight },
     encoding,
-  );
+    needsOffset: survey.offsets !== undefined,
+  });
 }
 
 function* takeSurvey(workspace: Workspace, reader: StreamReader): Steps<Survey> {
   const found = new Map<Label, { total: number; count: number; checksum: number }>();
   const reservoir = new Reservoir();
-  let [rowCount, isFloat32] = [0, true];
+  let [rowCount, isFloat32, hasTrials] = [0, true, false];
   let blank: TypeError | undefined;
+  let offsets: Tally["offsets"];
   yield* reader.read(function* (piece, index) {
     const { rows, classes, codes } = piece;
     const [first = classes[0]] = found.keys();
     if (typeof first !== typeof classes[0])
-      throw wrongKind(`chunk ${index}, y`, `a ${typeof first}, like the labels before it`, classes[0]);
+      throw wrongKind(at("y", { chunk: index }), `a ${typeof first}, like the labels before it`, classes[0]);
     const checksums = new Uint32Array(classes.length);
-    yield* takeChecksums(workspace, { rows, codes, classCount: classes.length }, checksums);
-    const { totals, counts } = tally(piece, piece.sampleWeight);
+    yield* takeChecksums(workspace, { rows, targets: { codes, classCount: classes.length } }, checksums);
+    const { totals, counts, offsets: own } = tally(piece);
+    if (own) offsets = { centre: offsets?.centre ?? own.centre, size: (offsets?.size ?? 0) + own.size };
+    hasTrials ||= piece.minority !== undefined;
     for (const [code, label] of classes.entries()) {
       const { total = 0, count = 0, checksum = 0 } = found.get(label) ?? {};
       found.set(label, {
@@ -104,12 +113,13 @@ function* takeSurvey(workspace: Workspace, reader: StreamReader): Steps<Survey> 
       });
     }
     if (found.size > MAX_CLASSES) throw tooManyClasses("y", first);
-    blank ??= blankLabelError(`chunk ${index}, y`, piece);
+    blank ??= blankLabelError(at("y", { chunk: index }), piece);
     if (blank && found.size > 2) throw blank;
     reservoir.offer(piece);
     rowCount += rows.rowCount;
     isFloat32 &&= rows.isFloat32;
   });
+  if (hasTrials) checkTwoClasses("trials", found.size);
   const sorted = [...found].sort(([left], [right]) => compareLabels(left, right));
   const each = (name: "total" | "count" | "checksum"): number[] => sorted.map(([, sums]) => sums[name]);
   return {
@@ -118,6 +128,7 @@ function* takeSurvey(workspace: Workspace, reader: StreamReader): Steps<Survey> 
     counts: each("count"),
     checksums: each("checksum"),
     rowCount,
+    offsets,
     reservoir,
     isFloat32,
   };
@@ -136,38 +147,40 @@ function repeatedPasses(
   for (const [code, checksum] of survey.checksums.entries()) expected[weighting.newCodes[code]] += checksum;
   const sample = survey.reservoir.take(columnCount);
   const changed = (what: string): Error =>
-    new Error(
-      `chunks: expected the same rows on every pass, but a later pass had ${what}. The function must start afresh each time it is called`,
-    );
+    inputError(Error, "chunks", `expected the same rows on every pass, but a later pass had ${what}`, {
+      advice: "The function must start afresh each time it is called",
+    });
 
   return {
     rowCount,
     sample: {
       rows: sample.rows,
-      classCount,
-      ...weighting.apply(encodeAgainst("y", sample.labels, survey.classes), sample.weights),
+      targets: weighting.apply({ ...sample, codes: encodeAgainst("y", sample.labels, survey.classes) }),
     },
     *forEachPiece(use) {
       const checksums = new Uint32Array(classCount);
       const totals = survey.totals.map(() => 0);
-      let seen = 0;
+      let [seen, offsetSize] = [0, 0];
       yield* reader.read((piece) => {
-        const { rows, classes, codes, sampleWeight } = piece;
+        const { rows, classes, codes } = piece;
         seen += rows.rowCount;
         if (seen > rowCount) throw changed(`more than the first one's ${rowCount}`);
         if (survey.isFloat32 && !rows.isFloat32) throw changed("another number type");
         const surveyCodes = classes.map((label) => codeOf.get(label) ?? -1);
         if (surveyCodes.includes(-1)) throw changed("a new label");
-        for (const [code, total] of tally(piece, sampleWeight).totals.entries())
-          totals[surveyCodes[code]] += total;
+        const counted = tally(piece);
+        for (const [code, total] of counted.totals.entries()) totals[surveyCodes[code]] += total;
+        offsetSize += counted.offsets?.size ?? 0;
         for (let row = 0; row < codes.length; row++) codes[row] = surveyCodes[codes[row]];
-        return use({ rows, classCount, ...weighting.apply(codes, sampleWeight) }, checksums);
+        return use({ rows, targets: weighting.apply(piece) }, checksums);
       });
       if (seen < rowCount) throw changed(`${seen} rows, not ${rowCount}`);
       if (checksums.some((checksum, code) => checksum !== expected[code]))
         throw changed("other values or labels");
-      if (totals.some((total, code) => Math.abs(total - survey.totals[code]) > 1e-9 * total))
-        throw changed("other weights");
+      const differs = (sum: number, first = 0): boolean => Math.abs(sum - first) > 1e-9 * sum;
+      if (totals.some((total, code) => differs(total, survey.totals[code])))
+        throw changed("other weights or counts");
+      if (differs(offsetSize, survey.offsets?.size)) throw changed("other offsets");
     },
   };
 }

@@ -1,7 +1,6 @@
 import type { Label } from "../data/labels.ts";
-import type { Encoding, Filled, LeftOut } from "../encoding/encoding.ts";
-import { outputCount } from "../kernel/data.ts";
-import type { DescentMemory } from "../kernel/descent.ts";
+import { type Encoding, type Filled, featureNamesOf, type LeftOut } from "../encoding/encoding.ts";
+import { outputCount } from "../kernel/shape.ts";
 import type { Moments } from "../solver/online.ts";
 import type { Status } from "../solver/outcome.ts";
 import { type CoefficientArrays, unflatten } from "./coefficients.ts";
@@ -25,7 +24,8 @@ export interface Experience {
   /** The total weight of the rows so far. */
   weight: number;
   moments?: Moments;
-  descent?: DescentMemory;
+  /** The optimizer's running averages, and 0.9ᵗ and 0.999ᵗ after t steps. */
+  descent?: { mean: Float64Array; square: Float64Array; decays: number[] };
 }
 
 export const SCORINGS = ["logLoss", "accuracy", "auc"] as const;
@@ -39,27 +39,32 @@ export interface Selection {
   scores: number[][];
 }
 
+export interface FittedParts<L extends Label> {
+  classes: L[];
+  /** For each output, its weights and then its intercept. */
+  weights: Float64Array;
+  report: Report;
+  experience?: Experience;
+  /** Of the table that it was trained on, if that named its columns. */
+  encoding?: Encoding;
+  /** Whether it was trained with offsets, so that its scores mean nothing without them. */
+  needsOffset?: boolean;
+}
+
 /** All that a fit learns. A model swaps one of these for another, so that an error leaves the old one whole. */
 export class Fitted<L extends Label = Label> {
   readonly classes: L[];
   readonly columnCount: number;
-  /** For each output, its weights and then its intercept. */
   readonly weights: Float64Array;
   readonly report: Report;
   readonly experience: Experience | undefined;
-  /** Of the table that it was trained on, if that named its columns. */
   readonly encoding: Encoding | undefined;
+  readonly needsOffset: boolean;
   selection: Selection | undefined;
   #arrays: CoefficientArrays | undefined;
   #featureNames: readonly string[] | undefined;
 
-  constructor(
-    classes: L[],
-    weights: Float64Array,
-    report: Report,
-    experience?: Experience,
-    encoding?: Encoding,
-  ) {
+  constructor({ classes, weights, report, experience, encoding, needsOffset = false }: FittedParts<L>) {
     this.classes = Object.freeze(classes) as L[];
     this.columnCount = weights.length / outputCount(classes.length) - 1;
     // Adding 0 turns −0, which JSON cannot hold, into 0.
@@ -71,12 +76,11 @@ export class Fitted<L extends Label = Label> {
         : report;
     this.experience = experience;
     this.encoding = encoding;
+    this.needsOffset = needsOffset;
   }
 
   get featureNames(): readonly string[] {
-    this.#featureNames ??= Object.freeze(
-      this.encoding?.featureNames() ?? Array.from({ length: this.columnCount }, (_, column) => `x${column}`),
-    );
+    this.#featureNames ??= Object.freeze(featureNamesOf(this.encoding, this.columnCount));
     return this.#featureNames;
   }
 

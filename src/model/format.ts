@@ -1,6 +1,7 @@
 // The saved form of a model. docs/model-format.md describes it. Every version must stay readable.
 
 import {
+  checkBoolean,
   checkChoice,
   checkInteger,
   checkList,
@@ -13,7 +14,8 @@ import {
   outOfRange,
   wrongKind,
 } from "../data/checks.ts";
-import { checkLabel, compareLabels, type Label, MAX_CLASSES } from "../data/labels.ts";
+import { inputError } from "../data/errors.ts";
+import { checkLabel, compareLabels, type Label, MAX_CLASSES, putPositiveLast } from "../data/labels.ts";
 import { Encoding, type EncodingParts } from "../encoding/encoding.ts";
 import { loadEncoding, saveEncoding } from "../encoding/saved.ts";
 import { pairAt } from "../solver/class-prior.ts";
@@ -22,9 +24,11 @@ import type { ClassSummary, Moments } from "../solver/online.ts";
 import { checkCoefficients, checkNumbers, flatten, unflatten } from "./coefficients.ts";
 import { type Experience, Fitted, type Report, SCORINGS, type Selection } from "./fitted.ts";
 import { checkC, checkOptions, type Options, type Progress } from "./options.ts";
+import { checkTwoClasses } from "./weighting.ts";
 
 const FORMAT = "logit-wasm";
 const VERSION = 1;
+const MAY_BE_INFINITE = ["C", "batchSize", "bounds"];
 const STATUSES = ["converged", "iteration-limit", "separable", "stopped"] as const;
 
 type Saved<Value> = Value extends Float64Array
@@ -42,6 +46,7 @@ export interface SavedModel<L extends Label = Label> {
   encoding?: EncodingParts;
   coef: number[][];
   intercept: number[];
+  needsOffset?: true;
   report: Report;
   experience?: Saved<Experience>;
   selection?: Omit<Selection, "Cs"> & { Cs: (number | "Infinity")[] };
@@ -54,7 +59,14 @@ export function save<L extends Label>(options: Options, fitted: Fitted<L>): Save
   const columns = encoding?.isPlain
     ? { columnNames: encoding.columnNames }
     : { encoding: encoding && saveEncoding(encoding) };
-  const rest = toPlain({ options: kept, ...columns, report, experience, selection }) as SavedModel<L>;
+  const rest = toPlain({
+    options: kept,
+    ...columns,
+    needsOffset: fitted.needsOffset || undefined,
+    report,
+    experience,
+    selection,
+  }) as SavedModel<L>;
   const head = { format: FORMAT, version: VERSION, options: rest.options, classes: [...classes] } as const;
   return Object.assign(head, unflatten(fitted.weights, fitted.columnCount), rest);
 }
@@ -62,14 +74,18 @@ export function save<L extends Label>(options: Options, fitted: Fitted<L>): Save
 /** A deep copy that JSON can hold. It has no infinity, so that becomes text. */
 function toPlain(value: unknown): unknown {
   if (isList(value)) return Array.from(value, toPlain);
-  if (!isRecord(value)) return value === Infinity ? "Infinity" : value === 0 ? 0 : value;
+  if (!isRecord(value))
+    return value === Infinity || value === -Infinity ? String(value) : value === 0 ? 0 : value;
   return Object.fromEntries(
     Object.entries(value).flatMap(([key, part]) => (part === undefined ? [] : [[key, toPlain(part)]])),
   );
 }
 
 function fromPlain(value: unknown): unknown {
-  return value === "Infinity" ? Infinity : value;
+  if (Array.isArray(value)) return value.map(fromPlain);
+  if (isRecord(value))
+    return Object.fromEntries(Object.entries(value).map(([key, part]) => [key, fromPlain(part)]));
+  return value === "Infinity" || value === "-Infinity" ? Number(value) : value;
 }
 
 export function load(json: unknown): { options: Options; fitted: Fitted } {
@@ -78,14 +94,20 @@ export function load(json: unknown): { options: Options; fitted: Fitted } {
   if (saved.format !== FORMAT) throw wrongKind("saved model, format", `"${FORMAT}"`, saved.format);
   const version = checkInteger("saved model, version", saved.version, 1);
   if (version > VERSION) {
-    throw new RangeError(
-      `saved model: format version ${version} is newer than this release reads (${VERSION}); upgrade logit-wasm`,
+    throw inputError(
+      RangeError,
+      "saved model",
+      `format version ${version} is newer than this release reads (${VERSION}); upgrade logit-wasm`,
     );
   }
   try {
     const given = Object.entries(checkRecord("options", saved.options));
-    const options = checkOptions(Object.fromEntries(given.map(([name, value]) => [name, fromPlain(value)])));
-    const classes = readClasses(saved.classes);
+    const options = checkOptions(
+      Object.fromEntries(
+        given.map(([name, value]) => [name, MAY_BE_INFINITE.includes(name) ? fromPlain(value) : value]),
+      ),
+    );
+    const classes = readClasses(saved.classes, options.positive);
     const coefficients = checkCoefficients("model", {
       coef: saved.coef,
       intercept: checkList("intercept", saved.intercept),
@@ -100,12 +122,22 @@ export function load(json: unknown): { options: Options; fitted: Fitted } {
       saved.encoding === undefined
         ? checkColumnNames("columnNames", saved.columnNames, columnCount)
         : loadEncoding(saved.encoding, columnCount);
-    const fitted = new Fitted(classes, weights, readReport(saved.report), experience, encoding);
+    const needsOffset = checkBoolean("needsOffset", saved.needsOffset ?? false);
+    if (needsOffset) checkTwoClasses("needsOffset", classes.length);
+    const fitted = new Fitted({
+      classes,
+      weights,
+      report: readReport(saved.report),
+      experience,
+      encoding,
+      needsOffset,
+    });
     if (saved.selection !== undefined) fitted.selection = readSelection(saved.selection);
     return { options, fitted };
   } catch (cause) {
     const Kind = cause instanceof RangeError ? RangeError : TypeError;
-    throw new Kind(`saved model is damaged: ${(cause as Error).message}`, { cause });
+    const problem = `saved model is damaged: ${(cause as Error).message}`;
+    throw Object.assign(inputError(Kind, {}, problem), { cause });
   }
 }
 
@@ -127,9 +159,11 @@ function parse(text: string): unknown {
     // trim also takes off a byte-order mark.
     return JSON.parse(text.trim());
   } catch (cause) {
-    throw new TypeError(`saved model: expected JSON, got ${describe(text)} (${(cause as Error).message})`, {
-      cause,
-    });
+    throw inputError(
+      TypeError,
+      "saved model",
+      `expected JSON, got ${describe(text)} (${(cause as Error).message})`,
+    );
   }
 }
 
@@ -142,16 +176,15 @@ function amount(name: string, value: unknown): number {
   );
 }
 
-function readClasses(value: unknown): Label[] {
+function readClasses(value: unknown, positive: Label | undefined): Label[] {
   const classes = Array.from(checkList("classes", value), (label, index) =>
     checkLabel(`classes, entry ${index}`, label),
   );
   if (classes.length < 2 || classes.length > MAX_CLASSES)
     throw outOfRange("classes", `from 2 to ${MAX_CLASSES}`, classes.length);
-  const follows = (label: Label, index: number): boolean =>
-    typeof label === typeof classes[0] && compareLabels(classes[index], label) < 0;
-  if (!classes.slice(1).every(follows))
-    throw new RangeError("classes: expected distinct, sorted labels of one kind");
+  const expected = putPositiveLast([...new Set(classes)].sort(compareLabels), positive);
+  if (!classes.every((label, code) => typeof label === typeof classes[0] && label === expected[code]))
+    throw inputError(RangeError, "classes", "expected distinct, sorted labels of one kind");
   return classes;
 }
 

@@ -1,7 +1,7 @@
 // A model that was trained elsewhere, brought into this library's form without changing its probabilities.
 
 import { checkKeys, checkRecord, outOfRange } from "../data/checks.ts";
-import { encodeLabels, type Label, type Labels } from "../data/labels.ts";
+import { encodeLabels, type Label, type Labels, putPositiveLast } from "../data/labels.ts";
 import { type Coefficients, checkCoefficients } from "./coefficients.ts";
 import { Fitted } from "./fitted.ts";
 import { checkColumnNames } from "./format.ts";
@@ -13,13 +13,13 @@ export interface TrainedCoefficients<L extends Label = Label> extends Coefficien
   columnNames?: readonly string[];
 }
 
-export function fittedFrom(given: TrainedCoefficients): Fitted {
+export function fittedFrom(given: TrainedCoefficients, positive: Label | undefined): Fitted {
   // The copy lets a model of this library stand for its own coefficients.
   checkKeys("model", { ...checkRecord("model", given) }, ["coef", "intercept", "classes", "columnNames"]);
   const { coef, intercept } = checkCoefficients("model", { coef: given.coef, intercept: given.intercept });
-  const { classes, codes } = encodeLabels("model.classes", given.classes);
+  const { classes: sortedClasses, codes } = encodeLabels("model.classes", given.classes);
   const [classCount, columnCount] = [codes.length, coef[0].length];
-  if (classes.length < Math.max(2, classCount))
+  if (sortedClasses.length < Math.max(2, classCount))
     throw outOfRange("model.classes", "two or more labels, all distinct", given.classes);
   if (columnCount === 0) throw outOfRange("model.coef", "at least one column", 0);
   if (coef.length !== classCount && coef.length !== classCount - 1)
@@ -29,12 +29,13 @@ export function fittedFrom(given: TrainedCoefficients): Fitted {
       coef.length,
     );
 
-  // Each class's weights and then its intercept, in the order of the sorted classes.
+  // Each class's weights and then its intercept, in the order of `classes`.
+  const classes = putPositiveLast(sortedClasses, positive);
   const rows = coef.map((row, index) => [...row, intercept[index]]);
   if (coef.length < classCount) rows.unshift(rows[0].map(() => 0));
-  const sorted = classes.map((_, code) => rows[codes.indexOf(code)]);
+  const sorted = classes.map((label) => rows[codes.indexOf(sortedClasses.indexOf(label))]);
   const outputs = classCount === 2 ? [sorted[1].map((weight, column) => weight - sorted[0][column])] : sorted;
   const report = { status: "stopped" as const, iterations: 0, passes: 0, objective: 0, history: [] };
   const encoding = checkColumnNames("model.columnNames", given.columnNames, columnCount);
-  return new Fitted(classes, Float64Array.from(outputs.flat()), report, undefined, encoding);
+  return new Fitted({ classes, weights: Float64Array.from(outputs.flat()), report, encoding });
 }

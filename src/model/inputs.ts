@@ -3,10 +3,10 @@
 import { outOfRange, wrongKind } from "../data/checks.ts";
 import { type Argument, at } from "../data/errors.ts";
 import { asTable, type NamedTable, OwnTable } from "../data/foreign.ts";
+import { type RowOptions, readRowWeights } from "../data/outcomes.ts";
 import { isRecords, recordsTable } from "../data/records.ts";
 import { type Rows, readMatrix } from "../data/rows.ts";
 import { asksForEncoding } from "../data/table-rows.ts";
-import { checkSampleWeight } from "../data/weights.ts";
 import { encodeTable } from "../encoding/encode.ts";
 import type { Encoding } from "../encoding/encoding.ts";
 import { learnEncoding } from "../encoding/learn.ts";
@@ -82,20 +82,20 @@ export function* encodingIfNeeded<Result>(
 
 /** Runs a first fit, giving it `X` and the encoding that `X` turns out to need. */
 export function withEncoding<Result>(
-  { X, sampleWeight }: { X: unknown; sampleWeight: unknown },
+  { X, options }: { X: unknown; options: RowOptions },
   settings: Settings,
   pace: Pace | undefined,
   run: (X: unknown, encoding?: Encoding) => Steps<Result>,
 ): Steps<Result> {
   // No generator is written inline here: V8 makes a new prototype for each, which a loop of small fits piles up.
   return encodingIfNeeded(isAlwaysEncoded(X) || !!settings.categorical?.length, (encodes) =>
-    encodes ? learnAndRun(X, sampleWeight, settings, pace, run) : run(X),
+    encodes ? learnAndRun(X, options, settings, pace, run) : run(X),
   );
 }
 
 function* learnAndRun<Result>(
   X: unknown,
-  sampleWeight: unknown,
+  options: RowOptions,
   settings: Settings,
   pace: Pace | undefined,
   run: (X: unknown, encoding: Encoding) => Steps<Result>,
@@ -103,7 +103,7 @@ function* learnAndRun<Result>(
   const table = readTable("X", X);
   if (!table) throw needsNames("X", X);
   if (table.rowCount === 0) throw outOfRange("X", "at least one row", 0);
-  const batch = { argument: "X", table, weights: checkSampleWeight(sampleWeight, table.rowCount) };
+  const batch = { argument: "X", table, weights: readRowWeights(options, table.rowCount) };
   const encoding = yield* learnEncoding(
     { forEach: (use) => use(batch), mostNumbers: Infinity, pace },
     settings,

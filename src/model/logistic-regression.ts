@@ -1,5 +1,6 @@
 import { checkCallbackKeys, checkKeys, type TypedArray } from "../data/checks.ts";
 import type { Label, LabelSource } from "../data/labels.ts";
+import { ROW_OPTIONS } from "../data/outcomes.ts";
 import type { Matrix } from "../data/rows.ts";
 import type { Pace } from "../kernel/pace.ts";
 import { runAsync, runToEnd, type Steps } from "../kernel/steps.ts";
@@ -35,7 +36,8 @@ export class LogisticRegression<L extends Label = Label> extends Classifier<L> {
     model: TrainedCoefficients<L>,
     options: Options = {},
   ): LogisticRegression<Kind<L>> {
-    return new LogisticRegression<Kind<L>>(options).adopt(fittedFrom(model as TrainedCoefficients));
+    const made = new LogisticRegression<Kind<L>>(options);
+    return made.adopt(fittedFrom(model as TrainedCoefficients, made.settings.positive));
   }
 
   /** @internal A model for a fit that was made elsewhere. */
@@ -47,7 +49,7 @@ export class LogisticRegression<L extends Label = Label> extends Classifier<L> {
   fit(X: Matrix, y: TypedArray, options?: FitOptions): LogisticRegression<number>;
   fit<Y extends L>(X: Matrix, y: LabelSource<Y>, options?: FitOptions): LogisticRegression<Kind<Y>>;
   fit(X: Matrix, y: LabelSource, options: FitOptions = {}): unknown {
-    checkKeys("fit options", options, ["sampleWeight"], OPTION_NAMES);
+    checkKeys("fit options", options, ROW_OPTIONS, OPTION_NAMES);
     return this.#finish(this.beginFit(), runToEnd(this.#train(X, y, options)));
   }
 
@@ -63,7 +65,7 @@ export class LogisticRegression<L extends Label = Label> extends Classifier<L> {
     options?: FitOptions & AsyncOptions,
   ): Promise<LogisticRegression<Kind<Y>>>;
   async fitAsync(X: Matrix, y: LabelSource, options: FitOptions & AsyncOptions = {}): Promise<unknown> {
-    const pace = startPace("fitAsync options", options, ["sampleWeight"]);
+    const pace = startPace("fitAsync options", options, ROW_OPTIONS);
     return this.#finish(this.beginFit(), await runAsync(this.#train(X, y, options, pace), pace));
   }
 
@@ -85,7 +87,7 @@ export class LogisticRegression<L extends Label = Label> extends Classifier<L> {
     y: LabelSource<Y>,
     options: PartialFitOptions<Y> = {},
   ): LogisticRegression<Kind<Y>> {
-    checkKeys("partialFit options", options, ["classes", "sampleWeight"], OPTION_NAMES);
+    checkKeys("partialFit options", options, ["classes", ...ROW_OPTIONS], OPTION_NAMES);
     const turn = this.beginFit();
     return this.adopt(
       runToEnd(fitBatch<L>(X, y, options as PartialFitOptions<L>, this.settings, this.fitted)),
@@ -93,10 +95,10 @@ export class LogisticRegression<L extends Label = Label> extends Classifier<L> {
     ) as unknown as LogisticRegression<Kind<Y>>;
   }
 
-  #train(X: unknown, y: unknown, { sampleWeight }: FitOptions, pace?: Pace): Steps<Fitted> {
+  #train(X: unknown, y: unknown, options: FitOptions, pace?: Pace): Steps<Fitted> {
     const { settings } = this;
-    return withEncoding({ X, sampleWeight }, settings, pace, (rows, encoding) => {
-      const set = new TrainingSet(rows, y, sampleWeight, settings, { encoding });
+    return withEncoding({ X, options }, settings, pace, (rows, encoding) => {
+      const set = new TrainingSet(rows, y, options, settings, { encoding });
       return train(set, settings, { threads: settings.threads, pace }, warmStart(settings, this.fitted, set));
     });
   }

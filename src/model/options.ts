@@ -11,18 +11,19 @@ import {
   wrongKind,
 } from "../data/checks.ts";
 import { type Argument, at, inputError } from "../data/errors.ts";
-import type { Label } from "../data/labels.ts";
+import { checkLabel, type Label } from "../data/labels.ts";
 import { DEFAULT_SEED } from "../data/random.ts";
-import type { OptimizerName } from "../kernel/descent.ts";
 import { Pace } from "../kernel/pace.ts";
+import type { OptimizerName } from "../kernel/requests.ts";
 import { type Coefficients, checkCoefficients } from "./coefficients.ts";
+import { type ByFeature, checkBounds, checkPenaltyFactor, type Interval } from "./column-penalties.ts";
 
 export interface Progress {
   /** The iteration or epoch just finished, from 1. */
   iteration: number;
   /** The objective: summed cross-entropy plus the penalty. */
   loss: number;
-  /** The share of training rows that the weights misclassify. */
+  /** The share of the training rows, by weight, that are misclassified. */
   errorRate: number;
 }
 
@@ -33,6 +34,14 @@ export interface Options {
   C?: number;
   /** 0 (the default) is ridge, 1 is lasso, and between is elastic net. */
   l1Ratio?: number;
+  /** Penalise each coefficient times its column's standard deviation. `coef` stays in the columns' own units. Default false. */
+  standardize?: boolean;
+  /** Multiplies the penalty: one number for each feature, or by name, the rest being 1. 0 is unpenalised. */
+  penaltyFactor?: ByFeature<number>;
+  /** `[lower, upper]`: one for all coefficients, one for each feature, or by name. */
+  bounds?: Interval | ByFeature<Interval>;
+  /** The positive one of two labels. It becomes `classes[1]`. */
+  positive?: Label;
   /** Default true. */
   fitIntercept?: boolean;
   /** `"balanced"`, or weights by label. Labels left out weigh 1. */
@@ -69,7 +78,15 @@ export interface Options {
   optimizer?: OptimizerName;
 }
 
-type Unset = "classWeight" | "categorical" | "threads" | "onProgress" | "learningRate";
+type Unset =
+  | "penaltyFactor"
+  | "bounds"
+  | "positive"
+  | "classWeight"
+  | "categorical"
+  | "threads"
+  | "onProgress"
+  | "learningRate";
 export type Settings = Required<Omit<Options, Unset>> & Pick<Options, Unset>;
 
 const isPositive = (value: number): boolean => value > 0 && value < Infinity;
@@ -78,6 +95,10 @@ const CHECKS: { [Name in keyof Options]-?: (name: string, value: unknown) => Opt
   C: checkC,
   l1Ratio: (name, value) =>
     checkNumber(name, value, "a number from 0 to 1", (ratio) => ratio >= 0 && ratio <= 1),
+  standardize: checkBoolean,
+  penaltyFactor: checkPenaltyFactor,
+  bounds: checkBounds,
+  positive: checkLabel,
   fitIntercept: checkBoolean,
   classWeight: checkClassWeight,
   categorical: checkNames,
@@ -126,6 +147,7 @@ export function withDefaults(options: Options): Settings {
   return {
     C: 1,
     l1Ratio: 0,
+    standardize: false,
     fitIntercept: true,
     threshold: 0.5,
     solver: "auto",
@@ -147,7 +169,11 @@ export function checkC(name: Argument, value: unknown): number {
 }
 
 /** Checks the options of an asynchronous call, which may hold a signal and the `others`. */
-export function startPace(argument: string, options: { signal?: AbortSignal }, others: string[]): Pace {
+export function startPace(
+  argument: string,
+  options: { signal?: AbortSignal },
+  others: readonly string[],
+): Pace {
   checkKeys(argument, options, ["signal", ...others], OPTION_NAMES);
   const { signal } = options;
   if (signal !== undefined && typeof signal?.throwIfAborted !== "function")

@@ -1,35 +1,35 @@
 // One batch of online learning.
 
 import { checkList, outOfRange } from "../data/checks.ts";
+import { inputError } from "../data/errors.ts";
 import { OwnTable } from "../data/foreign.ts";
-import { encodeLabels, type Label, type Labels, listLabels } from "../data/labels.ts";
+import { encodeLabels, type Label, type Labels, listLabels, putPositiveLast } from "../data/labels.ts";
 import { readList } from "../data/lists.ts";
+import { type RowOptions, readRowWeights } from "../data/outcomes.ts";
 import { Random } from "../data/random.ts";
-import { checkSampleWeight } from "../data/weights.ts";
 import type { Encoding } from "../encoding/encoding.ts";
 import { extendEncoding } from "../encoding/extend.ts";
 import { findCentre } from "../kernel/centre.ts";
-import { Chunks } from "../kernel/chunks.ts";
+import type { Reducer } from "../kernel/reducer.ts";
+import { SumLevel } from "../kernel/requests.ts";
 import type { Steps } from "../kernel/steps.ts";
-import { SumLevel } from "../kernel/sums.ts";
 import { inWorkspace, type Vector, type Workspace } from "../kernel/workspace.ts";
-import { Objective, type Problem } from "../solver/objective.ts";
+import { divergenceError, startDescent } from "../solver/descent.ts";
+import { Objective } from "../solver/objective.ts";
 import { type Batch, isOffCentre, learnBatch, type Moments } from "../solver/online.ts";
-import { Point } from "../solver/point.ts";
-import { divergenceError, startDescent } from "../solver/sgd.ts";
+import type { Point } from "../solver/point.ts";
 import { hasClasses, reencode } from "./carry-over.ts";
 import { summarise } from "./class-summary.ts";
 import { type Experience, Fitted } from "./fitted.ts";
 import { readTable, withEncoding } from "./inputs.ts";
 import type { Settings } from "./options.ts";
-import { initialWeights, Monitor, mixedOrder } from "./train.ts";
+import { checkOffsetGiven } from "./predict.ts";
+import { initialWeights, Monitor, mixedOrder, pose } from "./train.ts";
 import { isCentred, TrainingSet } from "./training-set.ts";
-import type { Targets } from "./weighting.ts";
 
-export interface PartialFitOptions<L extends Label = Label> {
+export interface PartialFitOptions<L extends Label = Label> extends RowOptions {
   /** Every label that will ever occur. Needed on the first call, unless its batch has them all. */
   classes?: Labels<L>;
-  sampleWeight?: ArrayLike<number>;
 }
 
 export function* fitBatch<L extends Label>(
@@ -42,19 +42,35 @@ export function* fitBatch<L extends Label>(
   if (settings.classWeight === "balanced") {
     throw outOfRange("classWeight", "weights by label, since partialFit cannot know the balance", "balanced");
   }
-  const classes = settleClasses(options.classes, before);
-  if (!classes && encodeLabels("y", readList("y", y) as Labels).classes.length === 1)
-    throw new RangeError("classes: expected every label that will occur, since the first batch has only one");
-  const { sampleWeight } = options;
+  if (settings.standardize)
+    throw inputError(
+      RangeError,
+      "standardize",
+      "expected false, since partialFit cannot know the columns' deviations, got true",
+    );
+  checkOffsetGiven(before?.needsOffset, options);
+  const classes = settleClasses(options.classes, before, settings.positive);
+  if (
+    !classes &&
+    options.trials === undefined &&
+    encodeLabels("y", readList("y", y) as Labels).classes.length === 1
+  )
+    throw inputError(
+      RangeError,
+      "classes",
+      "expected every label that will occur, since the first batch has only one",
+    );
+  // At a mean of 1 in each batch, a lone row's weight would do nothing to a step of descent.
+  const weightScale = settings.learningRate === undefined ? undefined : 1;
   const learnFrom = (rows: unknown, encoding?: Encoding, known?: Fitted<L>): Steps<Fitted<L>> => {
     const shape = { classes, columnCount: known?.columnCount, encoding };
-    return takeBatch(new TrainingSet(rows, y, sampleWeight, settings, shape), settings, known);
+    return takeBatch(new TrainingSet(rows, y, options, settings, shape, weightScale), settings, known);
   };
-  if (!before) return yield* withEncoding({ X, sampleWeight }, settings, undefined, learnFrom);
+  if (!before) return yield* withEncoding({ X, options }, settings, undefined, learnFrom);
   const { encoding } = before;
   const table = encoding && !encoding.isPlain && readTable("X", X, encoding.columnNames);
   if (!table) return yield* learnFrom(X, encoding, before);
-  const weights = checkSampleWeight(sampleWeight, table.rowCount);
+  const weights = readRowWeights(options, table.rowCount);
   const extended = extendEncoding({ argument: "X", table, weights }, encoding);
   return yield* learnFrom(new OwnTable(table), extended, reencode(before, extended));
 }
@@ -88,30 +104,37 @@ function* takeBatch<L extends Label>(
   const iteration = isFirst ? 1 : before.report.iterations + 1;
   const weight = (before ? (before.experience?.weight ?? totalWeight) : 0) + totalWeight;
   const turn = { set, settings, before, iteration, weight };
-  const learn = hasRate ? prepareEpoch(turn) : yield* prepareExactStep(turn);
+  const learn: Learn = hasRate ? (workspace) => runEpoch(workspace, turn) : yield* prepareExactStep(turn);
   return yield* inWorkspace(settings, (workspace) => toFitted(set, turn, learn(workspace)));
 }
 
 function* toFitted<L extends Label>(
   set: TrainingSet<L>,
-  { settings, iteration }: Turn,
+  { settings, iteration, before }: Turn,
   learning: Steps<Learned>,
 ): Steps<Fitted<L>> {
   const { objective, point, weights, experience } = yield* learning;
-  const monitor = new Monitor(set.weighting.countedRows, settings.onProgress);
+  const monitor = new Monitor(settings.onProgress);
   monitor.note(iteration, objective, point);
   const { history } = monitor;
   const report = {
     status: "stopped" as const,
     iterations: iteration,
-    passes: Math.ceil(objective.data.passes),
+    passes: Math.ceil(objective.rows.passes),
     objective: history[0].loss,
     history,
   };
-  return new Fitted(set.classes, weights, report, experience, set.encoding);
+  return new Fitted({
+    classes: set.classes,
+    weights,
+    report,
+    experience,
+    encoding: set.encoding,
+    needsOffset: before?.needsOffset || set.targets.offsets !== undefined,
+  });
 }
 
-// The two preparations change the batch in place, so they stay outside a workspace, whose work may be run again.
+// The preparation changes the batch in place, so it stays outside a workspace, whose work may be run again.
 type Learn = (workspace: Workspace) => Steps<Learned>;
 
 function* prepareExactStep(turn: Turn): Steps<Learn> {
@@ -136,12 +159,23 @@ function* stepExactly(
 ): Steps<Learned> {
   const { set, settings, before, iteration, weight } = turn;
   const share = shareOf(turn);
-  const data = loadBatch(workspace, turn, known);
+  const { rows, problem } = yield* pose(
+    loadBatch(workspace, turn, known),
+    set.weighting,
+    set.terms,
+    settings,
+  );
   function* stepFrom(start: Float64Array | undefined, sorted?: Batch["sorted"]): Steps<Step> {
-    const objective = new Objective(data, set.weighting.problem(settings.C / (sorted?.share ?? share)));
+    const objective = new Objective(rows, problem(settings.C / (sorted?.share ?? share)));
     const weights = start?.slice() ?? new Float64Array(objective.outputCount * (set.columnCount + 1));
     const moments = { ...known, means: known.means.slice(), spreads: known.spreads.slice() };
-    const batch = { columns: set.columns, share, count: iteration, sorted };
+    const batch = {
+      columns: set.columns,
+      terms: { ...objective.problem.penalty, ...set.allTerms },
+      share,
+      count: iteration,
+      sorted,
+    };
     return { objective, point: yield* learnBatch(objective, weights, moments, batch), weights, moments };
   }
   // The quadratic runs on beside the summary, so that a stream that only looked sorted loses nothing.
@@ -154,32 +188,30 @@ function* stepExactly(
   return { objective, point, weights, experience: { weight, moments } };
 }
 
-function prepareEpoch(turn: Turn): Learn {
-  const { set, settings } = turn;
-  const problem = unscale(set.weighting.problem(settings.C / shareOf(turn)), set.targets);
-  return (workspace) => runEpoch(new Objective(loadBatch(workspace, turn), problem), turn);
-}
-
-function* runEpoch(objective: Objective, turn: Turn): Steps<Learned> {
+function* runEpoch(workspace: Workspace, turn: Turn): Steps<Learned> {
   const { set, settings, before, weight } = turn;
-  const descent = startDescent(objective, settings, 1 / objective.rowCount);
-  const point = new Point(objective);
-  objective.setUncentred(descent.weights, before?.weights ?? initialWeights(objective, settings));
-  if (before?.experience?.descent) descent.memory = before.experience.descent;
-  yield* descent.runEpoch(
-    objective.data,
-    objective.rows,
-    settings.batchSize,
-    settings.shuffle ? new Random(seedOf(turn)) : undefined,
-  );
-  point.model.set(descent.weights);
+  const { rows, problem } = yield* pose(loadBatch(workspace, turn), set.weighting, set.terms, settings);
+  const objective = new Objective(rows, problem(settings.C / shareOf(turn)));
+  const state = startDescent(objective, settings, 1 / rows.rowCount);
+  const point = objective.newPoint();
+  objective.setStart(state.weights, before?.weights ?? initialWeights(objective, settings));
+  const known = before?.experience?.descent;
+  if (known) {
+    state.mean.set(known.mean);
+    state.square.set(known.square);
+    state.decays = known.decays;
+  }
+  const random = settings.shuffle ? new Random(seedOf(turn)) : undefined;
+  yield* rows.reduce({ kind: "epoch", state, batchSize: settings.batchSize, random });
+  point.model.set(state.weights);
   yield* objective.evaluate(point, SumLevel.Loss);
   if (!Number.isFinite(point.value)) {
     set.rows.checkCells();
     throw divergenceError(settings.learningRate as number, `the loss diverged to ${point.value}`);
   }
   const experience: Experience = { weight };
-  if (settings.optimizer !== "plain") experience.descent = descent.memory;
+  if (settings.optimizer !== "plain")
+    experience.descent = { mean: state.mean.slice(), square: state.square.slice(), decays: state.decays };
   return { objective, point, weights: objective.toUncentred(point.model), experience };
 }
 
@@ -191,13 +223,12 @@ function seedOf({ settings, iteration }: Turn): number {
   return settings.seed + iteration;
 }
 
-function loadBatch(workspace: Workspace, turn: Turn, known?: Moments): Chunks {
+function loadBatch(workspace: Workspace, turn: Turn, known?: Moments): Reducer {
   const { set, settings } = turn;
   const order = mixedOrder(set.rows.rowCount, { ...settings, seed: seedOf(turn) });
-  const source = { rows: set.rows, classCount: set.classes.length, ...set.targets, order };
-  const centre = isCentred(settings) ? findCentre(workspace, source) : undefined;
+  const centre = isCentred(settings) ? findCentre(workspace, set.rows, set.targets.weights) : undefined;
   if (centre && known && known.total > 0) centreOnPast(centre, known, set);
-  return new Chunks(workspace, source, { centre });
+  return set.load(workspace, { centre, order });
 }
 
 /** The prior is diagonal around the earlier rows' centre. Around a small batch's own, its fit would crawl. */
@@ -211,30 +242,20 @@ function centreOnPast(centre: Vector, moments: Moments, { rows, columns }: Train
   }
 }
 
-/** Restores the user's own weights, in place. At a mean of 1 in each batch, a lone row's weight would do nothing. */
-function unscale(problem: Problem, { weights }: Targets): Problem {
-  if (!weights) return problem;
-  const { weightScale, ridge, lasso, classTotals } = problem;
-  for (let row = 0; row < weights.length; row++) weights[row] *= weightScale;
-  return {
-    ...problem,
-    classTotals: classTotals.map((total) => total * weightScale),
-    weightScale: 1,
-    ridge: ridge * weightScale,
-    lasso: lasso * weightScale,
-  };
-}
-
 function settleClasses<L extends Label>(
   given: Labels<L> | undefined,
   before: Fitted<L> | undefined,
+  positive: Label | undefined,
 ): L[] | undefined {
   if (given === undefined) return before?.classes;
-  const { classes } = encodeLabels("classes", checkList("classes", given) as Labels<L>);
-  if (classes.length < 2) throw outOfRange("classes", "at least two labels", classes.length);
+  const { classes: sorted } = encodeLabels("classes", checkList("classes", given) as Labels<L>);
+  if (sorted.length < 2) throw outOfRange("classes", "at least two labels", sorted.length);
+  const classes = putPositiveLast(sorted, positive);
   if (before && !hasClasses(before, classes)) {
-    throw new RangeError(
-      `classes: expected ${listLabels(before.classes)}, as before, got ${listLabels(classes)}`,
+    throw inputError(
+      RangeError,
+      "classes",
+      `expected ${listLabels(before.classes)}, as before, got ${listLabels(classes)}`,
     );
   }
   return classes;

@@ -1,24 +1,33 @@
 // Shapes the kernel's predictions as the contract promises: rows for rows, flat for flat, and always a copy.
 
+import { inputError } from "../data/errors.ts";
 import type { Label } from "../data/labels.ts";
 import type { FlatMatrix } from "../data/matrix.ts";
+import { type OffsetOptions, readOffsets } from "../data/outcomes.ts";
 import type { Rows } from "../data/rows.ts";
-import { Prediction, predictionWidth, predictRows, type Receiver } from "../kernel/predict.ts";
+import { predictRows, type Receiver } from "../kernel/predict.ts";
+import { Prediction, predictionWidth } from "../kernel/requests.ts";
 import { runToEnd } from "../kernel/steps.ts";
 import { inWorkspace } from "../kernel/workspace.ts";
 import { selectColumns } from "./coefficients.ts";
 import type { Fitted } from "./fitted.ts";
 import { readRows } from "./inputs.ts";
 import type { Settings } from "./options.ts";
+import { checkTwoClasses } from "./weighting.ts";
 
 export { Prediction };
 
-export function predictLabels<L extends Label>(fitted: Fitted<L>, settings: Settings, X: unknown): L[] {
+export function predictLabels<L extends Label>(
+  fitted: Fitted<L>,
+  settings: Settings,
+  X: unknown,
+  options: OffsetOptions,
+): L[] {
   const rows = readRows("X", X, fitted);
   // Reading a frozen array is slow.
   const classes = [...fitted.classes];
   const labels = new Array<L>(rows.rowCount);
-  run(fitted, settings, rows, Prediction.ClassIndex, (values, start, firstRow, rowCount) => {
+  run(fitted, settings, rows, options, Prediction.ClassIndex, (values, start, firstRow, rowCount) => {
     for (let row = 0; row < rowCount; row++) labels[firstRow + row] = classes[values[start + row] | 0];
   });
   return labels;
@@ -28,13 +37,14 @@ export function predictMatrix(
   fitted: Fitted<Label>,
   settings: Settings,
   X: unknown,
+  options: OffsetOptions,
   kind: Prediction,
 ): number[][] | FlatMatrix<Float64Array> {
   const rows = readRows("X", X, fitted);
   const cols = predictionWidth(kind, fitted.classes.length);
   if (!Array.isArray(X)) {
     const data = new Float64Array(rows.rowCount * cols);
-    run(fitted, settings, rows, kind, (values, start, firstRow, rowCount) => {
+    run(fitted, settings, rows, options, kind, (values, start, firstRow, rowCount) => {
       // A view of a few numbers costs more than copying them.
       if (rowCount > 4) data.set(values.subarray(start, start + rowCount * cols), firstRow * cols);
       else
@@ -44,7 +54,7 @@ export function predictMatrix(
     return { data, rows: rows.rowCount, cols };
   }
   const result = new Array<number[]>(rows.rowCount);
-  run(fitted, settings, rows, kind, (values, start, firstRow, rowCount) => {
+  run(fitted, settings, rows, options, kind, (values, start, firstRow, rowCount) => {
     for (let index = 0; index < rowCount; index++) {
       const row = new Array<number>(cols);
       for (let column = 0; column < cols; column++) row[column] = values[start + index * cols + column];
@@ -55,18 +65,35 @@ export function predictMatrix(
 }
 
 function run(
-  { weights, classes, columnCount }: Fitted,
+  { weights, classes, columnCount, needsOffset }: Fitted,
   settings: Settings,
   rows: Rows,
+  options: OffsetOptions,
   kind: Prediction,
   receive: Receiver,
 ): void {
+  checkOffsetGiven(needsOffset, options);
+  if (options.offset !== undefined) checkTwoClasses("offset", classes.length);
   // A few sparse rows need only a few of the weights.
   const columns = rows.isSparse && rows.values.length < columnCount / 8 ? rows.separateEntries() : undefined;
   const predictor = {
     weights: columns ? selectColumns(weights, columnCount, columns) : weights,
     classCount: classes.length,
     threshold: settings.threshold,
+    offsets: options.offset === undefined ? undefined : readOffsets(options, rows.rowCount),
   };
   runToEnd(inWorkspace(settings, (workspace) => predictRows(workspace, predictor, rows, kind, receive)));
+}
+
+export function checkOffsetGiven(needsOffset: boolean | undefined, { offset }: OffsetOptions): void {
+  if (needsOffset && offset === undefined)
+    throw inputError(
+      TypeError,
+      "offset",
+      "expected each row's known log odds, as the model was fitted with them",
+      {
+        code: "needs-offset",
+        advice: "For rows that have none, pass offset: 0",
+      },
+    );
 }

@@ -1,5 +1,7 @@
 // An assignment such as `model.threshold = 0.2` would change nothing, and so would one to a getter outside strict mode.
 
+import { inputError } from "../data/errors.ts";
+
 const guarded = new WeakSet<object>();
 
 /**
@@ -15,7 +17,7 @@ export function refuseAssignments(prototype: object, options: readonly string[])
     Object.defineProperty(prototype, name, {
       configurable: true,
       set() {
-        throw new TypeError(`model.${name}: it cannot be assigned; ${advice}`);
+        throw inputError(TypeError, `model.${name}`, `it cannot be assigned; ${advice}`);
       },
     });
   }

@@ -10,6 +10,14 @@ const MOST_BYTES = 24 * 2 ** 20;
 /** What a row costs beside its entries, here and in the kernel. */
 const BYTES_AROUND_A_ROW = 250;
 
+/** The numbers beside a row, and what each is for rows that lack it. */
+const LINES = [
+  ["weights", 1],
+  ["minority", 0],
+  ["offsets", 0],
+] as const;
+type Line = (typeof LINES)[number][0];
+
 export class Reservoir {
   readonly #random = new Random(0);
   readonly #seen = new Set<Label>();
@@ -17,13 +25,17 @@ export class Reservoir {
   /** For each kept row. Its entries begin where those of the row before it end. */
   readonly #draws: number[] = [];
   readonly #labels: Label[] = [];
-  readonly #weights: number[] = [];
+  readonly #lines: Partial<Record<Line, number[]>> = {};
   readonly #starts = [0];
   /** The kept rows' entries, end to end. Float32 for as long as every row has been. */
   #values: FloatArray = new Float32Array(0);
   #indices: Int32Array | undefined;
 
-  offer({ rows, classes, codes, sampleWeight }: Piece): void {
+  offer({ rows, classes, codes, ...lines }: Piece): void {
+    for (const [name, usual] of LINES) if (lines[name]) this.#lines[name] ??= this.#draws.map(() => usual);
+    const kept = LINES.flatMap(([name, usual]) =>
+      this.#lines[name] ? [{ from: lines[name], to: this.#lines[name], usual }] : [],
+    );
     // The first row of each class stays for good, however rare the class.
     const isNew = classes.map((label) => !this.#seen.has(label));
     for (const label of classes) this.#seen.add(label);
@@ -49,7 +61,7 @@ export class Reservoir {
       starts.push(end);
       this.#draws.push(draw);
       this.#labels.push(classes[codes[row]]);
-      this.#weights.push(sampleWeight?.[row] ?? 1);
+      for (const { from, to, usual } of kept) to.push(from ? from[row] : usual);
       if (end * entryBytes + this.#draws.length * BYTES_AROUND_A_ROW <= MOST_BYTES || draw === 0) continue;
       this.#copyRun(rows, runFirst, runCount);
       runCount = 0;
@@ -59,12 +71,13 @@ export class Reservoir {
   }
 
   /** The sample as one matrix. */
-  take(cols: number): { rows: Rows; labels: Label[]; weights: Float64Array } {
+  take(cols: number): { rows: Rows; labels: Label[] } & Pick<Piece, Line> {
     const [indptr, rows] = [new Uint32Array(this.#starts), this.#draws.length];
     const values = this.#values.subarray(0, indptr[rows]);
     const indices = this.#indices?.subarray(0, indptr[rows]);
     const X = indices ? { values, indices, indptr, rows, cols } : { data: values, rows, cols };
-    return { rows: readMatrix("X", X), labels: this.#labels, weights: new Float64Array(this.#weights) };
+    const lines = Object.entries(this.#lines).map(([name, line]) => [name, new Float64Array(line)]);
+    return { rows: readMatrix("X", X), labels: this.#labels, ...Object.fromEntries(lines) };
   }
 
   /** Copies in the entries of the last `count` rows that were kept. */
@@ -93,16 +106,14 @@ export class Reservoir {
   #thin(): void {
     this.#bar *= 0.7;
     const starts = this.#starts;
-    const lists: unknown[][] = [this.#draws, this.#labels, this.#weights];
+    const lists: unknown[][] = [this.#draws, this.#labels, ...Object.values(this.#lines)];
     let kept = 0;
     for (let row = 0; row < this.#draws.length; row++) {
       if (this.#draws[row] >= this.#bar) continue;
       const [from, end] = [starts[row], starts[row + 1]];
       this.#values.copyWithin(starts[kept], from, end);
       this.#indices?.copyWithin(starts[kept], from, end);
-      this.#draws[kept] = this.#draws[row];
-      this.#labels[kept] = this.#labels[row];
-      this.#weights[kept] = this.#weights[row];
+      for (const list of lists) list[kept] = list[row];
       starts[kept + 1] = starts[kept] + end - from;
       kept++;
     }

@@ -2,41 +2,38 @@
 
 import { checkKeys, isRecord, outOfRange, wrongKind } from "../data/checks.ts";
 import { at, inputError, type Place } from "../data/errors.ts";
+import type { Label, LabelSource } from "../data/labels.ts";
 import {
-  type EncodedLabels,
-  encodeLabels,
-  type Label,
-  type LabelSource,
-  type Labels,
-} from "../data/labels.ts";
-import { readList } from "../data/lists.ts";
+  type Outcomes,
+  ROW_OPTIONS,
+  type RowOptions,
+  readOutcomes,
+  readRowWeights,
+} from "../data/outcomes.ts";
 import { type Matrix, namesOf, type Rows } from "../data/rows.ts";
 import { asksForEncoding } from "../data/table-rows.ts";
-import { readWeights } from "../data/weights.ts";
 import { Encoding } from "../encoding/encoding.ts";
 import type { Batch } from "../encoding/learn.ts";
 import type { Pace } from "../kernel/pace.ts";
 import type { Steps } from "../kernel/steps.ts";
 import { isAlwaysEncoded, needsNames, readRows, readTable } from "./inputs.ts";
 
-export interface StreamChunk<L extends Label = Label> {
+export interface StreamChunk<L extends Label = Label> extends RowOptions {
   X: Matrix;
   y: LabelSource<L>;
-  sampleWeight?: ArrayLike<number>;
 }
 
 type Chunks<L extends Label> = Iterable<StreamChunk<L>> | AsyncIterable<StreamChunk<L>>;
 /** Called once for each pass. It must yield the same rows every time, in any order. */
 export type ChunkFactory<L extends Label = Label> = () => Chunks<L> | PromiseLike<Chunks<L>>;
 
-export interface Piece extends EncodedLabels {
+export interface Piece extends Outcomes {
   rows: Rows;
-  sampleWeight: Float64Array | undefined;
 }
 
 export class StreamReader {
   /** The form of the first rows, which all others must share. */
-  form: { columnCount: number; isSparse: boolean } | undefined;
+  form: { columnCount: number; isSparse: boolean; hasOffsets: boolean } | undefined;
   /** Learned beforehand, or else the names of the first table, by which later tables are read. */
   encoding: Encoding | undefined;
   readonly #open: () => unknown;
@@ -63,7 +60,7 @@ export class StreamReader {
     return this.#pass(function* (chunk, place) {
       const argument = at("X", place);
       const table = readTable(argument, chunk.X);
-      if (table) yield* use({ argument, table, weights: weightsOf(chunk, place, table.rowCount) });
+      if (table) yield* use({ argument, table, weights: readRowWeights(chunk, table.rowCount, place) });
       else if (readRows(argument, chunk.X).rowCount > 0) throw needsNames(argument, chunk.X);
     });
   }
@@ -81,7 +78,7 @@ export class StreamReader {
         const { done, value } = yield* pace.waitFor(iterator.next());
         if (done) return;
         if (!isRecord(value)) throw wrongKind({ chunk: index }, "{ X, y }", value);
-        checkKeys({ chunk: index }, value, ["X", "y", "sampleWeight"]);
+        checkKeys({ chunk: index }, value, ["X", "y", ...ROW_OPTIONS]);
         yield* use(value, { chunk: index }, index);
       }
     } catch (error) {
@@ -100,8 +97,18 @@ export class StreamReader {
     const rows = readRows(at("X", place), chunk.X, { encoding: this.encoding });
     if (rows.rowCount > 0) {
       this.encoding ??= Encoding.plain(namesOf(rows));
-      this.form ??= { columnCount: rows.columnCount, isSparse: rows.isSparse };
-      const { columnCount, isSparse } = this.form;
+      this.form ??= {
+        columnCount: rows.columnCount,
+        isSparse: rows.isSparse,
+        hasOffsets: chunk.offset !== undefined,
+      };
+      const { columnCount, isSparse, hasOffsets } = this.form;
+      if (hasOffsets !== (chunk.offset !== undefined))
+        throw wrongKind(
+          at("offset", place),
+          hasOffsets ? "offsets, as before" : "none, as before",
+          chunk.offset,
+        );
       if (rows.columnCount !== columnCount)
         throw outOfRange(at("X", place), `${columnCount} columns, as before`, rows.columnCount);
       if (rows.isSparse !== isSparse)
@@ -111,17 +118,6 @@ export class StreamReader {
           `expected ${isSparse ? "sparse" : "dense"} rows, as before`,
         );
     }
-    const labels = encodeLabels(at("y", place), readList(at("y", place), chunk.y) as Labels, rows.rowCount);
-    return { rows, ...labels, sampleWeight: weightsOf(chunk, place, rows.rowCount) };
+    return { rows, ...readOutcomes(chunk.y, chunk, rows.rowCount, place) };
   }
-}
-
-function weightsOf(
-  { sampleWeight }: Record<string, unknown>,
-  place: Place,
-  rowCount: number,
-): Float64Array | undefined {
-  return sampleWeight === undefined
-    ? undefined
-    : readWeights(at("sampleWeight", place), sampleWeight, rowCount);
 }

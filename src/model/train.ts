@@ -3,18 +3,22 @@
 import { type ErrorCode, warn } from "../data/errors.ts";
 import type { Label } from "../data/labels.ts";
 import { Random, range } from "../data/random.ts";
+import type { Reducer } from "../kernel/reducer.ts";
 import type { Steps } from "../kernel/steps.ts";
 import { type Conditions, inWorkspace } from "../kernel/workspace.ts";
+import { descend } from "../solver/descent.ts";
 import { minimise } from "../solver/newton.ts";
 import { Objective } from "../solver/objective.ts";
 import type { Observer } from "../solver/outcome.ts";
 import type { Point } from "../solver/point.ts";
-import { descend } from "../solver/sgd.ts";
+import type { Problem } from "../solver/problem.ts";
 import { findStart } from "../solver/start.ts";
 import { type CoefficientArrays, flatten } from "./coefficients.ts";
+import { type ColumnTerms, checkBoundsMatter, standardize } from "./column-penalties.ts";
 import type { Fitted, Report } from "./fitted.ts";
 import type { Progress, Settings } from "./options.ts";
 import type { TrainingSet } from "./training-set.ts";
+import type { Weighting } from "./weighting.ts";
 
 export interface Trained {
   /** For each output, its weights and then its intercept. */
@@ -25,20 +29,18 @@ export interface Trained {
 /** One fit's progress. It outlasts a workspace, so that a fit that has to be run again reports nothing twice. */
 export class Monitor {
   readonly history: Progress[] = [];
-  readonly #countedRows: number;
   readonly #onProgress: Settings["onProgress"];
 
-  constructor(countedRows: number, onProgress?: Settings["onProgress"]) {
-    this.#countedRows = countedRows;
+  constructor(onProgress?: Settings["onProgress"]) {
     this.#onProgress = onProgress;
   }
 
   /** Returns false to stop. */
-  note(iteration: number, { problem }: Objective, { value, sums }: Point): boolean {
+  note(iteration: number, { problem }: Objective, { value, errors }: Point): boolean {
     const progress = {
       iteration,
       loss: value * problem.weightScale,
-      errorRate: sums.errors / this.#countedRows,
+      errorRate: Math.min(1, errors / problem.classTotals.reduce((sum, total) => sum + total)),
     };
     this.history.push(progress);
     return this.#onProgress?.({ ...progress }) !== false;
@@ -50,22 +52,57 @@ export class Monitor {
   }
 }
 
+/** Rows and all that is to be minimised over them, but for the strength of the penalty. */
+export interface Posed {
+  rows: Reducer;
+  problem(C?: number): Problem;
+}
+
+export function* pose(
+  rows: Reducer,
+  weighting: Weighting,
+  given: ColumnTerms,
+  settings: Settings,
+): Steps<Posed> {
+  const terms = settings.standardize ? yield* standardize(rows, given, settings.fitIntercept) : given;
+  return {
+    rows,
+    problem(C = settings.C) {
+      checkBoundsMatter(terms, rows.shape.classCount, C < Infinity);
+      const problem = weighting.problem(C);
+      return { ...problem, penalty: { ...problem.penalty, ...terms } };
+    },
+  };
+}
+
+/** One fit of rows that have not yet been read. `previous` holds the weights of a warm start. */
+export function* poseAndSolve(
+  rows: Reducer,
+  { weighting, terms }: { weighting: Weighting; terms: ColumnTerms },
+  settings: Settings,
+  previous: Float64Array | undefined,
+  monitor: Monitor,
+): Steps<Trained> {
+  const { problem } = yield* pose(rows, weighting, terms, settings);
+  return yield* solve(new Objective(rows, problem()), settings, previous, monitor, 0);
+}
+
 /** `previous` holds the weights of a warm start. */
 export function* solve(
   objective: Objective,
   settings: Settings,
   previous: Float64Array | undefined,
   monitor: Monitor,
+  passesBefore = objective.rows.passes,
 ): Steps<Trained> {
-  const { data, problem } = objective;
-  const passesBefore = data.passes;
+  const { rows, problem } = objective;
   const observe = monitor.observer(objective);
   const { status, point } =
     settings.solver === "sgd"
       ? yield* descend(objective, previous ?? initialWeights(objective, settings), settings, observe)
       : yield* minimise(objective, yield* findStart(objective, previous), settings, observe);
   const { history } = monitor;
-  const passes = Math.ceil(data.passes - passesBefore - 1e-9);
+  const passes = Math.ceil(rows.passes - passesBefore - 1e-9);
   return {
     weights: objective.toUncentred(point.model),
     report: {
@@ -88,11 +125,10 @@ export function* train<L extends Label>(
   if (conditions.pace) yield* conditions.pace.giveWay();
   if (startsAtZero(settings, previous)) set.dropUnusedColumns();
   const order = mixedOrder(set.rows.rowCount, settings);
-  const monitor = new Monitor(set.weighting.countedRows, settings.onProgress);
-  const { weights, report } = yield* inWorkspace(conditions, (workspace) => {
-    const objective = new Objective(set.load(workspace, { order }), set.weighting.problem());
-    return solve(objective, settings, previous && set.narrow(previous), monitor);
-  });
+  const monitor = new Monitor(settings.onProgress);
+  const { weights, report } = yield* inWorkspace(conditions, (workspace) =>
+    poseAndSolve(set.load(workspace, { order }), set, settings, previous && set.narrow(previous), monitor),
+  );
   return set.toFitted(weights, report);
 }
 
@@ -111,9 +147,9 @@ export function mixedOrder(
     : undefined;
 }
 
-export function initialWeights({ data, length }: Objective, { init, seed }: Settings): Float64Array {
+export function initialWeights({ shape, length }: Objective, { init, seed }: Settings): Float64Array {
   if (typeof init !== "string")
-    return flatten("init", init as CoefficientArrays, data.classCount, data.columnCount);
+    return flatten("init", init as CoefficientArrays, shape.classCount, shape.columnCount);
   const random = new Random(seed + 2);
   return new Float64Array(length).map(() => (init === "uniform" ? random.uniform() : 0));
 }

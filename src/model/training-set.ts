@@ -1,20 +1,24 @@
-// The user's X, y and sample weights: checked, encoded, and ready to go into the kernel.
+// The user's X and outcomes: checked, encoded, and ready to become a design, targets and a penalty.
 
-import { describe, outOfRange } from "../data/checks.ts";
-import { type EncodedLabels, encodeAgainst, encodeLabels, type Label, type Labels } from "../data/labels.ts";
-import { readList } from "../data/lists.ts";
+import { outOfRange, wrongKind } from "../data/checks.ts";
+import { type Argument, at } from "../data/errors.ts";
+import type { EncodedLabels, Label } from "../data/labels.ts";
+import { type Outcomes, type RowOptions, readOutcomes } from "../data/outcomes.ts";
 import { namesOf, type Rows } from "../data/rows.ts";
-import { checkSampleWeight } from "../data/weights.ts";
 import { Encoding } from "../encoding/encoding.ts";
 import { findCentre } from "../kernel/centre.ts";
-import { type ChunkFormat, type ChunkSource, Chunks } from "../kernel/chunks.ts";
-import { outputCount } from "../kernel/data.ts";
+import { type Arrangement, Design } from "../kernel/design.ts";
+import { MemoryReducer } from "../kernel/reducer.ts";
+import { outputCount } from "../kernel/shape.ts";
+import { reorder, type Targets } from "../kernel/targets.ts";
 import type { Workspace } from "../kernel/workspace.ts";
+import { selectTerms } from "../solver/problem.ts";
 import { selectColumns, spreadColumns } from "./coefficients.ts";
+import { type ColumnTerms, readColumnTerms } from "./column-penalties.ts";
 import { Fitted, type Report } from "./fitted.ts";
 import { type Columns, readRows } from "./inputs.ts";
 import type { Settings } from "./options.ts";
-import { refuseContinuous, type Targets, tally, Weighting } from "./weighting.ts";
+import { refuseContinuous, tally, Weighting } from "./weighting.ts";
 
 /** What a model has already fixed. */
 export interface Shape<L extends Label> extends Columns {
@@ -32,13 +36,16 @@ export function checkSize(rowCount: number, columnCount: number, classCount: num
 }
 
 /** Beside two or more classes, blank text is a missing label. Beside one it is the other class, as from a checkbox. */
-export function blankLabelError(argument: string, { classes, codes }: EncodedLabels): TypeError | undefined {
+export function blankLabelError(
+  argument: Argument,
+  { classes, codes }: EncodedLabels,
+): TypeError | undefined {
   for (const [code, label] of classes.entries()) {
     const row = typeof label === "string" && label.trim() === "" ? codes.indexOf(code) : -1;
     if (row >= 0)
-      return new TypeError(
-        `${argument}, row ${row}: expected a label, got ${describe(label)}. Leave out the rows that have none`,
-      );
+      return wrongKind(at(argument, { row }), "a label", label, {
+        advice: "Leave out the rows that have none",
+      });
   }
   return undefined;
 }
@@ -53,47 +60,58 @@ export class TrainingSet<L extends Label = Label> {
   /** The user's, even if some are dropped. */
   readonly columnCount: number;
   readonly encoding: Encoding | undefined;
-  readonly weighting: Weighting<L>;
+  /** As they were given, and as the kernel takes them: scaled, and with the class weights. */
+  readonly outcomes: Outcomes<L>;
   readonly targets: Targets;
+  readonly weighting: Weighting<L>;
+  /** For all of the user's columns. */
+  readonly allTerms: ColumnTerms;
   /** The columns that remain, where unused ones were dropped. */
   columns: Uint32Array | undefined;
   readonly #settings: Settings;
-  readonly #sampleWeight: unknown;
 
-  constructor(X: unknown, y: unknown, sampleWeight: unknown, settings: Settings, shape?: Shape<L>) {
+  /** With `weightScale`, the weights are divided by that and not by their mean. */
+  constructor(
+    X: unknown,
+    y: unknown,
+    options: RowOptions,
+    settings: Settings,
+    shape?: Shape<L>,
+    weightScale?: number,
+  ) {
     const rows = readRows("X", X, shape);
     checkSize(rows.rowCount, rows.columnCount, 2);
-    const list = readList("y", y) as Labels<L>;
-    const labels = shape?.classes
-      ? { classes: shape.classes, codes: encodeAgainst("y", list, shape.classes, rows.rowCount) }
-      : encodeLabels("y", list, rows.rowCount);
-    const blank = !shape?.classes && labels.classes.length > 2 && blankLabelError("y", labels);
+    const outcomes = readOutcomes(y, options, rows.rowCount, {}, shape?.classes);
+    const blank = !shape?.classes && outcomes.classes.length > 2 && blankLabelError("y", outcomes);
     if (blank) throw blank;
-    const weights = checkSampleWeight(sampleWeight, rows.rowCount);
-    const counted = tally(labels, weights);
+    const counted = tally(outcomes);
     if (!shape?.classes) refuseContinuous(counted);
-    checkSize(rows.rowCount, rows.columnCount, labels.classes.length);
+    checkSize(rows.rowCount, rows.columnCount, outcomes.classes.length);
     this.rows = rows;
     this.columnCount = rows.columnCount;
     this.encoding = shape?.encoding ?? Encoding.plain(namesOf(rows));
-    this.weighting = new Weighting(counted, settings, shape?.classes !== undefined);
-    this.targets = this.weighting.apply(labels.codes, weights);
+    this.outcomes = outcomes;
+    this.weighting = new Weighting(counted, settings, shape?.classes !== undefined, weightScale);
+    this.targets = this.weighting.apply(outcomes);
+    this.allTerms = readColumnTerms(settings, this);
     this.#settings = settings;
-    this.#sampleWeight = sampleWeight;
   }
 
   get classes(): L[] {
     return this.weighting.classes;
   }
 
-  /** A copy of the user's own weights. Those of `targets` are scaled, and include the class weights. */
-  readSampleWeight(): Float64Array | undefined {
-    return checkSampleWeight(this.#sampleWeight, this.rows.rowCount);
+  /** For the columns that remain. */
+  get terms(): ColumnTerms {
+    return selectTerms(this.allTerms, this.columns);
   }
 
-  /** Only for a fit in which the weights of empty columns end at 0. */
-  dropUnusedColumns(kept?: readonly number[]): void {
-    if (this.rows.isSparse) this.columns = this.rows.dropUnusedColumns(kept);
+  /** Only for a fit in which the weights of empty columns end at 0, unless their bounds keep them from it. */
+  dropUnusedColumns(kept: readonly number[] = [0]): void {
+    if (!this.rows.isSparse) return;
+    const { lower = [], upper = [] } = this.allTerms.bounds ?? {};
+    const awayFromZero = [...lower.keys()].filter((column) => lower[column] > 0 || upper[column] < 0);
+    this.columns = this.rows.dropUnusedColumns([...kept, ...awayFromZero]);
   }
 
   /** Weights for the user's columns, as weights for those that remain. */
@@ -103,17 +121,25 @@ export class TrainingSet<L extends Label = Label> {
 
   /** The model for weights that were fitted to the columns that remain. */
   toFitted(weights: Float64Array, report: Report): Fitted<L> {
-    const spread = this.columns ? spreadColumns(weights, this.columnCount, this.columns) : weights;
-    return new Fitted(this.classes, spread, report, { weight: this.weighting.totalWeight }, this.encoding);
+    return new Fitted({
+      classes: this.classes,
+      weights: this.columns ? spreadColumns(weights, this.columnCount, this.columns) : weights,
+      report,
+      experience: { weight: this.weighting.totalWeight },
+      encoding: this.encoding,
+      needsOffset: this.targets.offsets !== undefined,
+    });
   }
 
-  load(
-    workspace: Workspace,
-    arrangement: Pick<ChunkSource, "order" | "groupEnds" | "weights"> = {},
-    format: ChunkFormat = {},
-  ): Chunks {
-    const source = { rows: this.rows, classCount: this.classes.length, ...this.targets, ...arrangement };
-    const centre = isCentred(this.#settings) ? findCentre(workspace, source) : undefined;
-    return new Chunks(workspace, source, { ...format, centre });
+  design(workspace: Workspace, arrangement: Arrangement = {}): Design {
+    const { rows, targets } = this;
+    const centre =
+      arrangement.centre ??
+      (isCentred(this.#settings) ? findCentre(workspace, rows, targets.weights) : undefined);
+    return new Design(workspace, rows, targets.classCount, { ...arrangement, centre });
+  }
+
+  load(workspace: Workspace, arrangement: Arrangement = {}): MemoryReducer {
+    return new MemoryReducer(this.design(workspace, arrangement), reorder(this.targets, arrangement.order));
   }
 }

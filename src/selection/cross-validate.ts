@@ -1,16 +1,17 @@
 // Chooses C on held-out folds, then fits all rows.
 
 import { outOfRange } from "../data/checks.ts";
-import type { Chunks } from "../kernel/chunks.ts";
+import { MemoryReducer } from "../kernel/reducer.ts";
 import type { Steps } from "../kernel/steps.ts";
+import { reorder } from "../kernel/targets.ts";
 import { type Conditions, inWorkspace } from "../kernel/workspace.ts";
 import type { Fitted, Report, Scoring } from "../model/fitted.ts";
 import type { Settings } from "../model/options.ts";
-import { Monitor, mixedOrder, solve, startsAtZero, warnAtLimit } from "../model/train.ts";
+import { Monitor, mixedOrder, pose, solve, startsAtZero, warnAtLimit } from "../model/train.ts";
 import type { TrainingSet } from "../model/training-set.ts";
 import { Objective } from "../solver/objective.ts";
-import { loadFolds } from "./fold-data.ts";
-import { type Folds, stratifiedFolds } from "./folds.ts";
+import { loadFolds, splitIntoFolds } from "./fold-data.ts";
+import type { Folds } from "./folds.ts";
 import { type Grid, leastC, settleGrid, walkPath } from "./grid.ts";
 import { scoreHeldOut } from "./held-out.ts";
 import { bestOf, furtherCs, type Trial } from "./refine.ts";
@@ -24,7 +25,7 @@ export interface Search {
 /** What every value of C is tried on. */
 interface Contest {
   set: TrainingSet;
-  data: Chunks;
+  shared: Parameters<typeof loadFolds>[1];
   split: Folds;
   scoring: Scoring;
   settings: Settings;
@@ -47,16 +48,19 @@ export function crossValidate(
   conditions: Conditions,
 ): Steps<{ C: number; fitted: Fitted }> {
   const { weighting, targets } = set;
-  const split = stratifiedFolds(targets, set.readSampleWeight(), set.classes.length, folds, settings.seed);
+  const split = splitIntoFolds(set, folds, settings.seed);
   if (scoring === "auc") checkRankable(split);
   if (startsAtZero(settings)) set.dropUnusedColumns();
-  const monitor = new Monitor(weighting.countedRows, settings.onProgress);
+  const monitor = new Monitor(settings.onProgress);
 
   return inWorkspace(conditions, function* (workspace) {
-    const data = set.load(workspace, split.runs ?? { order: mixedOrder(set.rows.rowCount, settings) });
-    const contest = { set, data, split, scoring, settings };
-    const floor = leastC(settings, weighting, data.all.rowCount * (1 - 1 / folds));
-    const trials = yield* tryCs(yield* settleGrid(grid, data, weighting, floor), contest);
+    const { order, groupEnds } = split.runs ?? { order: mixedOrder(set.rows.rowCount, settings) };
+    const design = set.design(workspace, { order, groupEnds });
+    const rows = new MemoryReducer(design, reorder(targets, order));
+    const posed = yield* pose(rows, weighting, set.terms, settings);
+    const contest = { set, shared: { design, order, precision: rows.precision }, split, scoring, settings };
+    const floor = leastC(settings, posed, rows.rowCount * (1 - 1 / folds));
+    const trials = yield* tryCs(yield* settleGrid(grid, posed, floor), contest);
     // Descent and a fit with no finite optimum depend on where they start.
     const startAt = ({ C, weights }: Tried): Float64Array | undefined =>
       settings.solver === "auto" && C < Infinity ? weights : undefined;
@@ -68,7 +72,7 @@ export function crossValidate(
     }
 
     const best = bestOf(trials);
-    const objective = new Objective(data, weighting.problem(best.C));
+    const objective = new Objective(rows, posed.problem(best.C));
     const { weights, report } = yield* solve(objective, settings, startAt(best), monitor);
     warnAtLimit([report, ...trials.flatMap(({ reports }) => reports)], settings);
     const fitted = set.toFitted(weights, report);
@@ -97,24 +101,17 @@ function checkRankable({ classSizes, count }: Folds): void {
 /** Fits and scores each value on every fold. */
 function* tryCs(
   Cs: number[],
-  { set, data, split, scoring, settings }: Contest,
+  { set, shared, split, scoring, settings }: Contest,
   start?: Float64Array,
 ): Steps<Tried[]> {
   const trials = Cs.map((C): Tried => ({ C, cost: 0, scores: [], reports: [] }));
-  for (const { training, holdOut } of loadFolds(set, data, split, settings)) {
-    const monitorFor = (): Monitor => new Monitor(training.rows.rowCount);
-    const path = yield* walkPath(Cs, { ...training, settings, start, monitorFor });
-    const heldOut = holdOut();
+  for (const { training, heldOut } of loadFolds(set, shared, split, settings)) {
+    const monitorFor = (): Monitor => new Monitor();
+    const posed = yield* pose(training.rows, training.weighting, set.terms, settings);
+    const path = yield* walkPath(Cs, posed, { settings, start, monitorFor });
     for (const [index, trial] of trials.entries()) {
       const { weights: model, report } = path[index];
-      const score = yield* data.workspace.temporarily(() =>
-        scoreHeldOut(
-          new Objective(heldOut.data, set.weighting.problem(Infinity), heldOut.rows),
-          model,
-          heldOut,
-          scoring,
-        ),
-      );
+      const score = yield* shared.design.workspace.temporarily(() => scoreHeldOut(heldOut, model, scoring));
       trial.scores.push(score);
       trial.reports.push(report);
       trial.weights = model;

@@ -4,7 +4,7 @@ import { outOfRange } from "../data/checks.ts";
 import { Copies, drawCopies, sum, weighCopies } from "../data/copies.ts";
 import { inputError } from "../data/errors.ts";
 import { Random } from "../data/random.ts";
-import type { Targets } from "../model/weighting.ts";
+import type { Targets } from "../kernel/targets.ts";
 
 /** For each row, the two add up to its weight in `Targets`. */
 export interface Fold {
@@ -30,7 +30,7 @@ export interface Folds extends Iterable<Fold> {
  * The only copy of a class always stays in training.
  */
 export function stratifiedFolds(
-  { codes, weights }: Targets,
+  { codes, weights }: Pick<Targets, "codes" | "weights">,
   sampleWeight: Float64Array | undefined,
   classCount: number,
   foldCount: number,

@@ -2,11 +2,9 @@
 
 import { checkInteger, checkKeys, checkList, outOfRange } from "../data/checks.ts";
 import { at } from "../data/errors.ts";
-import type { Data, RowSet } from "../kernel/data.ts";
 import type { Steps } from "../kernel/steps.ts";
 import { checkC, checkOptions, OPTION_NAMES, type Options, type Settings } from "../model/options.ts";
-import { type Monitor, solve, type Trained } from "../model/train.ts";
-import type { Weighting } from "../model/weighting.ts";
+import { type Monitor, type Posed, solve, type Trained } from "../model/train.ts";
 import { defaultCs, roundC } from "../solver/grid.ts";
 import { Objective } from "../solver/objective.ts";
 
@@ -23,7 +21,10 @@ const MAX_VALUES = 1000;
 const MOST_SHRINK = 0.1;
 
 /** Splits off and checks the grid. The keys in `others` are left to the caller. */
-export function checkGridOptions(given: GridOptions, others: string[]): { grid: Grid; options: Options } {
+export function checkGridOptions(
+  given: GridOptions,
+  others: readonly string[],
+): { grid: Grid; options: Options } {
   const own = OPTION_NAMES.filter((name) => name !== "C" && name !== "warmStart");
   checkKeys("options", given, ["Cs", ...others, ...own]);
   const options = checkOptions(
@@ -42,22 +43,19 @@ export function checkGridOptions(given: GridOptions, others: string[]): { grid: 
   };
 }
 
-/** The least C to try unasked. At a given rate, each step shrinks the weights by rate × ridge / rows. */
-export function leastC({ learningRate = 0 }: Settings, weighting: Weighting, rowCount: number): number {
-  return roundC((learningRate * weighting.problem(1).ridge) / (MOST_SHRINK * rowCount));
+/** The least C to try unasked. At a given rate, each step shrinks a weight by rate × its ridge / rows. */
+export function leastC({ learningRate = 0 }: Settings, { problem }: Posed, rowCount: number): number {
+  const { ridge, factors } = problem(1).penalty;
+  const strongest = factors?.l2.reduce((most, factor) => Math.max(most, factor)) ?? 1;
+  return roundC((learningRate * ridge * strongest) / (MOST_SHRINK * rowCount));
 }
 
-export function* settleGrid(grid: Grid, data: Data, weighting: Weighting, floor: number): Steps<number[]> {
+export function* settleGrid(grid: Grid, { rows, problem }: Posed, floor: number): Steps<number[]> {
   if (Array.isArray(grid)) return grid;
-  return yield* data.workspace.temporarily(() =>
-    defaultCs(new Objective(data, weighting.problem(1)), grid, floor),
-  );
+  return yield* rows.workspace.temporarily(() => defaultCs(new Objective(rows, problem(1)), grid, floor));
 }
 
 export interface Walk {
-  data: Data;
-  rows: RowSet;
-  weighting: Weighting;
   settings: Settings;
   /** The weights that the first fit starts from. */
   start?: Float64Array;
@@ -67,13 +65,14 @@ export interface Walk {
 /** Fits each C from the smallest up, each from the one before. The results are in the order of `Cs`. */
 export function* walkPath(
   Cs: number[],
-  { data, rows, weighting, settings, start, monitorFor }: Walk,
+  { rows, problem }: Posed,
+  { settings, start, monitorFor }: Walk,
 ): Steps<Trained[]> {
   const path: Trained[] = [];
   let previous = start;
   for (const index of [...Cs.keys()].sort((left, right) => Cs[left] - Cs[right] || 0)) {
-    path[index] = yield* data.workspace.temporarily(() =>
-      solve(new Objective(data, weighting.problem(Cs[index]), rows), settings, previous, monitorFor(index)),
+    path[index] = yield* rows.workspace.temporarily(() =>
+      solve(new Objective(rows, problem(Cs[index])), settings, previous, monitorFor(index)),
     );
     previous = path[index].weights;
   }

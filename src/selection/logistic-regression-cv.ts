@@ -1,6 +1,7 @@
 import { checkCallbackKeys, checkChoice, checkInteger, checkKeys, type TypedArray } from "../data/checks.ts";
 import { inputError } from "../data/errors.ts";
 import type { Label, LabelSource } from "../data/labels.ts";
+import { ROW_OPTIONS } from "../data/outcomes.ts";
 import type { Matrix } from "../data/rows.ts";
 import type { Pace } from "../kernel/pace.ts";
 import { runAsync, runToEnd, type Steps } from "../kernel/steps.ts";
@@ -73,7 +74,7 @@ export class LogisticRegressionCV<L extends Label = Label> extends Classifier<L>
   fit(X: Matrix, y: TypedArray, options?: FitOptions): LogisticRegressionCV<number>;
   fit<Y extends L>(X: Matrix, y: LabelSource<Y>, options?: FitOptions): LogisticRegressionCV<Kind<Y>>;
   fit(X: Matrix, y: LabelSource, options: FitOptions = {}): unknown {
-    checkKeys("fit options", options, ["sampleWeight"], OPTION_NAMES);
+    checkKeys("fit options", options, ROW_OPTIONS, OPTION_NAMES);
     const turn = this.beginFit();
     const { C, fitted } = runToEnd(this.#choose(X, y, options));
     return this.adopt(fitted, turn, { C });
@@ -91,22 +92,17 @@ export class LogisticRegressionCV<L extends Label = Label> extends Classifier<L>
     options?: FitOptions & AsyncOptions,
   ): Promise<LogisticRegressionCV<Kind<Y>>>;
   async fitAsync(X: Matrix, y: LabelSource, options: FitOptions & AsyncOptions = {}): Promise<unknown> {
-    const pace = startPace("fitAsync options", options, ["sampleWeight"]);
+    const pace = startPace("fitAsync options", options, ROW_OPTIONS);
     const turn = this.beginFit();
     const { C, fitted } = await runAsync(this.#choose(X, y, options, pace), pace);
     return this.adopt(fitted, turn, { C });
   }
 
-  #choose(
-    X: unknown,
-    y: unknown,
-    { sampleWeight }: FitOptions,
-    pace?: Pace,
-  ): Steps<{ C: number; fitted: Fitted }> {
-    const { settings } = this;
-    // The C that an earlier fit chose must not decide the encoding.
-    return withEncoding({ X, sampleWeight }, { ...settings, C: 1 }, pace, (rows, encoding) => {
-      const set = new TrainingSet(rows, y, sampleWeight, settings, { encoding });
+  #choose(X: unknown, y: unknown, options: FitOptions, pace?: Pace): Steps<{ C: number; fitted: Fitted }> {
+    // The C that an earlier fit chose must not decide anything.
+    const settings = { ...this.settings, C: 1 };
+    return withEncoding({ X, options }, settings, pace, (rows, encoding) => {
+      const set = new TrainingSet(rows, y, options, settings, { encoding });
       return crossValidate(set, this.#search, settings, { threads: settings.threads, pace });
     });
   }

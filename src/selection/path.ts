@@ -1,4 +1,5 @@
 import type { Label, LabelSource } from "../data/labels.ts";
+import { ROW_OPTIONS } from "../data/outcomes.ts";
 import type { Matrix } from "../data/rows.ts";
 import { runToEnd, type Steps } from "../kernel/steps.ts";
 import { inWorkspace } from "../kernel/workspace.ts";
@@ -6,7 +7,7 @@ import type { FitOptions, Kind } from "../model/classifier.ts";
 import { withEncoding } from "../model/inputs.ts";
 import { LogisticRegression } from "../model/logistic-regression.ts";
 import { type Options, type Settings, withDefaults } from "../model/options.ts";
-import { Monitor, mixedOrder, startsAtZero, warnAtLimit } from "../model/train.ts";
+import { Monitor, mixedOrder, pose, startsAtZero, warnAtLimit } from "../model/train.ts";
 import { TrainingSet } from "../model/training-set.ts";
 import { checkGridOptions, type Grid, type GridOptions, leastC, settleGrid, walkPath } from "./grid.ts";
 
@@ -23,17 +24,11 @@ export function regularizationPath<L extends Label>(
   y: LabelSource<L>,
   given: GridOptions & FitOptions = {},
 ): PathPoint<Kind<L>>[] {
-  const { grid, options } = checkGridOptions(given, ["sampleWeight"]);
+  const { grid, options } = checkGridOptions(given, ROW_OPTIONS);
   const settings = withDefaults(options);
-  const { sampleWeight } = given;
   return runToEnd(
-    withEncoding({ X, sampleWeight }, settings, undefined, (rows, encoding) =>
-      fitPath(
-        new TrainingSet<Kind<L>>(rows, y, sampleWeight, settings, { encoding }),
-        grid,
-        options,
-        settings,
-      ),
+    withEncoding({ X, options: given }, settings, undefined, (rows, encoding) =>
+      fitPath(new TrainingSet<Kind<L>>(rows, y, given, settings, { encoding }), grid, options, settings),
     ),
   );
 }
@@ -48,13 +43,14 @@ function* fitPath<L extends Label>(
   if (startsAtZero(settings)) set.dropUnusedColumns();
   const monitors: Monitor[] = [];
   const monitorFor = (index: number): Monitor => {
-    monitors[index] ??= new Monitor(weighting.countedRows, settings.onProgress);
+    monitors[index] ??= new Monitor(settings.onProgress);
     return monitors[index];
   };
   const { Cs, path } = yield* inWorkspace(settings, function* (workspace) {
-    const data = set.load(workspace, { order: mixedOrder(set.rows.rowCount, settings) });
-    const Cs = yield* settleGrid(grid, data, weighting, leastC(settings, weighting, data.all.rowCount));
-    return { Cs, path: yield* walkPath(Cs, { data, rows: data.all, weighting, settings, monitorFor }) };
+    const rows = set.load(workspace, { order: mixedOrder(set.rows.rowCount, settings) });
+    const posed = yield* pose(rows, weighting, set.terms, settings);
+    const Cs = yield* settleGrid(grid, posed, leastC(settings, posed, rows.rowCount));
+    return { Cs, path: yield* walkPath(Cs, posed, { settings, monitorFor }) };
   });
   warnAtLimit(
     path.map(({ report }) => report),

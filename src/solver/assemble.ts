@@ -1,10 +1,9 @@
 // The data's part of a Hessian: Gram matrices from a sample of terms, put together as blocks.
 
+import { GramKind, triangleLength } from "../kernel/requests.ts";
 import type { Steps } from "../kernel/steps.ts";
-import { GramKind, sumGrams, triangleLength } from "../kernel/sums.ts";
 import { SymmetricMatrix } from "../kernel/symmetric.ts";
-import type { Vector } from "../kernel/workspace.ts";
-import type { Preconditioner } from "./diagonal.ts";
+import type { System } from "./cholesky.ts";
 import type { HessianPlan } from "./hessian-plan.ts";
 import type { Objective } from "./objective.ts";
 import type { Point } from "./point.ts";
@@ -13,58 +12,66 @@ export interface HessianRequest {
   plan: HessianPlan;
   /** An estimate weighs the sample up to the whole data. Otherwise the result is at most the true Hessian, damping aside. */
   isEstimate: boolean;
-  numberBytes: 4 | 8;
-  /** From the point's own moments, if this is an estimate from part of the rows. */
-  columnScales: Vector;
+  /** Whether four digits will do. */
+  isRough: boolean;
+  /** A unit for each of the objective's columns and the bias, or 0 to leave it empty. */
+  columnScales: Float64Array;
 }
 
-export interface FactoredHessian extends Preconditioner {
-  /** The share of its own curvature that the most nearly collinear column keeps. Empty columns aside. */
-  readonly leastPivot: number;
-  /** That share for every unknown, with 0 for an empty one. */
-  readonly pivots: readonly number[];
-  /** Writes the step to the minimum of the quadratic model at the point it was made for, and returns the decrement. */
-  aim(step: Vector, point: Point): Steps<number>;
-  free(): void;
-}
-
-/** Added to a unit diagonal, to outweigh rounding error. */
-export const DAMPING = 1e-14;
-/** A pivot below this is mostly damping and rounding. */
-export const LOST_PIVOT = 1e-12;
-
-/** `places` holds each output's first row in the matrix, or −1 to leave it out. `scales` is for the plan's columns. */
+/** The system has a block for each output but the `reference`, or if it is pooled, one that stands for each. */
 export function* assemble(
   objective: Objective,
   point: Point,
   request: HessianRequest,
-  scales: Vector,
-  places: number[],
-): Steps<SymmetricMatrix> {
-  const { workspace, data, outputCount } = objective;
-  const { plan, isEstimate, numberBytes } = request;
-  const { kind, thinning, cyclesPerRow, columns, width } = plan;
-  const gramRequest = { kind, thinning, cyclesPerRow, columns, numberBytes, scales, reweigh: isEstimate };
-  const grams = yield* sumGrams(data, objective.probe(point.model, plan.rows), gramRequest);
+  reference = -1,
+): Steps<System> {
+  const { workspace, outputCount } = objective;
+  const { plan, isEstimate, isRough, columnScales } = request;
+  const { kind, thinning, cyclesPerRow, width } = plan;
+  const columns = Array.from({ length: width }, (_, place) =>
+    place < width - 1 ? (plan.columns?.[place] ?? place) : objective.width - 1,
+  );
+  const scales = workspace.vector(width);
+  scales.set(columns.map((column) => columnScales[column]));
+  const grams = yield* plan.rows.reduce({
+    kind: "gram",
+    ...objective.at(point.model),
+    gram: kind,
+    isRough,
+    columns: plan.columns,
+    scales,
+    thinning,
+    reweigh: isEstimate,
+    cyclesPerRow,
+  });
+
   const matrix = new SymmetricMatrix(workspace, plan.size);
   const factor = isEstimate ? plan.rowRatio : 1;
-
-  if (kind === GramKind.Pooled || outputCount === 1) {
-    matrix.addBlock(0, 0, factor * pooledShare(outputCount), grams, width);
-  } else {
-    let at = 0;
-    for (const [output, first] of places.entries()) {
-      for (const second of places.slice(output + 1)) {
-        const triangle = grams.subarray(at);
-        at += triangleLength(width - 1);
-        if (first >= 0) matrix.addBlock(first, first, factor, triangle, width);
-        if (second >= 0) matrix.addBlock(second, second, factor, triangle, width);
-        if (first >= 0 && second >= 0) matrix.addBlock(first, second, -factor, triangle, width);
-      }
+  const isOneBlock = kind === GramKind.Pooled || outputCount === 1;
+  const outputs = isOneBlock ? [0] : Array.from({ length: outputCount }, (_, output) => output);
+  const blocks = outputs.filter((output) => isOneBlock || output !== reference);
+  const places = outputs.map((output) => blocks.indexOf(output) * width);
+  if (isOneBlock) matrix.addBlock(0, 0, factor * pooledShare(outputCount), grams, width);
+  let at = 0;
+  for (const [output, first] of places.entries()) {
+    for (const second of places.slice(output + 1)) {
+      const triangle = grams.subarray(at);
+      at += triangleLength(width - 1);
+      if (first >= 0) matrix.addBlock(first, first, factor, triangle, width);
+      if (second >= 0) matrix.addBlock(second, second, factor, triangle, width);
+      if (first >= 0 && second >= 0) matrix.addBlock(first, second, -factor, triangle, width);
+    }
+  }
+  const system: System = { matrix, entries: [], scales: [] };
+  for (const output of blocks) {
+    for (let place = 0; place < width; place++) {
+      system.entries.push(output * objective.width + columns[place]);
+      system.scales.push(scales[place] || 1);
     }
   }
   workspace.free(grams);
-  return matrix;
+  workspace.free(scales);
+  return system;
 }
 
 /** Were all K probabilities equal, each of the K − 1 free directions would have this share of the pooled matrix. */
@@ -72,13 +79,7 @@ export function pooledShare(outputCount: number): number {
   return outputCount === 1 ? 1 : 2 / (outputCount - 1);
 }
 
-/** Scales the matrix to a damped unit diagonal. Returns a new vector of the scales, with 0 for an empty row. */
-export function scaleToUnit({ workspace }: Objective, matrix: SymmetricMatrix, size: number): Vector {
-  const scales = workspace.vector(size);
-  for (let index = 0; index < size; index++) {
-    scales[index] = matrix.diagonal(index) > 1e-300 ? 1 / Math.sqrt(matrix.diagonal(index)) : 0;
-  }
-  matrix.scale(scales);
-  for (let index = 0; index < size; index++) matrix.add(index, index, DAMPING);
-  return scales;
+/** The class with the most curvature, against which the others are best determined. */
+export function referenceClass({ sums: { curvatures } }: Point): number {
+  return curvatures.indexOf(Math.max(...curvatures));
 }

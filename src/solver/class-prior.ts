@@ -119,13 +119,13 @@ function expectedLoss(workspace: Workspace, cloud: Cloud, lead: Vector, slopeOut
 }
 
 function toCloud(
-  { workspace, width, data, problem }: Objective,
+  { workspace, width, shape, problem }: Objective,
   { total, means, spreads, products }: ClassMoments,
   code: number,
 ): Cloud {
   const [mean, variances] = [workspace.vector(width), workspace.vector(width)];
   for (let column = 0; column < width - 1; column++) {
-    mean[column] = means[column] - (data.centre?.[column] ?? 0);
+    mean[column] = means[column] - (shape.centre?.[column] ?? 0);
     variances[column] = spreads[column] / total;
   }
   mean[width - 1] = 1;

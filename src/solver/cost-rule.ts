@@ -1,7 +1,7 @@
 // The solver's one choice of method: go on with plain passes, or pay for a better preconditioner.
 // One is bought when it costs less than the passes it should save, and not far more than has been spent.
 
-import { GramKind } from "../kernel/sums.ts";
+import { GramKind } from "../kernel/requests.ts";
 import { type HessianPlan, type HessianShape, hessianShapes, planHessian } from "./hessian-plan.ts";
 import type { Objective } from "./objective.ts";
 import type { Point } from "./point.ts";
@@ -77,7 +77,7 @@ export class CostRule {
       : most;
   }
 
-  /** Whether so many large passes lie ahead that a float32 copy, read twice as fast, repays two more copies in. */
+  /** Whether so many large passes lie ahead that coarser ones, twice as fast, repay the change there and back. */
   isLong(factor: number): boolean {
     const isSettled = this.#decrements.length > 2 && this.#current?.kind !== GramKind.Pairs;
     return (
@@ -110,7 +110,7 @@ export class CostRule {
     const fall = this.#valueWhenMade / point.value;
     if (current?.kind !== GramKind.Pairs && !(fall > 1.3 && age >= 3 && 2 * age >= this.#iterations))
       return undefined;
-    // A lasso's working set can outgrow the memory.
+    // A working set can outgrow the memory.
     if (!current || currentRung < 0) return { plan: undefined };
     // An exact Hessian that is slow nearby has met its damping, which only the memory of earlier steps undoes.
     if (current.shortfall === 1 && fall < 1.01 && age < 8) return undefined;

@@ -4,7 +4,8 @@
 import type { Steps } from "../kernel/steps.ts";
 import { pooledShare } from "./assemble.ts";
 import type { Objective } from "./objective.ts";
-import { Point } from "./point.ts";
+import { LEAST_VARIANCE_SHARE } from "./point.ts";
+import { entryFactor, fitNullModel } from "./start.ts";
 
 /** The strongest ridge, against the widest column's curvature, and the grid's span on columns of one scale. */
 const STRONGEST_RIDGE = 10;
@@ -20,34 +21,29 @@ const MOST_VALUES = 50;
 
 /** `objective` has C = 1. Without a `count`, the span decides it. No value is below `floor`. */
 export function* defaultCs(objective: Objective, count: number | undefined, floor: number): Steps<number[]> {
-  const { workspace, problem, width } = objective;
-  const point = new Point(objective);
-  objective.setNullModel(point.model);
-  yield* objective.evaluateFirst(point);
-  objective.setBiases(point.gradient, 0);
-  const { steepest } = point;
-
-  const { firstMoments, secondMoments } = point.sums;
+  const { workspace, problem } = objective;
+  const { ridge, lasso, factors } = problem.penalty;
+  const point = yield* fitNullModel(objective, (column) => lasso > 0 && factors?.l1[column] === 0);
+  const { sumsOfSquares } = point.moments(problem.fitIntercept);
   let [widest, narrowest] = [0, Infinity];
-  for (let column = 0; column < width - 1; column++) {
-    const centring = problem.fitIntercept
-      ? (firstMoments[column] * firstMoments[column]) / firstMoments[width - 1]
-      : 0;
-    const spread = secondMoments[column] - centring;
-    if (spread > 1e-6 * secondMoments[column])
+  for (const [column, sum] of sumsOfSquares.entries()) {
+    // A column is as wide as its penalty sees it.
+    const spread = sum / (factors?.l2[column] ?? 1);
+    if (sum > LEAST_VARIANCE_SHARE * point.sums.secondMoments[column] && spread < Infinity)
       [widest, narrowest] = [Math.max(widest, spread), Math.min(narrowest, spread)];
   }
   if (widest === 0) [widest, narrowest] = [1, 1];
 
-  const isLasso = problem.lasso > 0 && steepest > 0;
+  const entry = entryFactor(objective, point);
+  const isLasso = entry > 0;
   const strongest = isLasso
-    ? (BEFORE_ENTRY * problem.lasso) / steepest
-    : (problem.ridge + problem.lasso) / (STRONGEST_RIDGE * widest * pooledShare(objective.outputCount));
+    ? BEFORE_ENTRY / entry
+    : (ridge + lasso) / (STRONGEST_RIDGE * widest * pooledShare(objective.outputCount));
   const least = Math.max(strongest, floor);
   // A ridge acts on a column by the square of its scale, and a lasso by the scale. An elastic net must outlast both.
   const logRatio = workspace.log(widest) - workspace.log(narrowest);
   const evenSpan = workspace.log(isLasso ? LASSO_SPAN : RIDGE_SPAN);
-  const ridgeEnd = problem.ridge / (narrowest * pooledShare(objective.outputCount));
+  const ridgeEnd = ridge / (narrowest * pooledShare(objective.outputCount));
   const fullSpan = isLasso
     ? Math.max(evenSpan + logRatio / 2, workspace.log((WEAKEST_NET * ridgeEnd) / strongest))
     : evenSpan + logRatio;

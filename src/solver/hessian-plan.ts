@@ -1,15 +1,15 @@
 // What a sampled Hessian would read, and what it would cost. Costs are rough counts of processor cycles.
 // The unit of sampling is a term: one row's outer product, for one pair of classes.
 
-import type { RowSet } from "../kernel/data.ts";
-import { GramKind, gramCount, passCyclesPerRow, triangleLength } from "../kernel/sums.ts";
+import type { Reducer } from "../kernel/reducer.ts";
+import { GramKind, gramCount, triangleLength } from "../kernel/requests.ts";
 import type { Objective } from "./objective.ts";
 import type { Point } from "./point.ts";
 import { workingSet } from "./working-set.ts";
 
 export interface HessianShape {
   kind: GramKind;
-  /** Under a lasso, the working set. */
+  /** Default: all. */
   columns: Uint32Array | undefined;
   /** The columns and the bias, and the unknowns of the whole system. */
   width: number;
@@ -18,7 +18,7 @@ export interface HessianShape {
 }
 
 export interface HessianPlan extends HessianShape {
-  rows: RowSet;
+  rows: Reducer;
   /** Terms with less curvature than this are kept with proportional probability. */
   thinning: number;
   /** The objective's rows for each row that is read. */
@@ -34,33 +34,55 @@ export interface HessianPlan extends HessianShape {
 const FULL_CURVATURE = 0.1;
 /** Each chunk's matrices are cleared and added up, however few terms they hold. */
 const LEAST_TERMS_PER_MATRIX = 48;
-/** A lasso factors several parts of its matrix. */
-const FACTORS_FOR_LASSO = 3;
+/** A proximal step factors several parts of its matrix. */
+const FACTORS_WITH_KINKS = 3;
+/** The matrix, its summed triangle, and the triangles of tasks under way. */
+const BYTES_PER_ENTRY = 20;
+
+/** The size of the largest Hessian that the memory allows. */
+export function mostUnknowns({ shape, workspace }: Objective): number {
+  return Math.sqrt(Math.min(48 * 2 ** 20 + 0.2 * shape.byteCount, workspace.mostBytes / 4) / BYTES_PER_ENTRY);
+}
+
+/** A Hessian with this many diagonal blocks, if it fits in memory. */
+export function hessianShape(
+  objective: Objective,
+  kind: GramKind,
+  blocks: number,
+  columns?: Uint32Array,
+): HessianShape | undefined {
+  const { columnCount, classCount, isSparse, entriesPerRow } = objective.shape;
+  const width = (columns?.length ?? columnCount) + 1;
+  const size = blocks * width;
+  // With few columns and many classes, the pairs' padded triangles outweigh the matrix.
+  const entries = Math.max(size * size, 2 * gramCount(kind, classCount) * triangleLength(width - 1));
+  if (Math.sqrt(entries) > mostUnknowns(objective)) return undefined;
+  const termCycles = isSparse
+    ? 1.5 * Math.min(entriesPerRow + 1, width) ** 2 + 8 * entriesPerRow + 60
+    : triangleLength(width - 1) / 8 + 3 * width + 30;
+  return { kind, columns, width, size, termCycles };
+}
 
 /**
  * The kinds of Hessian that fit in memory, roughest first: one pooled matrix for every class, then the whole.
- * The ridge's whole Hessian leaves out one class, as the reference for the others.
+ * Without kinks, the whole leaves out one class, as the reference for the others.
  */
 export function hessianShapes(objective: Objective, point: Point): HessianShape[] {
-  const { data, outputCount, orthant } = objective;
-  const columns = orthant && workingSet(objective, point).columns;
-  const width = (columns?.length ?? data.columnCount) + 1;
-  const termCycles = data.isSparse
-    ? 1.5 * Math.min(data.entriesPerRow + 1, width) ** 2 + 8 * data.entriesPerRow + 60
-    : triangleLength(width - 1) / 8 + 3 * width + 30;
-  const whole = {
-    kind: GramKind.Pairs,
-    columns,
-    width,
-    termCycles,
-    size: (orthant ? outputCount : data.classCount - 1) * width,
-  };
-  const shapes =
-    outputCount === 1 || orthant ? [whole] : [{ ...whole, kind: GramKind.Pooled, size: width }, whole];
-  // With few columns and many classes, the pairs' padded triangles outweigh the matrix.
-  const entries = ({ kind, size }: HessianShape): number =>
-    Math.max(size * size, 2 * gramCount(kind, data.classCount) * triangleLength(width - 1));
-  return shapes.filter((shape) => Math.sqrt(entries(shape)) <= objective.mostUnknowns);
+  const { shape, outputCount, penalty } = objective;
+  const shapes = penalty.kinks
+    ? [
+        hessianShape(
+          objective,
+          GramKind.Pairs,
+          outputCount,
+          workingSet(objective, point, mostUnknowns(objective)).columns,
+        ),
+      ]
+    : [
+        outputCount > 1 ? hessianShape(objective, GramKind.Pooled, 1) : undefined,
+        hessianShape(objective, GramKind.Pairs, shape.classCount - 1),
+      ];
+  return shapes.filter((found) => found !== undefined);
 }
 
 /** A plan for about `terms` terms, or for all of them where that is hardly more. */
@@ -70,17 +92,16 @@ export function planHessian(
   shape: HessianShape,
   terms: number,
 ): HessianPlan {
-  const { data, rowCount, outputCount } = objective;
+  const { rowCount, rowCycles, chunkCount } = objective.rows;
   const { kind, columns, width, size, termCycles } = shape;
-  const pairs = gramCount(kind, data.classCount);
-  const curvature =
-    point.sums.curvatures.reduce((sum, part) => sum + part) / Math.min(outputCount, 2) / rowCount;
-  const readCycles = 0.8 * passCyclesPerRow(data) + pairs * data.numberBytes;
+  const pairs = gramCount(kind, objective.shape.classCount);
+  const curvature = point.totalCurvature / Math.min(objective.outputCount, 2) / rowCount;
+  const readCycles = 0.8 * rowCycles + pairs * (objective.precision.isFull ? 8 : 4);
 
   // Keep enough terms of each row that reading it pays, and of each chunk that summing its matrices does.
   const leastDensity = Math.max(
     readCycles / termCycles,
-    (pairs * LEAST_TERMS_PER_MATRIX * objective.rows.chunkCount) / rowCount,
+    (pairs * LEAST_TERMS_PER_MATRIX * chunkCount) / rowCount,
   );
   const density = Math.min(pairs, Math.max(curvature / FULL_CURVATURE, leastDensity));
   const isExact = terms >= rowCount * pairs;
@@ -88,7 +109,7 @@ export function planHessian(
   const kept = Math.min(terms, rows.rowCount * pairs);
   const cyclesPerRow = readCycles + (kept / rows.rowCount) * termCycles;
   const assemblyCycles = pairs * width * width * (1.5 * rows.chunkCount + 6);
-  const factorCycles = ((size * size * size) / 11) * (columns ? FACTORS_FOR_LASSO : 1);
+  const factorCycles = ((size * size * size) / 11) * (columns ? FACTORS_WITH_KINKS : 1);
   return {
     kind,
     columns,

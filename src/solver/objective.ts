@@ -1,26 +1,18 @@
-// f(model) = Σ s·crossEntropy + ½·ridge·‖weights‖² + lasso·‖weights‖₁, on centred columns and with sample weights
-// of mean 1. A model holds, for each output, its weights and then its bias.
+// f(model) = Σ s·crossEntropy + the penalty, on centred columns and with sample weights of mean 1.
+// A model holds, for each output, its weights and then its bias.
 
 import { inputError } from "../data/errors.ts";
-import { type Data, outputCount, type RowSet } from "../kernel/data.ts";
+import type { Precision } from "../kernel/precision.ts";
+import type { Reducer } from "../kernel/reducer.ts";
+import { type AtModel, type StepTest, SumLevel } from "../kernel/requests.ts";
+import { outputCount, type Shape } from "../kernel/shape.ts";
 import type { Steps } from "../kernel/steps.ts";
-import { type Probe, passCyclesPerRow, SumLevel, sumPass } from "../kernel/sums.ts";
 import type { Vector, Workspace } from "../kernel/workspace.ts";
-import { Orthant } from "./orthant.ts";
-import type { Point } from "./point.ts";
+import { Penalty } from "./penalty.ts";
+import { Point } from "./point.ts";
+import type { Problem } from "./problem.ts";
 
-export interface Problem {
-  /** Each class's total weight. */
-  classTotals: number[];
-  /** What the sample weights were divided by, and so the objective too. */
-  weightScale: number;
-  ridge: number;
-  lasso: number;
-  fitIntercept: boolean;
-  threshold: number;
-}
-
-/** A further quadratic term, the same for every output. */
+/** A further smooth term, the same for every output. */
 export interface Prior {
   /** Its curvature for each column and the bias, near enough for a preconditioner. */
   curvatures: Vector;
@@ -32,111 +24,99 @@ export interface Prior {
 const NEGLIGIBLE_SHARE = 1e-20;
 /** The solver's own work for each pass, which is most of it on tiny data. */
 const CYCLES_AROUND_A_PASS = 2e4;
-/** The matrix, its summed triangle, and the triangles of tasks under way. */
-const HESSIAN_BYTES_PER_ENTRY = 20;
-/** Objectives and sums of squares below this have lost digits to float32's range. */
-const LEAST_IN_FLOAT32 = 1e-12;
-/** A penalty outweighs a column this small, but without one it would be lost. */
-const LEAST_IN_FLOAT64 = 1e-290;
+/** A penalty outweighs a column whose sum of squares is this small, but without one it would be lost. */
+const LEAST_UNPENALISED = 1e-290;
 
 export class Objective {
   readonly workspace: Workspace;
-  readonly data: Data;
+  readonly rows: Reducer;
+  readonly shape: Shape;
+  readonly precision: Precision;
   readonly problem: Problem;
+  readonly penalty: Penalty;
   readonly outputCount: number;
   /** The columns and the bias. */
   readonly width: number;
   readonly length: number;
-  /** The ridge on each entry of a model. A bias that must stay 0 has one too, which keeps the Hessian regular. */
-  readonly penalties: Vector;
-  /** The lasso, where there is one. */
-  readonly orthant: Orthant | undefined;
-  /** The rows that the sums run over. */
-  rows: RowSet;
   prior: Prior | undefined;
+  /** Smaller probabilities count as 0. */
+  negligible = 0;
   readonly #cut: number;
-  readonly #penaltyGradient: Vector;
-  readonly #classMean: Vector;
-  #negligible = 0;
 
-  constructor(data: Data, problem: Problem, rows = data.all) {
-    const { workspace } = data;
+  constructor(rows: Reducer, problem: Problem) {
+    const { workspace, shape } = rows;
     this.workspace = workspace;
-    this.data = data;
-    this.problem = problem;
     this.rows = rows;
-    this.outputCount = outputCount(data.classCount);
-    this.width = data.columnCount + 1;
+    this.shape = shape;
+    this.precision = rows.precision;
+    this.problem = problem;
+    this.outputCount = outputCount(shape.classCount);
+    this.width = shape.columnCount + 1;
     this.length = this.outputCount * this.width;
+    this.penalty = new Penalty(
+      workspace,
+      problem.penalty,
+      this.outputCount,
+      this.width,
+      problem.fitIntercept,
+    );
     this.#cut = workspace.log(problem.threshold / (1 - problem.threshold));
-    this.#penaltyGradient = workspace.vector(this.length);
-    this.#classMean = workspace.vector(this.width);
-    this.penalties = this.#perWeight(problem.ridge, problem.fitIntercept ? 0 : 1);
-    this.orthant = problem.lasso > 0 ? new Orthant(workspace, this.#perWeight(problem.lasso, 0)) : undefined;
     this.expectValue(this.nullValue());
   }
 
-  get rowCount(): number {
-    return this.rows.rowCount;
-  }
-
   get passCycles(): number {
-    const perRow = passCyclesPerRow(this.data) + this.rows.fetchCycles;
+    const { rowCount, rowCycles, fetchCycles, chunkCount } = this.rows;
     return (
-      this.rowCount * perRow +
-      this.length * (this.rows.chunkCount + 30) * Number(this.data.isSparse) +
+      rowCount * (rowCycles + fetchCycles) +
+      this.length * (chunkCount + 30) * Number(this.shape.isSparse) +
       CYCLES_AROUND_A_PASS
     );
   }
 
-  /** The size of the largest Hessian that the memory allows. */
-  get mostUnknowns(): number {
-    const allowance = Math.min(48 * 2 ** 20 + 0.2 * this.data.byteCount, this.workspace.heap.maxBytes / 4);
-    return Math.sqrt(allowance / HESSIAN_BYTES_PER_ENTRY);
-  }
-
-  get isPenalised(): boolean {
-    return this.problem.ridge > 0 || this.problem.lasso > 0 || this.prior !== undefined;
+  /** Whether it has a minimum, whatever the rows. */
+  get isCoercive(): boolean {
+    return this.penalty.isCoercive || this.prior !== undefined;
   }
 
   /** The curvature that a column or the bias has beyond the data's. */
   penaltyCurvature(column: number): number {
-    return this.penalties[column] + (this.prior?.curvatures[column] ?? 0);
+    return this.penalty.l2[column] + (this.prior?.curvatures[column] ?? 0);
   }
 
-  /** Tells the kernel how small the objective has become, and so which probabilities still matter. */
+  /** Notes how small the objective has become, and so which probabilities still matter. */
   expectValue(value: number): void {
-    this.dropBelow(value * NEGLIGIBLE_SHARE);
+    this.negligible = value * NEGLIGIBLE_SHARE;
   }
 
-  /** From now on, smaller probabilities count as 0. */
-  dropBelow(probability: number): void {
-    this.#negligible = probability;
+  /** At the zero model, and not yet evaluated. */
+  newPoint(): Point {
+    return new Point(this.workspace, this.outputCount, this.width, this.penalty.kinks !== undefined);
   }
 
-  probe(model: Vector, rows = this.rows): Probe {
-    return { model, rows, negligible: this.#negligible };
+  at(model: Vector): AtModel {
+    return { model, negligible: this.negligible };
   }
 
-  *evaluate(point: Point, level: SumLevel): Steps<void> {
-    const { workspace } = this;
-    yield* sumPass(this.data, this.probe(point.model), level, this.#cut, point.sums);
-    workspace.multiply(this.#penaltyGradient, 1, point.model, this.penalties);
-    workspace.addScaled(point.gradient, point.gradient, 1, this.#penaltyGradient);
-    point.value = point.sums.loss + workspace.dot(point.model, this.#penaltyGradient) / 2;
+  *evaluate(point: Point, level: SumLevel, isDirection = false): Steps<void> {
+    yield* this.rows.reduce(
+      { kind: "gradient", ...this.at(point.model), level, cut: this.#cut, isDirection },
+      point.sums,
+    );
+    point.value = point.loss;
+    this.penalty.addSmoothPart(point);
     this.prior?.addTo(point);
     if (!this.problem.fitIntercept) this.setBiases(point.gradient, 0);
-    this.orthant?.addTo(point);
+    this.penalty.addKinks(point);
     point.level = level;
     point.workingSet = undefined;
   }
 
-  /** The first pass over the data. It refuses cells that are not finite, and leaves float32 if they do not fit it. */
+  /** The first pass over the data. It refuses cells that are not finite, and takes the precision that they need. */
   *evaluateFirst(point: Point): Steps<void> {
     yield* this.evaluate(point, SumLevel.Diagonal);
     if (this.suitsPrecision(point)) return;
-    yield* this.data.checkCells();
-    if (!this.widen())
+    yield* this.rows.checkCells();
+    if (!this.precision.raise())
       throw inputError(
         RangeError,
         "X",
@@ -146,9 +126,13 @@ export class Objective {
     yield* this.evaluateFirst(point);
   }
 
+  testStep({ model }: Point, step: Vector, rows = this.rows): Steps<StepTest> {
+    return rows.reduce({ kind: "step", ...this.at(model), step });
+  }
+
   /** Whether a point's moments are finite and within the range of the current precision. */
   suitsPrecision({ value, sums }: Point): boolean {
-    const least = this.data.numberBytes === 4 ? LEAST_IN_FLOAT32 : this.isPenalised ? 0 : LEAST_IN_FLOAT64;
+    const least = Math.max(this.precision.limits.leastSum, this.isCoercive ? 0 : LEAST_UNPENALISED);
     const { firstMoments, secondMoments } = sums;
     for (let column = 0; column < this.width; column++) {
       const square = secondMoments[column];
@@ -157,72 +141,28 @@ export class Objective {
     return Number.isFinite(value);
   }
 
-  /** Whether nothing is penalised and every row is on its own side, so that the loss falls for ever. */
-  isSeparatedAt({ sums }: Point): boolean {
-    return !this.isPenalised && sums.unseparated === 0;
-  }
-
-  isTooSmallForPrecision(point: Point): boolean {
-    return this.data.numberBytes === 4 && point.value < LEAST_IN_FLOAT32;
-  }
-
-  /** Goes on in float64. Returns false if it was there already. */
-  widen(): boolean {
-    if (this.data.numberBytes === 8) return false;
-    this.data.widen();
-    return true;
-  }
-
-  /** Goes on in float32, if the rows are dense and their moments at `point` are well within its range. */
-  narrow({ sums, level }: Point): boolean {
-    const { data } = this;
-    const isInRange = (square: number): boolean =>
-      square === 0 || (square > LEAST_IN_FLOAT32 && square < 1e30);
-    if (
-      data.numberBytes === 4 ||
-      data.isSparse ||
-      level !== SumLevel.Diagonal ||
-      !sums.secondMoments.every(isInRange)
-    )
-      return false;
-    data.narrow?.();
-    return data.narrow !== undefined;
-  }
-
-  /** The best model that ignores the columns. */
+  /** The best model that ignores the columns, as near as the bounds allow. With offsets it is a guess. */
   setNullModel(model: Vector): void {
-    this.workspace.kernel.clear(model.byteOffset, model.byteLength);
-    if (!this.problem.fitIntercept) return;
-    const logs = this.problem.classTotals.map((total) => this.workspace.log(total));
-    for (let output = 0; output < this.outputCount; output++) {
+    this.workspace.clear(model);
+    const logs = this.problem.fitIntercept
+      ? this.problem.classTotals.map((total) => this.workspace.log(total))
+      : undefined;
+    for (let output = 0; logs && output < this.outputCount; output++) {
       model[(output + 1) * this.width - 1] = this.outputCount === 1 ? logs[1] - logs[0] : logs[output];
     }
-    this.centreClasses(model);
+    this.penalty.centreClasses(model);
+    this.penalty.project(model);
   }
 
+  /** The loss of the null model. With offsets, it is at most this. */
   nullValue(): number {
-    const { classTotals, fitIntercept } = this.problem;
-    const { rowCount } = this.data.all;
-    const odds = (total: number): number => (fitIntercept ? rowCount / total : classTotals.length);
-    const whole = classTotals.reduce(
+    const { classTotals, fitIntercept, offsets } = this.problem;
+    const weight = classTotals.reduce((sum, total) => sum + total);
+    const odds = (total: number): number => (fitIntercept ? weight / total : classTotals.length);
+    return classTotals.reduce(
       (sum, total) => sum + (total > 0 ? total * this.workspace.log(odds(total)) : 0),
-      0,
+      offsets?.size ?? 0,
     );
-    return (whole * this.rowCount) / rowCount;
-  }
-
-  /**
-   * Subtracts the mean over the classes, which changes no probability and suits the ridge best.
-   * The lasso has its own best shift, so with it only the biases move.
-   */
-  centreClasses(model: Vector): void {
-    if (this.outputCount === 1) return;
-    const { workspace } = this;
-    const parts = this.split(model).map((part) => (this.orthant ? part.subarray(-1) : part));
-    const mean = this.#classMean.subarray(0, parts[0].length);
-    workspace.kernel.clear(mean.byteOffset, mean.byteLength);
-    for (const part of parts) workspace.addScaled(mean, mean, 1 / this.outputCount, part);
-    for (const part of parts) workspace.addScaled(part, part, -1, mean);
   }
 
   /** One view for each output. */
@@ -255,9 +195,16 @@ export class Objective {
     if (!this.problem.fitIntercept) this.setBiases(model, 0);
   }
 
+  /** The nearest model that keeps within the bounds. */
+  setStart(model: Vector, uncentred: Float64Array): void {
+    model.set(uncentred);
+    this.penalty.project(model);
+    this.setUncentred(model, model);
+  }
+
   /** About how far rounding moves this model's scores on the user's own columns. */
   scoreRounding(model: Vector): number {
-    const { centre = [] } = this.data;
+    const { centre = [] } = this.shape;
     const size = model.reduce(
       (sum, weight, entry) => sum + Math.abs(weight * (centre[entry % this.width] ?? 0)),
       0,
@@ -265,14 +212,10 @@ export class Objective {
     return Number.EPSILON * size;
   }
 
+  /** What centring the columns and the offsets takes from each output's scores. */
   #centreScores(model: Vector): number[] {
-    const { centre } = this.data;
-    return this.split(model).map((part) => (centre ? this.workspace.dot(centre, part) : 0));
-  }
-
-  #perWeight(value: number, forBiases: number): Vector {
-    const vector = this.workspace.vector(this.length).fill(value);
-    this.setBiases(vector, forBiases);
-    return vector;
+    const { centre } = this.shape;
+    const ofOffsets = this.problem.offsets?.centre ?? 0;
+    return this.split(model).map((part) => (centre ? this.workspace.dot(centre, part) : 0) + ofOffsets);
   }
 }

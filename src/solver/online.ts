@@ -2,15 +2,18 @@
 // the rows before it: an implicit step, which is stable at any scale (Toulis and Airoldi, 2017).
 // Rows sorted by label leave no curvature for a quadratic to keep, so there each class's moments stand for them.
 
+import { emptyMoments, mergeMoments } from "../data/moments.ts";
+import { SumLevel } from "../kernel/requests.ts";
 import type { Steps } from "../kernel/steps.ts";
-import { SumLevel } from "../kernel/sums.ts";
 import { pooledShare } from "./assemble.ts";
 import { type ClassMoments, ClassPrior } from "./class-prior.ts";
 import type { LabelOrder } from "./label-order.ts";
 import { minimise } from "./newton.ts";
 import type { Objective } from "./objective.ts";
-import { Point } from "./point.ts";
+import { proximalMove } from "./penalty.ts";
+import type { Point } from "./point.ts";
 import { addPriors, priorAround } from "./prior.ts";
+import { type PenaltyTerms, penaltyOn } from "./problem.ts";
 
 /** The curvature h of the rows so far, in the user's units: Σ h, and each column's h-weighted mean and Σ h·(x − mean)². */
 export interface Moments {
@@ -33,6 +36,8 @@ export interface ClassSummary {
 export interface Batch {
   /** The user's column for each of the objective's; undefined if they are the same. */
   columns: Uint32Array | undefined;
+  /** This batch's penalty, on all of the user's columns. */
+  terms: PenaltyTerms;
   /** This batch's share of all the weight so far. */
   share: number;
   /** The batches that the moments have seen, with this one. */
@@ -59,15 +64,15 @@ export function* learnBatch(
   objective: Objective,
   weights: Float64Array,
   moments: Moments,
-  { columns, share, count, sorted }: Batch,
+  { columns, terms, share, count, sorted }: Batch,
 ): Steps<Point> {
   const { workspace, problem, width, outputCount } = objective;
   const fullWidth = moments.means.length + 1;
   const columnAt = (place: number): number =>
     place === width - 1 ? fullWidth - 1 : (columns?.[place] ?? place);
   const entryAt = (index: number): number => Math.floor(index / width) * fullWidth + columnAt(index % width);
-  const point = new Point(objective);
-  objective.setUncentred(
+  const point = objective.newPoint();
+  objective.setStart(
     point.model,
     Float64Array.from(point.model, (_, index) => weights[entryAt(index)]),
   );
@@ -82,20 +87,21 @@ export function* learnBatch(
   const ownShare = sorted?.share ?? share;
   const trust = (1 - ownShare) * (1 - DISCOUNT * onlineShare);
   const dataShare =
-    ((trust + (PRIOR_ROWS * share) / objective.rowCount) * pooledShare(outputCount)) / problem.weightScale;
+    ((trust + (PRIOR_ROWS * share) / objective.rows.rowCount) * pooledShare(outputCount)) /
+    problem.weightScale;
   const isTied = (column: number): boolean => problem.fitIntercept && isOffCentre(moments, column);
   const curvatureOf = (column: number): number => {
     const spread =
       moments.spreads[column] +
       (isTied(column) ? 0 : moments.total * moments.means[column] * moments.means[column]);
-    return dataShare * spread + (trust * problem.ridge) / ownShare;
+    return dataShare * spread + (trust * penaltyOn(terms, column).l2) / ownShare;
   };
   const curvatures = workspace.vector(width);
   const tie = workspace.vector(width);
   for (let place = 0; place < width - 1; place++) {
     curvatures[place] = curvatureOf(columnAt(place));
     tie[place] =
-      (isTied(columnAt(place)) ? moments.means[columnAt(place)] : 0) - (objective.data.centre?.[place] ?? 0);
+      (isTied(columnAt(place)) ? moments.means[columnAt(place)] : 0) - (objective.shape.centre?.[place] ?? 0);
   }
   curvatures[width - 1] = dataShare * moments.total;
   tie[width - 1] = 1;
@@ -109,12 +115,11 @@ export function* learnBatch(
     // Unlike a quadratic around the start, this prior is not 0 and flat there.
     yield* objective.evaluate(point, SumLevel.Diagonal);
   } else objective.prior = priorAround(objective, point.model, curvatures, tie);
-  const { point: end } = yield* minimise(
-    objective,
-    point,
-    { tol: sorted ? SORTED_TOL : 1e-9, maxIterations: 100, isRough: true },
-    () => true,
-  );
+  const { point: end } = yield* minimise(objective, point, {
+    tol: sorted ? SORTED_TOL : 1e-9,
+    maxIterations: 100,
+    isRough: true,
+  });
   objective.prior = undefined;
   yield* objective.evaluate(end, SumLevel.Loss);
 
@@ -122,9 +127,10 @@ export function* learnBatch(
   for (let entry = 0; columns && entry < weights.length; entry++) {
     if (weights[entry] === 0 || entry % fullWidth === fullWidth - 1) continue;
     const curvature = curvatureOf(entry % fullWidth);
-    const size =
-      Math.max(0, curvature * Math.abs(weights[entry]) - problem.lasso) / (curvature + problem.ridge);
-    if (size >= 0) weights[entry] = Math.sign(weights[entry]) * size;
+    const own = penaltyOn(terms, entry % fullWidth);
+    const moved =
+      weights[entry] + (proximalMove(weights[entry], own.l2 * weights[entry], curvature + own.l2, own) || 0);
+    if (curvature + own.l2 > 0) weights[entry] = Math.min(own.upper, Math.max(own.lower, moved));
   }
   for (const [index, weight] of objective.toUncentred(end.model).entries()) weights[entryAt(index)] = weight;
   return end;
@@ -135,30 +141,23 @@ function scaleMoments(moments: Moments, factor: number): void {
   for (let column = 0; column < moments.spreads.length; column++) moments.spreads[column] *= factor;
 }
 
-/** Merges in `copies` of the batch's moments (Chan, Golub and LeVeque, 1979). */
+/** Merges in `copies` of the batch's moments. */
 function addMoments(
-  { width, data, problem }: Objective,
-  { sums }: Point,
+  { shape, problem }: Objective,
+  point: Point,
   moments: Moments,
   columnAt: (place: number) => number,
   copies: number,
 ): void {
-  const { means, spreads } = moments;
   const scale = problem.weightScale * copies;
-  const batchTotal = sums.firstMoments[width - 1];
-  if (!(batchTotal > 0)) return;
-  const added = batchTotal * scale;
-  const batchShare = added / (moments.total + added);
-  for (let column = 0, place = 0; column < means.length; column++) {
-    let shift = -means[column];
-    if (place < width - 1 && columnAt(place) === column) {
-      const mean = sums.firstMoments[place] / batchTotal;
-      shift += mean + (data.centre?.[place] ?? 0);
-      spreads[column] += scale * Math.max(0, sums.secondMoments[place] - mean * sums.firstMoments[place]);
-      place++;
-    }
-    spreads[column] += shift * shift * moments.total * batchShare;
-    means[column] += shift * batchShare;
+  const own = point.moments(true);
+  const batch = emptyMoments(moments.means.length);
+  batch.total = own.total * scale;
+  for (let place = 0; place < own.means.length; place++) {
+    batch.means[columnAt(place)] = own.means[place] + (shape.centre?.[place] ?? 0);
+    batch.sumsOfSquares[columnAt(place)] = scale * own.sumsOfSquares[place];
   }
-  moments.total += added;
+  const whole = { total: moments.total, means: moments.means, sumsOfSquares: moments.spreads };
+  mergeMoments(whole, batch);
+  moments.total = whole.total;
 }

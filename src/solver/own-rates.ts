@@ -3,21 +3,19 @@
 // and the rates shrink; otherwise they grow a little. Each epoch's move is also carried on by a share of the last,
 // as in Nesterov's method with restarts (O'Donoghue and Candès, 2015), which is what copes with correlated columns.
 
-import type { Descent } from "../kernel/descent.ts";
+import { type DescentState, SumLevel } from "../kernel/requests.ts";
 import type { Steps } from "../kernel/steps.ts";
-import { SumLevel } from "../kernel/sums.ts";
 import type { Vector } from "../kernel/workspace.ts";
 import type { Objective } from "./objective.ts";
-import { Point } from "./point.ts";
-import type { SgdSettings } from "./sgd.ts";
+import type { Point } from "./point.ts";
 
-const FLOAT32_NOISE = 1e-7;
+const COARSE_NOISE = 1e-7;
 const GROWTH = 1.015;
 const SHRINKAGE = 0.7;
 
 export class OwnRates {
   readonly #objective: Objective;
-  readonly #descent: Descent;
+  readonly #descent: DescentState;
   readonly #isAdam: boolean;
   readonly #unitRates: Vector;
   readonly #trial: Point;
@@ -30,13 +28,14 @@ export class OwnRates {
   #nearMisses = 0;
 
   /** `start` must have been evaluated with its moments. */
-  constructor(objective: Objective, descent: Descent, start: Point, { optimizer }: SgdSettings) {
+  constructor(objective: Objective, descent: DescentState, start: Point) {
+    const { optimizer } = descent;
     this.#objective = objective;
     this.#descent = descent;
     this.#isAdam = optimizer === "adam";
     this.#unitRates = objective.workspace.vector(objective.length);
     this.#lastEnd = objective.workspace.vector(objective.length);
-    this.#trial = new Point(objective);
+    this.#trial = objective.newPoint();
     // The scaled curvature is at most the number of columns. Momentum multiplies a step by ten.
     this.#gain = (optimizer === "plain" ? 3 : 0.3) / objective.width;
     this.#measure(start);
@@ -46,15 +45,17 @@ export class OwnRates {
   /** After an epoch from `point`: moves the point on, or the descent back, and sets the next rates. */
   *review(point: Point): Steps<void> {
     const objective = this.#objective;
-    const { workspace } = objective;
+    const { workspace, penalty } = objective;
     const [trial, descent] = [this.#trial, this.#descent];
     workspace.addScaled(trial.model, descent.weights, -1, this.#lastEnd);
+    // What the epoch left on a kink stays there.
+    if (penalty.kinks)
+      penalty.keepFree(trial.model, { model: descent.weights, pseudoGradient: trial.pseudoGradient.fill(0) });
     workspace.addScaled(trial.model, descent.weights, this.#streak / (this.#streak + 5), trial.model);
+    penalty.project(trial.model);
     this.#lastEnd.set(descent.weights);
-    // What the epoch left at 0 stays there.
-    objective.orthant?.keepFree(trial.model, { model: descent.weights, slope: trial.slope.fill(0) });
     // Each class has the same rates, so the penalty alone would pull their mean to 0, and slowly.
-    objective.centreClasses(trial.model);
+    penalty.centreClasses(trial.model);
     const isDueToMeasure = (this.#kept & (this.#kept + 1)) === 0;
     yield* objective.evaluate(trial, isDueToMeasure ? SumLevel.Diagonal : SumLevel.Gradient);
 
@@ -65,15 +66,17 @@ export class OwnRates {
       this.#streak++;
       this.#gain *= GROWTH;
     } else if (
-      trial.value <= point.value * (1 + FLOAT32_NOISE) &&
+      trial.value <= point.value * (1 + COARSE_NOISE) &&
       ++this.#nearMisses > 2 &&
-      objective.widen()
+      objective.precision.raise()
     ) {
-      // Float32 can no longer tell a good epoch from a bad one.
+      // These sums can no longer tell a good epoch from a bad one.
       yield* objective.evaluate(point, SumLevel.Gradient);
       this.#streak = 0;
     } else {
-      descent.restart();
+      workspace.clear(descent.mean);
+      workspace.clear(descent.square);
+      descent.decays = [1, 1];
       this.#streak = 0;
       this.#gain *= SHRINKAGE;
     }
@@ -82,9 +85,9 @@ export class OwnRates {
   }
 
   #measure({ sums }: Point): void {
-    const { width, length, penalties, rowCount, problem } = this.#objective;
+    const { width, length, penalty, rows, problem } = this.#objective;
     for (let index = 0; index < length; index++) {
-      const curvature = (sums.secondMoments[index % width] + penalties[index]) / rowCount;
+      const curvature = (sums.secondMoments[index % width] + penalty.l2[index]) / rows.rowCount;
       this.#unitRates[index] = curvature > 0 ? 1 / (this.#isAdam ? Math.sqrt(curvature) : curvature) : 0;
     }
     if (!problem.fitIntercept) this.#objective.setBiases(this.#unitRates, 0);

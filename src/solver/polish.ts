@@ -1,7 +1,7 @@
 // Unpenalised coefficients are read beside their standard errors, and a small gap is not enough for that.
 // The decrement is the squared distance to the optimum in standard errors, and a gap of 1e-6 lets it grow with the rows.
 
-import { GramKind } from "../kernel/sums.ts";
+import { GramKind } from "../kernel/requests.ts";
 import { type HessianPlan, hessianShapes, planHessian } from "./hessian-plan.ts";
 import type { Objective } from "./objective.ts";
 import type { Point } from "./point.ts";
@@ -23,8 +23,8 @@ export const MOST_POLISH_STEPS = 12;
 
 /** What is left to do once the gap is within `tol`, if anything. */
 export function planPolish(objective: Objective, point: Point, tol: number): Polish | undefined {
-  if (objective.isPenalised || tol > LOOSEST_TOL) return undefined;
-  const rounding = point.value * (objective.data.numberBytes === 4 ? 1e-13 : 1e-24);
+  if (!objective.penalty.isZero || objective.prior || tol > LOOSEST_TOL) return undefined;
+  const rounding = point.value * objective.precision.limits.leastDecrement;
   const shape = hessianShapes(objective, point).find(({ kind }) => kind === GramKind.Pairs);
   const hessian = shape && planHessian(objective, point, shape, Infinity);
   if (hessian && hessian.cycles <= CHEAP_HESSIAN_CYCLES) return { decrement: rounding, hessian };

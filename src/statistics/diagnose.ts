@@ -4,13 +4,14 @@
 // all its rows predicted perfectly: a separation. Coefficients that neither kind changes keep their usual inference,
 // from the rows that remain (the limiting conditional model).
 
+import { SumLevel } from "../kernel/requests.ts";
 import type { Steps } from "../kernel/steps.ts";
-import { SumLevel } from "../kernel/sums.ts";
 import type { Vector } from "../kernel/workspace.ts";
+import { LEAST_TOL } from "../solver/certificate.ts";
 import type { HessianShape } from "../solver/hessian-plan.ts";
-import { LEAST_TOL } from "../solver/newton.ts";
 import type { Objective } from "../solver/objective.ts";
-import { Point } from "../solver/point.ts";
+import type { Point } from "../solver/point.ts";
+import { isCompletelySeparated } from "../solver/separation.ts";
 import { Information } from "./information.ts";
 
 /** Columns by index, with the intercept after the last. */
@@ -20,7 +21,7 @@ export interface Redundancy {
   collinear: number[][];
 }
 
-export type Verdict =
+export type Finding =
   /** `separated` are the unknowns with no finite estimate. */
   | {
       kind: "optimum";
@@ -34,7 +35,7 @@ export type Verdict =
   | { kind: "unsettled" }
   | { kind: "nearly-collinear"; columns: number[] };
 
-export type Diagnosis = Redundancy & Verdict;
+export type Diagnosis = Redundancy & Finding;
 
 /** The farthest that coefficients may be from the optimum, in standard errors. */
 const MOST_DISTANCE = 0.1;
@@ -55,30 +56,32 @@ export function* diagnose(
   shapes: HessianShape[],
   observationsPerRow: number,
 ): Steps<Diagnosis> {
-  const { workspace, width, data, problem } = objective;
+  const { workspace, width, shape, problem } = objective;
   const whole = shapes[shapes.length - 1];
   const kept = workspace.vector(width).fill(1);
   kept[width - 1] = Number(problem.fitIntercept);
-  const isComplete = objective.isSeparatedAt(point);
+  const isComplete = yield* isCompletelySeparated(objective, point);
 
   /** Undefined where the step shows that some rows are still running away. */
-  function* judge(information: Information, separated: number[]): Steps<Verdict | undefined> {
-    const { decrement, overreaches } = yield* information.testNewtonStep();
+  function* judge(information: Information, separated: number[]): Steps<Finding | undefined> {
+    const { decrement, isDualInfeasible } = yield* information.testNewtonStep();
     const distance = decrement > LEAST_TOL * point.value ? Math.sqrt(decrement * observationsPerRow) : 0;
     if (distance > MOST_DISTANCE) return { kind: "off-optimum" };
-    const parameterCount = (data.classCount - 1) * kept.reduce((sum, one) => sum + one);
-    return overreaches ? undefined : { kind: "optimum", information, separated, parameterCount, distance };
+    const parameterCount = (shape.classCount - 1) * kept.reduce((sum, one) => sum + one);
+    return isDualInfeasible
+      ? undefined
+      : { kind: "optimum", information, separated, parameterCount, distance };
   }
 
   // Most fits are sound, and need only this one matrix.
   if (!isComplete) {
     const information = yield* Information.at(objective, point, whole, kept);
-    const verdict = information.lost.length === 0 ? yield* judge(information, []) : undefined;
-    if (verdict?.kind === "optimum") return { constant: [], collinear: [], ...verdict };
+    const finding = information.lost.length === 0 ? yield* judge(information, []) : undefined;
+    if (finding?.kind === "optimum") return { constant: [], collinear: [], ...finding };
     information.free();
   }
 
-  const origin = new Point(objective);
+  const origin = objective.newPoint();
   const design = yield* Information.at(objective, origin, shapes[0], kept);
   const redundancy = findRedundancy(design);
   if (isComplete) return { ...redundancy, kind: "completely-separated" };
@@ -86,30 +89,30 @@ export function* diagnose(
     return { ...redundancy, collinear: [], kind: "nearly-collinear", columns: redundancy.collinear.flat() };
   for (const column of design.lost) kept[column] = 0;
 
-  let verdict: Verdict | undefined;
+  let finding: Finding | undefined;
   for (const cut of CUTS) {
-    objective.dropBelow(cut);
+    objective.negligible = cut;
     yield* objective.evaluate(point, SumLevel.Gradient);
     const information = yield* Information.at(objective, point, whole, kept);
     const changed = sortedDistinct(
       information.flatDirections.flatMap((direction) => information.changedBy(direction)),
     );
-    verdict = yield* judge(information, changed);
-    if (verdict?.kind === "off-optimum") break;
-    if (verdict && !(yield* information.isExactlyFlat())) {
-      verdict = {
+    finding = yield* judge(information, changed);
+    if (finding?.kind === "off-optimum") break;
+    if (finding && !(yield* information.isExactlyFlat())) {
+      finding = {
         kind: "nearly-collinear",
         columns: sortedDistinct(changed.map((unknown) => unknown % width)),
       };
-    } else if (verdict) {
+    } else if (finding) {
       const hasSlope = (direction: Vector): boolean =>
         Math.abs(workspace.dot(direction, information.gradient)) > LEAST_SLOPE * lengthIn(design, direction);
-      if (information.flatDirections.some(hasSlope)) verdict = { kind: "off-optimum" };
+      if (information.flatDirections.some(hasSlope)) finding = { kind: "off-optimum" };
       break;
     }
     information.free();
   }
-  return { ...redundancy, ...(verdict ?? { kind: "unsettled" }) };
+  return { ...redundancy, ...(finding ?? { kind: "unsettled" }) };
 }
 
 function findRedundancy(design: Information): Redundancy {

@@ -1,20 +1,21 @@
 // The exact information matrix in float64, scaled to a unit diagonal and factored, and what it leaves undetermined.
 // Its unknowns are contrasts against the first class: for each other class, the centred columns and then the bias.
 
+import { range } from "../data/random.ts";
+import type { StepTest } from "../kernel/requests.ts";
 import type { Steps } from "../kernel/steps.ts";
-import { testStep } from "../kernel/sums.ts";
-import type { SymmetricMatrix } from "../kernel/symmetric.ts";
 import type { Vector } from "../kernel/workspace.ts";
-import { assemble, DAMPING, scaleToUnit } from "../solver/assemble.ts";
+import { assemble } from "../solver/assemble.ts";
+import { Cholesky, equilibrate } from "../solver/cholesky.ts";
 import { type HessianShape, planHessian } from "../solver/hessian-plan.ts";
-import { LEAST_CURVATURE } from "../solver/lost-pivots.ts";
+import { LEAST_CURVATURE } from "../solver/numerical-rank.ts";
 import type { Objective } from "../solver/objective.ts";
 import type { Point } from "../solver/point.ts";
 
 /** A standard error has a relative error of about 1e-15 / pivot, so below this it would lose its printed digits. */
 const LEAST_PIVOT = 1e-11;
 /** A pivot this large holds its unknown at 0 in every solution. */
-const PINNED = 1e100;
+const PINNED = 1e200;
 /** Smaller entries of a direction, beside its largest, are rounding. */
 const LEAST_PART = 1e-6;
 const LEAST_INTERCEPT_SHARE = 1e-11;
@@ -25,45 +26,50 @@ export class Information {
   /** For each of them, the last unknown that it changes. */
   readonly lost: number[] = [];
   /** 1/√diagonal, and 0 for an unknown with no curvature of its own. */
-  readonly scales: Vector;
+  readonly scales: Float64Array;
   readonly #objective: Objective;
   readonly #point: Point;
-  readonly #matrix: SymmetricMatrix;
+  readonly #factor: Cholesky;
 
   /** `kept` has 1 for each column and the bias, or 0 to leave it out. */
   static *at(objective: Objective, point: Point, shape: HessianShape, kept: Vector): Steps<Information> {
     const plan = planHessian(objective, point, shape, Infinity);
-    const request = { plan, isEstimate: false, numberBytes: 8 as const, columnScales: kept };
-    const places = Array.from(point.sums.curvatures, (_, output) =>
-      output ? (output - 1) * plan.width : -1,
+    const system = yield* assemble(
+      objective,
+      point,
+      { plan, isEstimate: false, isRough: false, columnScales: kept },
+      0,
     );
-    const matrix = yield* assemble(objective, point, request, kept, places);
-    const information = new Information(objective, point, matrix, scaleToUnit(objective, matrix, plan.size));
-    yield* information.#factor(kept);
+    // The damping that steadies a step would bias a variance.
+    equilibrate(objective.workspace, system, 0);
+    const factor = yield* Cholesky.of(
+      objective.workspace,
+      { ...system, entries: [...range(plan.size)] },
+      LEAST_PIVOT,
+    );
+    const information = new Information(objective, point, factor);
+    yield* information.#findFlatDirections(kept);
     return information;
   }
 
-  private constructor(objective: Objective, point: Point, matrix: SymmetricMatrix, scales: Vector) {
+  private constructor(objective: Objective, point: Point, factor: Cholesky) {
     this.#objective = objective;
     this.#point = point;
-    this.#matrix = matrix;
-    this.scales = scales;
+    this.#factor = factor;
+    this.scales = Float64Array.from(factor.system.scales, (scale, unknown) =>
+      factor.pivots[unknown] > 0 ? scale : 0,
+    );
   }
 
   /** Returns new vectors: the inverse times each of these. Lost unknowns stay 0, which makes it a generalised inverse. */
   *solve(count: number, write: (out: Vector, index: number) => void): Steps<Vector[]> {
-    const { workspace } = this.#objective;
-    const { paddedSize } = this.#matrix;
-    const all = workspace.vector(count * paddedSize);
+    const size = this.scales.length;
+    const all = this.#objective.workspace.vector(count * size);
     const vectors = Array.from({ length: count }, (_, index) =>
-      all.subarray(index * paddedSize, index * paddedSize + this.scales.length),
+      all.subarray(index * size, (index + 1) * size),
     );
-    for (const [index, vector] of vectors.entries()) {
-      write(vector, index);
-      workspace.multiply(vector, 1, vector, this.scales);
-    }
-    yield* this.#matrix.solve(all);
-    for (const vector of vectors) workspace.multiply(vector, 1, vector, this.scales);
+    vectors.forEach(write);
+    yield* this.#factor.solve(all, all, range(all.length), [...this.scales]);
     return vectors;
   }
 
@@ -73,11 +79,11 @@ export class Information {
   }
 
   /** The Newton step's squared length in standard errors, and whether it more than halves a probability. */
-  *testNewtonStep(): Steps<{ decrement: number; overreaches: boolean }> {
+  *testNewtonStep(): Steps<{ decrement: number; isDualInfeasible: boolean }> {
     const { workspace } = this.#objective;
     const [step] = yield* this.solve(1, (out) => workspace.multiply(out, -1, this.gradient));
-    const { overreaches } = yield* this.#test(step);
-    return { decrement: -workspace.dot(step, this.gradient), overreaches };
+    const { isDualInfeasible } = yield* this.#test(step);
+    return { decrement: -workspace.dot(step, this.gradient), isDualInfeasible };
   }
 
   /** Whether the flat directions move no score at all. The matrix cannot tell that from moving them a little. */
@@ -95,7 +101,7 @@ export class Information {
 
   /** The coefficients on the user's own columns that a flat direction changes. The bias's place stands for the intercept. */
   changedBy(direction: Vector): number[] {
-    const { width, data } = this.#objective;
+    const { width, shape } = this.#objective;
     const parts = this.#parts(direction);
     const least = LEAST_PART * parts.reduce((most, part) => Math.max(most, part));
     const changed: number[] = [];
@@ -105,7 +111,7 @@ export class Information {
       const isBias = column === width - 1;
       const isChanged = least > 0 ? part > least : direction[unknown] !== 0;
       if (isChanged) {
-        const shift = direction[unknown] * (isBias ? 1 : -(data.centre?.[column] ?? 0));
+        const shift = direction[unknown] * (isBias ? 1 : -(shape.centre?.[column] ?? 0));
         [intercept, magnitude] = [intercept + shift, magnitude + Math.abs(shift)];
         if (!isBias) changed.push(unknown);
       }
@@ -118,7 +124,7 @@ export class Information {
   }
 
   free(): void {
-    this.#matrix.free();
+    this.#factor.free();
     for (const direction of this.flatDirections) this.#objective.workspace.free(direction);
   }
 
@@ -131,29 +137,23 @@ export class Information {
     return this.#objective.outputCount === 1 ? 0 : this.#objective.width;
   }
 
-  #test(direction: Vector): ReturnType<typeof testStep> {
+  #test(direction: Vector): Steps<StepTest> {
     const objective = this.#objective;
     const step = objective.workspace.vector(objective.length);
     step.set(direction, this.#firstUnknown);
-    return testStep(objective.data, objective.probe(this.#point.model), step);
+    return objective.testStep(this.#point, step);
   }
 
-  *#factor(kept: Vector): Steps<void> {
+  *#findFlatDirections(kept: Vector): Steps<void> {
     const { workspace, width } = this.#objective;
-    const [matrix, scales] = [this.#matrix, this.scales];
-    // The damping that steadies a step would bias a variance.
-    for (const unknown of scales.keys()) matrix.add(unknown, unknown, -DAMPING);
-    yield* matrix.factor(LEAST_PIVOT);
-    for (const unknown of scales.keys()) {
-      if (matrix.diagonal(unknown) > Math.sqrt(LEAST_PIVOT)) continue;
-      matrix.add(unknown, unknown, PINNED);
+    const [factor, scales] = [this.#factor, this.scales];
+    for (const [unknown, pivot] of factor.pivots.entries()) {
+      if (Math.sqrt(pivot) > Math.sqrt(LEAST_PIVOT)) continue;
+      factor.setPivot(unknown, PINNED);
       if (!kept[unknown % width]) continue;
-      const padded = workspace.vector(matrix.paddedSize);
-      const direction = padded.subarray(0, scales.length);
-      if (scales[unknown] > 0) {
-        yield* matrix.findOwnDirection(unknown, padded);
-        workspace.multiply(direction, 1, direction, scales);
-      } else direction[unknown] = 1;
+      const direction = workspace.vector(scales.length);
+      if (scales[unknown] > 0) yield* factor.nullVector(unknown, direction);
+      else direction[unknown] = 1;
       this.flatDirections.push(direction);
       this.lost.push(unknown);
     }

@@ -18,7 +18,7 @@ export function measureFit(
   diagnosis: Diagnosis,
   weights: Weights,
 ): Measures {
-  const { workspace, data, problem } = objective;
+  const { workspace, shape, problem } = objective;
   const deviance = 2 * loss * problem.weightScale;
   const nullDeviance = 2 * objective.nullValue() * problem.weightScale;
   // Under complete separation, the likelihood only shows where the solver happened to stop.
@@ -36,7 +36,7 @@ export function measureFit(
   if (diagnosis.kind !== "optimum" || !weights.isLikelihood) return measures;
 
   const { parameterCount } = diagnosis;
-  const df = parameterCount - (problem.fitIntercept ? data.classCount - 1 : 0);
+  const df = parameterCount - (problem.fitIntercept ? shape.classCount - 1 : 0);
   const statistic = Math.max(0, nullDeviance - deviance);
   return {
     ...measures,

@@ -1,18 +1,17 @@
 // The middle of the sandwich estimator: Σ s·c²·(r·rᵀ ⊗ x·xᵀ), for sample weights s, class weights c and residuals r.
 // A row of weight k stands for k rows, each with its own score. A class weight multiplies the score itself.
 
-import type { Rows } from "../data/rows.ts";
-import { Chunks } from "../kernel/chunks.ts";
-import { Prediction, predictChunks } from "../kernel/predict.ts";
+import type { Design } from "../kernel/design.ts";
+import { MemoryReducer } from "../kernel/reducer.ts";
+import { GramKind, Prediction } from "../kernel/requests.ts";
 import type { Steps } from "../kernel/steps.ts";
-import { GramKind, sumGrams } from "../kernel/sums.ts";
 import { SymmetricMatrix } from "../kernel/symmetric.ts";
 import type { Vector } from "../kernel/workspace.ts";
 import type { Objective } from "../solver/objective.ts";
 import type { Point } from "../solver/point.ts";
 
 export interface Scored {
-  rows: Rows;
+  design: Design;
   codes: Uint16Array;
   /** s·c² for each row, on the objective's scale. Default 1. */
   weights: Float64Array | undefined;
@@ -24,11 +23,11 @@ export function* sumScoreProducts(
   point: Point,
   scored: Scored,
 ): Steps<SymmetricMatrix> {
-  const { workspace, width, data } = objective;
-  const { classCount } = data;
+  const { workspace, width, shape } = objective;
+  const { classCount } = shape;
   const residuals = yield* findResiduals(objective, point, scored.codes);
   const matrix = new SymmetricMatrix(workspace, (classCount - 1) * width);
-  const weights = new Float64Array(scored.rows.rowCount);
+  const weights = new Float64Array(scored.codes.length);
   for (let first = 1; first < classCount; first++) {
     for (let second = first; second < classCount; second++) {
       // The kernel takes no negative weights, so each sign has its own sum. It skips rows of weight 0.
@@ -38,7 +37,7 @@ export function* sumScoreProducts(
           weights[row] = product > 0 ? product * (scored.weights?.[row] ?? 1) : 0;
         }
         yield* workspace.temporarily(function* () {
-          const gram = yield* quarterGram(objective, scored.rows, weights);
+          const gram = yield* quarterGram(objective, scored.design, weights);
           matrix.addBlock((first - 1) * width, (second - 1) * width, 4 * sign, gram, width);
         });
       }
@@ -50,17 +49,13 @@ export function* sumScoreProducts(
 
 /** p − y for each row and class. */
 function* findResiduals(objective: Objective, { model }: Point, codes: Uint16Array): Steps<Float64Array> {
-  const { data } = objective;
-  const { classCount } = data;
-  const residuals = new Float64Array(codes.length * classCount);
-  yield* predictChunks(
-    data,
-    objective.probe(model),
-    0.5,
-    Prediction.Probabilities,
-    (values, start, row, count) =>
-      residuals.set(values.subarray(start, start + count * classCount), row * classCount),
-  );
+  const { classCount } = objective.shape;
+  const residuals = yield* objective.rows.reduce({
+    kind: "prediction",
+    ...objective.at(model),
+    prediction: Prediction.Probabilities,
+    threshold: 0.5,
+  });
   for (let row = 0, at = 0; row < codes.length; row++, at += classCount) {
     // Summing the others keeps the digits that p − 1 would lose.
     let others = 0;
@@ -71,29 +66,21 @@ function* findResiduals(objective: Objective, { model }: Point, codes: Uint16Arr
 }
 
 /** ¼·Σ weight·x·xᵀ: the curvature of two classes at the zero model. */
-function* quarterGram(
-  { workspace, width, data }: Objective,
-  rows: Rows,
+function quarterGram(
+  { workspace, width, shape, precision }: Objective,
+  design: Design,
   weights: Float64Array,
 ): Steps<Vector> {
-  const format = { numberBytes: 8 as const, centre: data.centre, residentBytes: 0 };
-  const chunks = new Chunks(
-    workspace,
-    { rows, classCount: 2, codes: new Uint16Array(weights.length), weights },
-    format,
-  );
-  const gram = yield* sumGrams(
-    chunks,
-    { model: workspace.vector(width), rows: chunks.all, negligible: 0 },
-    {
-      kind: GramKind.Pairs,
-      numberBytes: 8,
-      scales: workspace.vector(width).fill(1),
-      thinning: 0,
-      reweigh: false,
-      cyclesPerRow: (data.entriesPerRow + 8) ** 2 / 8,
-    },
-  );
-  chunks.free();
-  return gram;
+  const targets = { classCount: 2, codes: new Uint16Array(weights.length), weights };
+  return new MemoryReducer(design, targets, precision).reduce({
+    kind: "gram",
+    model: workspace.vector(width),
+    negligible: 0,
+    gram: GramKind.Pairs,
+    isRough: false,
+    scales: workspace.vector(width).fill(1),
+    thinning: 0,
+    reweigh: false,
+    cyclesPerRow: (shape.entriesPerRow + 8) ** 2 / 8,
+  });
 }

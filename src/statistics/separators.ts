@@ -74,7 +74,7 @@ export function findJointSeparators(
   const separates = (columns: number[]): boolean => {
     const part = X.map((cells) => columns.map((column) => cells[column]));
     const { report } = runToEnd(
-      train(new TrainingSet(part, y.map(String), undefined, settings), settings, settings),
+      train(new TrainingSet(part, y.map(String), {}, settings), settings, settings),
     );
     return report.status === "separable" && report.history.at(-1)?.errorRate === 0;
   };

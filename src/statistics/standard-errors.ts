@@ -8,15 +8,15 @@ import type { Information } from "./information.ts";
 
 /** One for each unknown, with the intercept in the bias's place. Those that a flat direction changes mean nothing. */
 export function* standardErrors(
-  { workspace, width, data, problem }: Objective,
+  { workspace, width, shape, problem }: Objective,
   information: Information,
   middle?: SymmetricMatrix,
 ): Steps<number[]> {
   const size = information.scales.length;
   const writeCoefficient = (out: Vector, unknown: number): void => {
     out.fill(0)[unknown] = 1;
-    if (data.centre && unknown % width === width - 1)
-      workspace.multiply(out.subarray(unknown + 1 - width), -1, data.centre);
+    if (shape.centre && unknown % width === width - 1)
+      workspace.multiply(out.subarray(unknown + 1 - width), -1, shape.centre);
   };
   const other = workspace.vector(size);
   return (yield* information.solve(size, writeCoefficient)).map((solution, unknown) => {

@@ -2,14 +2,16 @@ import { checkBoolean, checkChoice, checkKeys, checkNumber } from "../data/check
 import { inputError } from "../data/errors.ts";
 import type { Label, LabelSource } from "../data/labels.ts";
 import type { Matrix } from "../data/rows.ts";
+import { Precision } from "../kernel/precision.ts";
+import { MemoryReducer } from "../kernel/reducer.ts";
+import { GramKind } from "../kernel/requests.ts";
 import { runToEnd } from "../kernel/steps.ts";
-import { GramKind } from "../kernel/sums.ts";
 import { inWorkspace, type Workspace } from "../kernel/workspace.ts";
 import { type Classifier, type FitOptions, partsOf } from "../model/classifier.ts";
 import { TrainingSet } from "../model/training-set.ts";
-import { type HessianShape, hessianShapes } from "../solver/hessian-plan.ts";
+import { type HessianShape, hessianShapes, mostUnknowns } from "../solver/hessian-plan.ts";
 import { Objective } from "../solver/objective.ts";
-import { Point } from "../solver/point.ts";
+import type { Point } from "../solver/point.ts";
 import { type Diagnosis, diagnose, NEGLIGIBLE } from "./diagnose.ts";
 import { measureFit } from "./likelihood.ts";
 import { type Advice, LIBRARY_ADVICE, type Subject, writeNotes } from "./notes.ts";
@@ -53,7 +55,7 @@ export function summarizeWith<L extends Label>(
   if (weightKind !== undefined) checkChoice("weightKind", weightKind, WEIGHT_KINDS);
 
   // Without a learning rate the columns are centred, which keeps their digits.
-  const set = new TrainingSet(X, y, sampleWeight, { ...settings, learningRate: undefined }, fitted);
+  const set = new TrainingSet(X, y, { sampleWeight }, { ...settings, learningRate: undefined }, fitted);
   const weights = splitWeights(set, weightKind);
   const robust = options.robust ?? !weights.isLikelihood;
   const subject = { fitted, settings, set, weights, robust, advice };
@@ -75,18 +77,15 @@ export function summarizeWith<L extends Label>(
 
 function* examine(workspace: Workspace, { fitted, settings, set, weights, robust }: Subject, level: number) {
   // A penalised model takes one pass, so its rows need not stay.
-  const data = set.load(
-    workspace,
-    {},
-    { numberBytes: 8, residentBytes: settings.C < Infinity ? 0 : undefined },
-  );
-  const objective = new Objective(data, set.weighting.problem());
-  const point = new Point(objective);
-  const shapes = objective.isPenalised ? undefined : checkShapes(objective, point);
+  const design = set.design(workspace, { residentBytes: settings.C < Infinity ? 0 : undefined });
+  const rows = new MemoryReducer(design, set.targets, new Precision(false));
+  const objective = new Objective(rows, set.weighting.problem());
+  const point = objective.newPoint();
+  const shapes = objective.penalty.isZero ? checkShapes(objective, point) : undefined;
   objective.setUncentred(point.model, fitted.weights);
-  objective.dropBelow(NEGLIGIBLE);
+  objective.negligible = NEGLIGIBLE;
   yield* objective.evaluateFirst(point);
-  const { loss } = point.sums;
+  const { loss } = point;
   // The scale of sampling weights says nothing about precision.
   const observationsPerRow =
     weights.kind === "sampling" ? weights.observations / set.rows.rowCount : objective.problem.weightScale;
@@ -96,7 +95,7 @@ function* examine(workspace: Workspace, { fitted, settings, set, weights, robust
 
   let errors: number[] | undefined;
   if (diagnosis.kind === "optimum" && (robust || weights.isLikelihood)) {
-    const scored = { rows: set.rows, codes: set.targets.codes, weights: weights.ofScores };
+    const scored = { design, codes: set.targets.codes, weights: weights.ofScores };
     const middle = robust ? yield* sumScoreProducts(objective, point, scored) : undefined;
     errors = yield* standardErrors(objective, diagnosis.information, middle);
   }
@@ -107,11 +106,11 @@ function* examine(workspace: Workspace, { fitted, settings, set, weights, robust
 function checkShapes(objective: Objective, point: Point): HessianShape[] {
   const shapes = hessianShapes(objective, point);
   if (shapes.at(-1)?.kind === GramKind.Pairs) return shapes;
-  const { width, data, mostUnknowns } = objective;
+  const { width, shape } = objective;
   throw inputError(
     RangeError,
     "X",
-    `expected few enough columns and classes for a covariance matrix (at most about ${Math.floor(mostUnknowns)} coefficients), ` +
-      `got ${(data.classCount - 1) * width}, for ${data.columnCount} columns and ${data.classCount} classes`,
+    `expected few enough columns and classes for a covariance matrix (at most about ${Math.floor(mostUnknowns(objective))} coefficients), ` +
+      `got ${(shape.classCount - 1) * width}, for ${shape.columnCount} columns and ${shape.classCount} classes`,
   );
 }

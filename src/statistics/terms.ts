@@ -13,7 +13,7 @@ const MOST_LOG_ODDS = 700;
 /** `errors` are by unknown, where they are valid. */
 export function listTerms<L extends Label>(
   { classes, weights, featureNames }: Fitted<L>,
-  { workspace, width, data, problem }: Objective,
+  { workspace, width, shape, problem }: Objective,
   diagnosis: Diagnosis,
   errors: number[] | undefined,
   level: number,
@@ -28,7 +28,7 @@ export function listTerms<L extends Label>(
       classes.length === 2 ? weights[column] : weights[(index + 1) * width + column] - weights[column];
     // Descent can leave a weight on a constant column, which is then part of the intercept.
     const intercept = diagnosis.constant.reduce(
-      (sum, column) => sum + contrast(column) * (data.centre?.[column] ?? 0),
+      (sum, column) => sum + contrast(column) * (shape.centre?.[column] ?? 0),
       contrast(bias),
     );
     return columns.map((column) => {

@@ -21,9 +21,9 @@ const ROUNDING = 1e-12;
 
 export function splitWeights(set: TrainingSet, declared: WeightKind | undefined): Weights {
   const { targets, weighting, rows } = set;
-  const given = set.readSampleWeight();
+  const given = set.outcomes.weights;
   const kind = declared ?? (!given || areCounts(given) ? "frequency" : "sampling");
-  const { weightScale } = weighting.problem();
+  const weightScale = weighting.scale;
   let [observations, hasClassWeights] = [targets.weights ? 0 : rows.rowCount, false];
   const ofScores = targets.weights?.map((weight, row) => {
     if (weight === 0) return 0;

@@ -1,7 +1,8 @@
 // Sets the kernel to work on a plain problem, without the classifier.
 
 import { readMatrix } from "../../src/data/rows.ts";
-import { Chunks } from "../../src/kernel/chunks.ts";
+import { Design } from "../../src/kernel/design.ts";
+import { MemoryReducer } from "../../src/kernel/reducer.ts";
 import { Workspace } from "../../src/kernel/workspace.ts";
 import { Draws, makeData, rounded, times, toFlat, toSparse } from "./generate.ts";
 
@@ -40,14 +41,14 @@ export function withChunks(
   );
   return withWorkspace((workspace) => {
     workspace.free(workspace.vector(2 ** 17).fill(Number.NaN));
-    const source = {
-      rows: readMatrix("X", (isSparse ? toSparse : toFlat)(X, Kind)),
+    const matrix = readMatrix("X", (isSparse ? toSparse : toFlat)(X, Kind));
+    const targets = {
       classCount: classes,
       codes: Uint16Array.from(codes),
       weights: Float64Array.from(weights),
     };
-    const data = new Chunks(workspace, source, { numberBytes: Kind.BYTES_PER_ELEMENT, residentBytes });
-    const probe = { model: workspace.vector(model.flat().length), negligible: 0, rows: data.all };
+    const data = new MemoryReducer(new Design(workspace, matrix, classes, { residentBytes }), targets);
+    const probe = { model: workspace.vector(model.flat().length), negligible: 0 };
     probe.model.set(model.flat());
     return work({
       workspace,

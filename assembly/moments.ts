@@ -1,0 +1,100 @@
+// Each column's weighted mean and sum of squares about it, over one chunk, in float64.
+// Cells are measured from the heaviest row, so that a column far from 0 keeps its digits.
+
+import { clear, loadAs, mulAdd, sumLanes, zeros } from "./lanes";
+import { LINE_BYTES, Word } from "./protocol";
+import { addAt, firstEntry } from "./sparse";
+import { weightsAt } from "./targets";
+import { isSparse, panelAt, rowBytes, word } from "./task";
+
+/** Writes the total weight, the means, and the sums of squares. `Scratch` takes three numbers for each column. */
+export function measureChunk<T>(task: usize): void {
+  const bytes = word(task, Word.Columns) * 8;
+  const weights = weightsAt<T>(task, 0);
+  let total: f64 = 0;
+  let heaviest: usize = 0;
+  for (let at: usize = 0; at < rowBytes<T>(task); at += sizeof<T>()) {
+    total += <f64>load<T>(weights + at);
+    if (load<T>(weights + at) > load<T>(weights + heaviest)) heaviest = at;
+  }
+  const sums = word(task, Word.Out) + 8;
+  const origins = word(task, Word.Scratch);
+  clear(sums, 2 * bytes);
+  store<f64>(sums - 8, total);
+  if (total === 0) return;
+  if (isSparse(task)) addSparseRows<T>(task, heaviest, total, origins, sums);
+  else addPanels<T>(task, heaviest, origins, sums);
+  for (let at: usize = 0; at < bytes; at += 8) {
+    const sum = load<f64>(sums + at);
+    store<f64>(sums + at, load<f64>(origins + at) + sum / total);
+    store<f64>(sums + bytes + at, max(0, load<f64>(sums + bytes + at) - sum * (sum / total)));
+  }
+}
+
+function addPanels<T>(task: usize, originRow: usize, origins: usize, sums: usize): void {
+  const columns = word(task, Word.Columns);
+  const origin = panelAt(task, originRow & ~(LINE_BYTES - 1)) + (originRow % LINE_BYTES);
+  for (let column: usize = 0; column < columns; column++) {
+    store<f64>(origins + column * 8, <f64>load<T>(origin + column * LINE_BYTES));
+  }
+  for (let offset: usize = 0; offset < rowBytes<T>(task); offset += LINE_BYTES) {
+    const weights = weightsAt<T>(task, offset);
+    for (let column: usize = 0, x = panelAt(task, offset); column < columns; column++, x += LINE_BYTES) {
+      const from = v128.load64_splat(origins + column * 8);
+      let sum = zeros();
+      let squares = zeros();
+      for (let at: usize = 0; at < LINE_BYTES; at += 2 * sizeof<T>()) {
+        const distance = f64x2.sub(loadAs<T, f64>(x + at), from);
+        const weighted = f64x2.mul(distance, loadAs<T, f64>(weights + at));
+        sum = f64x2.add(sum, weighted);
+        squares = mulAdd<f64>(weighted, distance, squares);
+      }
+      addAt(sums + column * 8, sumLanes<f64>(sum));
+      addAt(sums + (columns + column) * 8, sumLanes<f64>(squares));
+    }
+  }
+}
+
+function addSparseRows<T>(task: usize, originRow: usize, total: f64, origins: usize, sums: usize): void {
+  const bytes = word(task, Word.Columns) * 8;
+  const indices = word(task, Word.Indices);
+  const cells = origins + bytes;
+  const covered = cells + bytes;
+  clear(origins, 3 * bytes);
+  scatterRow<T>(task, originRow, origins);
+  for (let row: usize = 0; row < rowBytes<T>(task); row += sizeof<T>()) {
+    const weight = <f64>load<T>(weightsAt<T>(task, row));
+    // Repeated entries must be added up before they are squared.
+    scatterRow<T>(task, row, cells);
+    for (
+      let entry = firstEntry<T>(task, row), end = firstEntry<T>(task, row + sizeof<T>());
+      entry < end;
+      entry++
+    ) {
+      const at = <usize>load<u32>(indices + entry * 4) * 8;
+      if (load<f64>(cells + at) === 0) continue;
+      addCell(sums + at, bytes, weight, load<f64>(cells + at) - load<f64>(origins + at));
+      addAt(covered + at, weight);
+      store<f64>(cells + at, 0);
+    }
+  }
+  for (let at: usize = 0; at < bytes; at += 8) {
+    addCell(sums + at, bytes, total - load<f64>(covered + at), -load<f64>(origins + at));
+  }
+}
+
+function scatterRow<T>(task: usize, row: usize, out: usize): void {
+  for (
+    let entry = firstEntry<T>(task, row), end = firstEntry<T>(task, row + sizeof<T>());
+    entry < end;
+    entry++
+  ) {
+    const column = <usize>load<u32>(word(task, Word.Indices) + entry * 4);
+    addAt(out + column * 8, <f64>load<T>(word(task, Word.Values) + entry * sizeof<T>()));
+  }
+}
+
+function addCell(sum: usize, toSquares: usize, weight: f64, distance: f64): void {
+  addAt(sum, weight * distance);
+  addAt(sum + toSquares, weight * distance * distance);
+}

@@ -1,0 +1,161 @@
+// Answers each request by a pass of kernel tasks, whose results are added in the order of their chunks.
+
+import { Op, Real, STRIP_BYTES, TILE_COLUMNS, Word } from "../../assembly/protocol.ts";
+import { emptyMoments, type Moments, mergeMoments } from "../data/moments.ts";
+import { runEpoch } from "./descent.ts";
+import { roundUp } from "./heap.ts";
+import { copyForKernel, laneBytes, type Pass, panelWorkBytes, visitAt } from "./pass.ts";
+import { predictChunks } from "./predict.ts";
+import {
+  type GradientRequest,
+  type GramRequest,
+  gramCount,
+  newSums,
+  type PredictionRequest,
+  predictionWidth,
+  type Request,
+  type Results,
+  type StepRequest,
+  type StepTest,
+  type Sums,
+  triangleLength,
+} from "./requests.ts";
+import { outputCount, passCyclesPerRow, type Shape } from "./shape.ts";
+import type { Steps } from "./steps.ts";
+import type { Vector, Workspace } from "./workspace.ts";
+
+export function answer(pass: Pass, request: Request, into?: Sums): Steps<Results[Request["kind"]]> {
+  const { workspace, shape } = pass;
+  switch (request.kind) {
+    case "gradient":
+      return sumGradient(
+        pass,
+        request,
+        into ?? newSums(workspace, outputCount(shape.classCount), shape.columnCount + 1),
+      );
+    case "gram":
+      return sumGrams(pass, request);
+    case "step":
+      return testStep(pass, request);
+    case "moments":
+      return measureColumns(pass);
+    case "prediction":
+      return listPredictions(pass, request);
+    case "epoch":
+      return runEpoch(pass, request);
+  }
+}
+
+function* sumGradient(pass: Pass, request: GradientRequest, sums: Sums): Steps<Sums> {
+  const { heap, kernel } = pass.workspace;
+  const { level, cut, isDirection } = request;
+  const end =
+    [sums.gradient, sums.firstMoments][level]?.byteOffset ?? sums.all.byteOffset + sums.all.byteLength;
+  const totalPtr = sums.all.byteOffset;
+  const length = (end - totalPtr) / 8;
+  pass.workspace.clear(sums.all);
+  yield* visitAt(pass, request, {
+    op: Op.Sum,
+    scratchBytes: () => panelWorkBytes(pass.shape.classCount) + laneBytes(pass.shape, length),
+    outBytes: () => (length + 6) * 8,
+    cyclesPerRow: passCyclesPerRow(pass.shape, pass.numberBytes),
+    prepare(task) {
+      heap.words[task + Word.Mode] = level;
+      if (isDirection) heap.words[task + Word.Offsets] = 0;
+      heap.reals[task / 2 + Real.Cut] = cut;
+      heap.reals[task / 2 + Real.SafeMargin] = 0.5 + Math.min(Math.abs(cut), 20);
+    },
+    collect: (outPtr) => kernel.addScaledNumbers(totalPtr, totalPtr, 1, outPtr, length, 8),
+  });
+  return sums;
+}
+
+function* sumGrams(pass: Pass, request: GramRequest): Steps<Vector> {
+  const { workspace, shape } = pass;
+  const { classCount, isSparse } = shape;
+  const { heap, kernel } = workspace;
+  const columnCount = request.columns?.length ?? shape.columnCount;
+  const gramBytes = request.isRough && !isSparse ? 4 : 8;
+  const total = workspace.vector(gramCount(request.gram, classCount) * triangleLength(columnCount));
+  const totalPtr = total.byteOffset;
+  const subsetPtr = request.columns ? writeSubset(workspace, shape, request.columns) : 0;
+  const width = roundUp(columnCount + 1, TILE_COLUMNS);
+  const rowWorkBytes = isSparse ? width * 16 : ((width * gramBytes) / 32) * STRIP_BYTES;
+  yield* visitAt(pass, request, {
+    op: Op.Gram,
+    scratchBytes: (rowCount) =>
+      (classCount + 1) * rowCount * pass.numberBytes + Math.max(rowWorkBytes, panelWorkBytes(classCount)),
+    outBytes: () => total.length * gramBytes,
+    cyclesPerRow: request.cyclesPerRow,
+    prepare(task) {
+      heap.words[task + Word.Mode] = request.gram;
+      heap.words[task + Word.GramBytes] = gramBytes;
+      heap.words[task + Word.GramColumns] = columnCount;
+      heap.words[task + Word.Subset] = subsetPtr;
+      heap.words[task + Word.Operand] = request.scales.byteOffset;
+      heap.reals[task / 2 + Real.Thinning] = request.thinning;
+      heap.reals[task / 2 + Real.KeptCurvature] = request.reweigh ? request.thinning : 0;
+    },
+    collect: (outPtr) => kernel.addScaledNumbers(totalPtr, totalPtr, 1, outPtr, total.length, gramBytes),
+  });
+  workspace.free(subsetPtr);
+  return total;
+}
+
+function writeSubset(workspace: Workspace, { isSparse, columnCount }: Shape, columns: Uint32Array): number {
+  const ptr = workspace.allocate((isSparse ? columnCount : columns.length) * 4);
+  const { words } = workspace.heap;
+  if (isSparse) words.fill(-1, ptr / 4, ptr / 4 + columnCount);
+  for (const [place, column] of columns.entries())
+    words[ptr / 4 + (isSparse ? column : place)] = isSparse ? place : column;
+  return ptr;
+}
+
+function* testStep(pass: Pass, request: StepRequest): Steps<StepTest> {
+  const { workspace } = pass;
+  const stepPtr = copyForKernel(pass, request.step);
+  const test = { isDualInfeasible: false, curvature: 0 };
+  yield* visitAt(pass, request, {
+    op: Op.TestStep,
+    scratchBytes: () => panelWorkBytes(pass.shape.classCount),
+    outBytes: () => 16,
+    cyclesPerRow: passCyclesPerRow(pass.shape, pass.numberBytes),
+    prepare(task) {
+      workspace.heap.words[task + Word.Operand] = stepPtr;
+    },
+    collect(outPtr) {
+      test.isDualInfeasible ||= workspace.heap.reals[outPtr / 8] > 0;
+      test.curvature += workspace.heap.reals[outPtr / 8 + 1];
+    },
+  });
+  workspace.free(stepPtr);
+  return test;
+}
+
+function* measureColumns({ workspace: { heap }, shape, visit }: Pass): Steps<Moments> {
+  const { columnCount } = shape;
+  const moments = emptyMoments(columnCount);
+  yield* visit({
+    op: Op.Moments,
+    scratchBytes: () => (3 * columnCount + 2) * 8,
+    outBytes: () => (2 * columnCount + 3) * 8,
+    cyclesPerRow: 2 * shape.entriesPerRow,
+    prepare() {},
+    collect(outPtr) {
+      const part = (index: number): Vector => heap.reals.subarray(outPtr / 8 + 1 + index * columnCount);
+      mergeMoments(moments, { total: heap.reals[outPtr / 8], means: part(0), sumsOfSquares: part(1) });
+    },
+  });
+  return moments;
+}
+
+function* listPredictions(pass: Pass, request: PredictionRequest): Steps<Float64Array> {
+  const width = predictionWidth(request.prediction, pass.shape.classCount);
+  const results = new Float64Array(pass.rowCount * width);
+  let at = 0;
+  yield* predictChunks(pass, request, (values, start, _, rowCount) => {
+    results.set(values.subarray(start, start + rowCount * width), at);
+    at += rowCount * width;
+  });
+  return results;
+}

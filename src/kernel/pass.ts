@@ -1,0 +1,48 @@
+// One pass over some rows, as the operations see it, and the memory that their tasks need.
+
+import { LINE_BYTES, Real, Word } from "../../assembly/protocol.ts";
+import type { Job } from "./design.ts";
+import type { AtModel } from "./requests.ts";
+import type { Shape } from "./shape.ts";
+import type { Steps } from "./steps.ts";
+import type { Vector, Workspace } from "./workspace.ts";
+
+export interface Pass {
+  workspace: Workspace;
+  shape: Shape;
+  numberBytes: 4 | 8;
+  rowCount: number;
+  visit(job: Job): Steps<void>;
+}
+
+/** Runs the job with a model. */
+export function* visitAt(pass: Pass, { model, negligible }: AtModel, job: Job): Steps<void> {
+  const { heap } = pass.workspace;
+  const modelPtr = copyForKernel(pass, model);
+  yield* pass.visit({
+    ...job,
+    prepare(task, rowCount) {
+      heap.words[task + Word.Model] = modelPtr;
+      heap.reals[task / 2 + Real.Negligible] = negligible;
+      job.prepare(task, rowCount);
+    },
+  });
+  pass.workspace.free(modelPtr);
+}
+
+/** Returns the address of a new copy in the pass's precision. */
+export function copyForKernel({ workspace, numberBytes }: Pass, vector: Vector): number {
+  const ptr = workspace.allocate(vector.length * numberBytes);
+  workspace.kernel.convertNumbers(ptr, vector.byteOffset, vector.length, numberBytes);
+  return ptr;
+}
+
+/** Scratch memory for one panel's scores, probabilities and derivatives. */
+export function panelWorkBytes(classCount: number): number {
+  return (8 + 3 * classCount) * LINE_BYTES;
+}
+
+/** The memory for `count` running sums. Sparse rows add straight into the result. */
+export function laneBytes({ classCount, isSparse }: Shape, count: number): number {
+  return (classCount + 4 + (isSparse ? 0 : count)) * 16;
+}

@@ -1,0 +1,109 @@
+// The one seam between solvers and rows. A reducer joins a design with its targets, and answers requests for sums
+// over them. Rows in memory, dense or sparse, and rows that stream past all look alike from here.
+
+import type { Design } from "./design.ts";
+import { answer } from "./operations.ts";
+import type { Pass } from "./pass.ts";
+import { Precision } from "./precision.ts";
+import type { Request, Results, Sums } from "./requests.ts";
+import { passCyclesPerRow, type Shape } from "./shape.ts";
+import type { Steps } from "./steps.ts";
+import type { Targets } from "./targets.ts";
+import type { Workspace } from "./workspace.ts";
+
+export interface Reducer {
+  readonly workspace: Workspace;
+  readonly shape: Shape;
+  readonly precision: Precision;
+  readonly rowCount: number;
+  readonly chunkCount: number;
+  /** Rough counts of cycles for each row: of a gradient's arithmetic, and of coming by the row beyond memory. */
+  readonly rowCycles: number;
+  readonly fetchCycles: number;
+  /** How many times the rows have been read, counting a sample as a fraction. */
+  readonly passes: number;
+  /** A gradient's sums may go `into` those of an earlier one. */
+  reduce<Kind extends Request["kind"]>(request: Request & { kind: Kind }, into?: Sums): Steps<Results[Kind]>;
+  /** About this many of the rows, spread over the whole; or this reducer itself, where that would not pay. */
+  sample(rowCount: number): Reducer;
+  /** Throws at the first cell that is not a usable number. */
+  checkCells(): Steps<void>;
+}
+
+/** Fewer chunks than this are read whole: a few of them would be a poor sample of sorted rows. */
+const LEAST_CHUNKS_TO_SAMPLE = 12;
+const LEAST_CHUNKS_IN_SAMPLE = 4;
+
+export class MemoryReducer implements Reducer {
+  readonly workspace: Workspace;
+  readonly shape: Shape;
+  readonly precision: Precision;
+  readonly rowCount: number;
+  readonly fetchCycles = 0;
+  readonly #design: Design;
+  readonly #targets: Targets;
+  readonly #chunks: readonly number[];
+  /** Shared with samples. */
+  #tally: { rowsRead: number; rowCount: number };
+
+  /** `targets` are in the design's order. */
+  constructor(design: Design, targets: Targets, precision?: Precision, chunks = design.chunks) {
+    this.workspace = design.workspace;
+    this.shape = { ...design.shape, classCount: targets.classCount };
+    this.precision = precision ?? new Precision(design.rows.isFloat32, !design.rows.isSparse);
+    this.rowCount = design.countRows(chunks);
+    this.#design = design;
+    this.#targets = targets;
+    this.#chunks = chunks;
+    this.#tally = { rowsRead: 0, rowCount: this.rowCount };
+  }
+
+  get chunkCount(): number {
+    return this.#chunks.length;
+  }
+
+  get rowCycles(): number {
+    return passCyclesPerRow(this.shape, this.precision.numberBytes);
+  }
+
+  get passes(): number {
+    return this.#tally.rowsRead / this.#tally.rowCount;
+  }
+
+  reduce<Kind extends Request["kind"]>(request: Request & { kind: Kind }, into?: Sums): Steps<Results[Kind]> {
+    const { workspace, shape, rowCount } = this;
+    const { numberBytes } = this.precision;
+    const visit: Pass["visit"] = (job) =>
+      this.#design.visit(job, { numberBytes, targets: this.#targets, chunks: this.#chunks });
+    this.#tally.rowsRead += rowCount;
+    return answer({ workspace, shape, numberBytes, rowCount, visit }, request, into) as Steps<Results[Kind]>;
+  }
+
+  sample(rowCount: number): Reducer {
+    const { length } = this.#chunks;
+    const count = Math.max(LEAST_CHUNKS_IN_SAMPLE, Math.ceil((length * rowCount) / this.rowCount));
+    if (length < LEAST_CHUNKS_TO_SAMPLE || count > length / 3) return this;
+    const chunks = Array.from(
+      { length: count },
+      (_, index) => this.#chunks[Math.floor(((index + 0.5) * length) / count)],
+    );
+    const sample = new MemoryReducer(this.#design, this.#targets, this.precision, chunks);
+    sample.#tally = this.#tally;
+    return sample;
+  }
+
+  /** The places in the design of the rows that are read. */
+  positions(): Uint32Array {
+    const { starts } = this.#design;
+    const positions = new Uint32Array(this.rowCount);
+    let count = 0;
+    for (const chunk of this.#chunks)
+      for (let at = starts[chunk]; at < starts[chunk + 1]; at++) positions[count++] = at;
+    return positions;
+  }
+
+  // biome-ignore lint/correctness/useYield: a stream has to wait here, but rows in memory do not
+  *checkCells(): Steps<void> {
+    this.#design.rows.checkCells();
+  }
+}

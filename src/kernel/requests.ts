@@ -1,0 +1,151 @@
+// What can be asked of a reducer, and what it answers. Both are plain data.
+// A model holds, for each output, its weights on the centred columns and then its bias.
+
+import { GramKind, Prediction, SumLevel, TILE_COLUMNS, Total } from "../../assembly/protocol.ts";
+import type { Moments } from "../data/moments.ts";
+import type { Random } from "../data/random.ts";
+import { roundUp } from "./heap.ts";
+import type { Vector, Workspace } from "./workspace.ts";
+
+export { GramKind, Prediction, SumLevel, Total };
+
+export interface AtModel {
+  model: Vector;
+  /** Probabilities below this count as zero. */
+  negligible: number;
+}
+
+/** The loss, and as far as `level` says, its gradient and the curvature by column. */
+export interface GradientRequest extends AtModel {
+  kind: "gradient";
+  level: SumLevel;
+  /** The score from which the second of two classes is predicted. */
+  cut: number;
+  /** Whether the model is a direction, to which the offsets do not add. */
+  isDirection?: boolean;
+}
+
+/** Packed triangles of Σ h·x·xᵀ: one, or one for each pair of classes in order. */
+export interface GramRequest extends AtModel {
+  kind: "gram";
+  gram: GramKind;
+  /** Whether four digits will do. */
+  isRough: boolean;
+  /** The columns to take, in order. Default: all. */
+  columns?: Uint32Array;
+  /** A factor for each column that is taken, and one for the bias. */
+  scales: Vector;
+  /** Rows with less curvature than this are kept with proportional probability. */
+  thinning: number;
+  /** Whether the kept rows stand in for the dropped. If not, the result is at most the true matrix. */
+  reweigh: boolean;
+  cyclesPerRow: number;
+}
+
+export interface StepRequest extends AtModel {
+  kind: "step";
+  step: Vector;
+}
+
+/** The results for each row, in order. */
+export interface PredictionRequest extends AtModel {
+  kind: "prediction";
+  prediction: Prediction;
+  threshold: number;
+}
+
+/** One pass of gradient descent in mini-batches, which advances `state`. */
+export interface EpochRequest {
+  kind: "epoch";
+  state: DescentState;
+  batchSize: number;
+  /** With it, chunks and their panels come in a new order. */
+  random?: Random;
+  /** The objective's gradient at the start, from which each batch then only estimates the change (SVRG). */
+  gradient?: Vector;
+  /** For rows in one chunk: this many epochs in a row. On small data, setting one up costs more than running it. */
+  repeats?: number;
+}
+
+export type Request =
+  GradientRequest | GramRequest | StepRequest | PredictionRequest | EpochRequest | { kind: "moments" };
+
+export interface Results {
+  gradient: Sums;
+  gram: Vector;
+  step: StepTest;
+  prediction: Float64Array;
+  /** A little less than the loss of the batches, each at the weights that met it. */
+  epoch: number;
+  /** Of the centred columns, by the rows' own weights. */
+  moments: Moments;
+}
+
+/** Views of one vector. */
+export interface Sums {
+  all: Vector;
+  /** Indexed by `Total`. */
+  totals: Vector;
+  /** Σ s·p·(1 − p) for each output. */
+  curvatures: Vector;
+  gradient: Vector;
+  /** Σ h·x and Σ h·x² for each column and the bias, where h is the row's curvature. */
+  firstMoments: Vector;
+  secondMoments: Vector;
+}
+
+export function newSums(workspace: Workspace, outputCount: number, width: number): Sums {
+  const gradientAt = Total.Count + outputCount;
+  const momentsAt = gradientAt + outputCount * width;
+  const all = workspace.vector(momentsAt + 2 * width);
+  return {
+    all,
+    totals: all.subarray(0, Total.Count),
+    curvatures: all.subarray(Total.Count, gradientAt),
+    gradient: all.subarray(gradientAt, momentsAt),
+    firstMoments: all.subarray(momentsAt, momentsAt + width),
+    secondMoments: all.subarray(momentsAt + width),
+  };
+}
+
+export interface StepTest {
+  /** Whether the step would, to first order, more than halve any probability that is not negligible. */
+  isDualInfeasible: boolean;
+  /** stepᵀ·H·step for the loss. It comes from the scores, and so keeps digits that a Gram matrix has lost. */
+  curvature: number;
+}
+
+/** The part of a penalty that is not smooth, for each entry of a model. The bounds come together. */
+export interface Kinks {
+  l1: Vector;
+  lower?: Vector;
+  upper?: Vector;
+}
+
+export type OptimizerName = "plain" | "momentum" | "adam";
+
+/** Each step is weights −= rates ∘ direction(mean gradient of the batch + l2 ∘ weights), stopped at any kink. */
+export interface DescentState {
+  optimizer: OptimizerName;
+  weights: Vector;
+  rates: Vector;
+  l2: Vector;
+  kinks?: Kinks;
+  /** The optimizer's running averages, and 0.9ᵗ and 0.999ᵗ after t steps. */
+  mean: Vector;
+  square: Vector;
+  decays: number[];
+}
+
+export function gramCount(kind: GramKind, classCount: number): number {
+  return kind === GramKind.Pooled ? 1 : (classCount * (classCount - 1)) / 2;
+}
+
+export function triangleLength(columnCount: number): number {
+  const width = roundUp(columnCount + 1, TILE_COLUMNS);
+  return (width * (width + TILE_COLUMNS)) / 2;
+}
+
+export function predictionWidth(kind: Prediction, classCount: number): number {
+  return kind === Prediction.ClassIndex || (kind === Prediction.Scores && classCount === 2) ? 1 : classCount;
+}

@@ -1,0 +1,156 @@
+// The options that treat columns apart: `penaltyFactor`, `bounds` and `standardize`.
+
+import { checkNumber, describe, isList, isRecord, outOfRange, wrongKind } from "../data/checks.ts";
+import { type Argument, at, inputError } from "../data/errors.ts";
+import { standardDeviations } from "../data/moments.ts";
+import { type Encoding, featureNamesOf, widthOf } from "../encoding/encoding.ts";
+import type { Reducer } from "../kernel/reducer.ts";
+import type { Steps } from "../kernel/steps.ts";
+import type { PenaltyTerms } from "../solver/problem.ts";
+
+export type Interval = readonly [lower: number, upper: number] | readonly number[];
+/** One for each feature, or for those of the columns or features that are named. */
+export type ByFeature<Value> = ArrayLike<Value> | Readonly<Record<string, Value>>;
+
+export type ColumnTerms = Pick<PenaltyTerms, "factors" | "bounds">;
+
+interface ColumnOptions {
+  penaltyFactor?: ByFeature<number>;
+  bounds?: ByFeature<Interval> | Interval;
+}
+
+interface Features {
+  columnCount: number;
+  encoding: Encoding | undefined;
+}
+
+export function checkPenaltyFactor(name: string, value: unknown): ByFeature<number> {
+  const isValid = (factor: number): boolean => factor >= 0 && factor < Infinity;
+  return checkByFeature(name, value, (place, factor) =>
+    checkNumber(place, factor, "a finite number of at least 0", isValid),
+  );
+}
+
+export function checkBounds(name: string, value: unknown): ColumnOptions["bounds"] {
+  return isOneInterval(value) ? checkInterval(name, value) : checkByFeature(name, value, checkInterval);
+}
+
+function isOneInterval(value: unknown): value is Interval {
+  return isList(value) && typeof value[0] === "number";
+}
+
+function checkInterval(place: Argument, value: unknown): Interval {
+  if (!isList(value) || value.length !== 2) throw wrongKind(place, "[lower, upper]", value);
+  const lower = checkNumber(
+    place,
+    value[0],
+    "a lower bound: a number, or -Infinity",
+    (bound) => bound < Infinity,
+  );
+  const upper = checkNumber(
+    place,
+    value[1],
+    "an upper bound: a number, or Infinity",
+    (bound) => bound > -Infinity,
+  );
+  if (lower > upper) throw outOfRange(place, `an upper bound of at least the lower one, ${lower}`, upper);
+  return [lower + 0, upper + 0];
+}
+
+/** Returns a copy. */
+function checkByFeature<Value>(
+  name: string,
+  value: unknown,
+  check: (place: Argument, entry: unknown) => Value,
+): ByFeature<Value> {
+  if (isList(value)) return Array.from(value, (entry, column) => check(at(name, { column }), entry));
+  if (!isRecord(value))
+    throw wrongKind(name, "a list with an entry for each feature, or an object by name", value);
+  const entries = value instanceof Map ? [...value] : Object.entries(value);
+  return Object.fromEntries(entries.map(([column, entry]) => [column, check(at(name, { column }), entry)]));
+}
+
+/** For each of the user's features, before any standardizing. */
+export function readColumnTerms({ penaltyFactor, bounds }: ColumnOptions, features: Features): ColumnTerms {
+  const terms: ColumnTerms = {};
+  const fill = (value: number): Float64Array => new Float64Array(features.columnCount).fill(value);
+  if (penaltyFactor) {
+    const factors = fill(1);
+    forEachFeature("penaltyFactor", penaltyFactor, features, (feature, factor) => {
+      factors[feature] = factor;
+    });
+    terms.factors = { l1: factors, l2: factors };
+  }
+  if (bounds) {
+    const [lower, upper] = isOneInterval(bounds) ? bounds.map(fill) : [fill(-Infinity), fill(Infinity)];
+    if (!isOneInterval(bounds))
+      forEachFeature("bounds", bounds, features, (feature, interval) => {
+        [lower[feature], upper[feature]] = interval;
+      });
+    if (lower.some(Number.isFinite) || upper.some(Number.isFinite)) terms.bounds = { lower, upper };
+  }
+  return terms;
+}
+
+/** A feature's own name comes before its column's. */
+function forEachFeature<Value>(
+  name: string,
+  given: ByFeature<Value>,
+  features: Features,
+  use: (feature: number, value: Value) => void,
+): void {
+  const { columnCount, encoding } = features;
+  if (isList(given)) {
+    if (given.length !== columnCount)
+      throw outOfRange(name, `${columnCount} entries, one per feature`, given.length);
+    for (let feature = 0; feature < columnCount; feature++) use(feature, given[feature] as Value);
+    return;
+  }
+  const byName = new Map(Object.entries(given as Record<string, Value>));
+  const names = featureNamesOf(encoding, columnCount);
+  const categories = encoding?.columns.flatMap((column) =>
+    new Array(widthOf(column)).fill(column.levels && column.name),
+  );
+  const unused = new Set(byName.keys());
+  for (const [feature, own] of names.entries()) {
+    const key = byName.has(own) ? own : categories?.[feature];
+    if (byName.has(key)) use(feature, byName.get(key) as Value);
+    unused.delete(own);
+    unused.delete(categories?.[feature]);
+  }
+  for (const stray of unused)
+    throw outOfRange(
+      name,
+      `names of columns or features, such as ${names.slice(0, 10).map(describe).join(", ")}`,
+      stray,
+    );
+}
+
+/** With more than two classes, only the penalty ties down the level of a column's weights, and so gives bounds a meaning. */
+export function checkBoundsMatter(
+  { factors, bounds }: ColumnTerms,
+  classCount: number,
+  isPenalised: boolean,
+): void {
+  if (!bounds || classCount === 2) return;
+  const isLoose = (lower: number, column: number): boolean =>
+    (lower > -Infinity || bounds.upper[column] < Infinity) && !(isPenalised && factors?.l2[column] !== 0);
+  const column = bounds.lower.findIndex(isLoose);
+  if (column < 0) return;
+  throw inputError(
+    RangeError,
+    at("bounds", { column }),
+    "expected a penalty on the column: without one, more than two classes determine only the differences between their coefficients",
+  );
+}
+
+/** The terms for a penalty on weight × standard deviation. It takes one pass. */
+export function* standardize(rows: Reducer, terms: ColumnTerms, fitIntercept: boolean): Steps<ColumnTerms> {
+  const deviations = standardDeviations(yield* rows.reduce({ kind: "moments" }));
+  if (!deviations.every(Number.isFinite)) yield* rows.checkCells();
+  // Beside an intercept, any penalty gives a constant column the weight 0, where none would leave it undetermined.
+  const units = deviations.map((deviation) => deviation || Number(fitIntercept));
+  const scale = (factors: Float64Array | undefined, power: 1 | 2): Float64Array =>
+    units.map((unit, column) => (factors?.[column] ?? 1) * unit * (power === 2 ? unit : 1));
+  return { ...terms, factors: { l1: scale(terms.factors?.l1, 1), l2: scale(terms.factors?.l2, 2) } };
+}

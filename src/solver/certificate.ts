@@ -1,0 +1,207 @@
+// When a fit may end: the bounds on value − optimum, and the rule for when a Hessian is worth building to prove one.
+// Both solvers end here. Slow progress alone proves nothing.
+
+import { GramKind } from "../kernel/requests.ts";
+import type { Steps } from "../kernel/steps.ts";
+import type { Vector } from "../kernel/workspace.ts";
+import { type HessianPlan, hessianShapes } from "./hessian-plan.ts";
+import type { Objective } from "./objective.ts";
+import type { Status } from "./outcome.ts";
+import type { Point } from "./point.ts";
+import type { QuasiNewton } from "./quasi-newton.ts";
+import { hasLostRank, isCompletelySeparated, NULL_PIVOT } from "./separation.ts";
+
+export interface Tolerance {
+  tol: number;
+  /** A rough fit trusts its own estimate of the gap. */
+  isRough?: boolean;
+}
+
+/** Float64 cannot show a smaller gap. */
+export const LEAST_TOL = 1e-13;
+/** Where the whole Hessian does not fit in memory, no bound is proved, and the estimates must pass by this factor. */
+const UNPROVED_SAFETY = 1e6;
+/** Covers the bias's curvature being known only class by class, and the column means being out of date. */
+const BIAS_SAFETY = 100;
+
+// Rows far out on the loss's exponential tail have slope but almost no curvature, so a small Newton step can hide a
+// large gap. A step this long carries them out of sight.
+const TAIL_STEP = 32;
+/** Tails that this many long steps have not crossed are held in place by other rows, and hide less than a share of the gap. */
+const MOST_TAIL_STEPS = 8;
+const HELD_TAIL_SHARE = 1e-3;
+/** For a solver that takes no long steps. */
+const UNCROSSED_TAIL_SHARE = 1e-6;
+
+export class Certificate {
+  /** The length that the next step should have. */
+  stepLength = 1;
+  readonly #objective: Objective;
+  readonly #search: QuasiNewton;
+  readonly #tolerance: Tolerance;
+  readonly #crossesTails: boolean;
+  /** 1/√(2·l2) for each column, where every one has a ridge. */
+  readonly #ridgeScales: Vector | undefined;
+  readonly #work: Vector;
+  /** A proof is tried again only once the decrement is below this. */
+  #retryBelow = Infinity;
+  #tailSteps = 0;
+
+  constructor(objective: Objective, search: QuasiNewton, tolerance: Tolerance, crossesTails: boolean) {
+    const { workspace, width, penalty } = objective;
+    this.#objective = objective;
+    this.#search = search;
+    this.#tolerance = tolerance;
+    this.#crossesTails = crossesTails;
+    this.#work = workspace.vector(objective.length);
+    const scales = workspace.vector(width);
+    for (let column = 0; column < width - 1; column++) scales[column] = 1 / Math.sqrt(2 * penalty.l2[column]);
+    this.#ridgeScales = scales.includes(Infinity) ? undefined : scales;
+  }
+
+  /** How the fit ends, if it may. */
+  *check(point: Point): Steps<Status | undefined> {
+    const objective = this.#objective;
+    const search = this.#search;
+    const mayEnd = (): boolean =>
+      (!objective.isCoercive && point.separatesAll) ||
+      this.#isBoundByRidge(point) ||
+      this.#isReadyToProve(point);
+    if (objective.precision.isReduced && mayEnd()) yield* search.restorePrecision(point);
+    if (yield* isCompletelySeparated(objective, point)) return "separable";
+    if (this.#tolerance.isRough) return search.decrement <= this.#target(point) ? "converged" : undefined;
+    if (this.#isBoundByRidge(point)) return "converged";
+    return this.#isReadyToProve(point) ? yield* this.prove(point) : undefined;
+  }
+
+  /** The factor by which the decrement has still to shrink, before one bound or the other can end the fit. */
+  shrinkageLeft(point: Point): number {
+    const { decrement, rule } = this.#search;
+    const target = this.#target(point);
+    if (this.#tolerance.isRough) return decrement / target;
+    // After a proof that failed, the decrement has further to fall than the target alone says.
+    const toProve = decrement * Math.max(safety(rule.bestPlan(point)), target / this.#retryBelow);
+    return Math.min(this.#ridgeBound(point), toProve) / target;
+  }
+
+  /**
+   * Tries to bound the gap by the Newton decrement, from the sampled terms as they are. Leaving terms out only lowers
+   * the curvature, so a sample that misses rare rows can delay the end of a fit but never hasten it.
+   * If it fails, a matrix from all the rows becomes the preconditioner. Without a plan, the diagonal stands in.
+   */
+  *prove(point: Point): Steps<Status | undefined> {
+    const objective = this.#objective;
+    const search = this.#search;
+    const plan = this.#proofPlan(point);
+    const isWhole = plan?.kind === GramKind.Pairs;
+    const isKept = !plan || plan.rowRatio === 1;
+    if (isKept) search.dropHessian();
+    if (!plan) yield* search.renewDiagonal(point);
+    const hessian = plan && (yield* search.build(point, plan, false));
+    const decrement = yield* (hessian ?? search.diagonal).newtonStep(this.#work, point);
+    const mayHaveLostRank =
+      !objective.isCoercive && (!isWhole || hessian?.factor.pivots.some((pivot) => pivot < NULL_PIVOT));
+    if (isKept) yield* search.adopt(point, plan, hessian);
+    else hessian?.free();
+
+    const target = this.#target(point);
+    const isSmall =
+      decrement <= (isWhole ? target : (target * (plan?.shortfall ?? 1)) / UNPROVED_SAFETY) &&
+      (!plan?.columns || point.workingSet?.isComplete === true) &&
+      !search.needsPrecision(point);
+    // While the step leaves every probability positive, they are a feasible point of the dual problem.
+    const isOnTail = isSmall && (yield* objective.testStep(point, this.#work, plan?.rows)).isDualInfeasible;
+    if (isSmall && (!isOnTail || decrement < target * this.#tailShare)) {
+      // With nothing to hold it back, a tail that the solver cannot cross has no end.
+      if (isOnTail && !this.#crossesTails && !objective.isCoercive) return "separable";
+      return mayHaveLostRank && (yield* hasLostRank(objective, point, search.diagonal.columnScales))
+        ? "separable"
+        : "converged";
+    }
+
+    // Only the exact Hessian's word on a tail counts, and what a tail gains is too small for coarse sums to show.
+    if (!isOnTail) this.#tailSteps = 0;
+    else if (!plan || plan.shortfall === 1) {
+      if (!objective.precision.isFull) yield* search.escalate(point, false);
+      this.stepLength = TAIL_STEP;
+      this.#tailSteps++;
+    }
+    this.#retryBelow = isOnTail ? Infinity : search.decrement / 4;
+    search.rule.growSamples(isOnTail && plan?.rowRatio === 1 ? Infinity : 4);
+    return undefined;
+  }
+
+  /** After a step of `stepLength`, or an attempt at one. */
+  *noteStep(point: Point, hasMoved: boolean): Steps<void> {
+    const search = this.#search;
+    const wasLong = this.stepLength > 1;
+    this.stepLength = 1;
+    // No way down at all settles the tails as well as any long step.
+    if (!hasMoved && search.rule.isFreshAndExact(point)) this.#tailSteps = MOST_TAIL_STEPS;
+    if (!hasMoved || !wasLong) return;
+    yield* search.startAfresh(point);
+    // The step also overshot in every other direction. A plain one mends that before the next proof.
+    this.#retryBelow = search.decrement;
+  }
+
+  /** After the search has begun anew. */
+  restart(): void {
+    this.#retryBelow = Infinity;
+  }
+
+  get #tailShare(): number {
+    if (!this.#crossesTails) return UNCROSSED_TAIL_SHARE;
+    return this.#tailSteps >= MOST_TAIL_STEPS ? HELD_TAIL_SHARE : 0;
+  }
+
+  #target({ value }: Point): number {
+    return Math.max(this.#tolerance.tol, LEAST_TOL) * value;
+  }
+
+  /** From the ridge's curvature alone. It is free, but loose where data is plentiful. */
+  #ridgeBound({ pseudoGradient, sums }: Point): number {
+    const { workspace, width } = this.#objective;
+    if (!this.#ridgeScales) return Infinity;
+    const centred = this.#work.subarray(0, width);
+    let [ofWeights, ofBiases] = [0, 0];
+    for (const [output, part] of this.#objective.split(pseudoGradient).entries()) {
+      const ofBias = part[width - 1];
+      workspace.addScaled(centred, part, -ofBias, this.#search.diagonal.means);
+      workspace.multiply(centred, 1, centred, this.#ridgeScales);
+      ofWeights += workspace.dot(centred, centred);
+      if (ofBias !== 0) ofBiases += (BIAS_SAFETY * ofBias * ofBias) / sums.curvatures[output];
+    }
+    // With old means the two parts are not at right angles, so their lengths add.
+    return ofWeights + ofBiases + 2 * Math.sqrt(ofWeights * ofBiases);
+  }
+
+  /** The bound leans on column means that may be old, so the search's own estimate must agree. */
+  #isBoundByRidge(point: Point): boolean {
+    return (
+      this.#search.decrement / 2 <= this.#target(point) && this.#ridgeBound(point) <= this.#target(point)
+    );
+  }
+
+  /** A Hessian is to prove the gap when it should succeed, and the free bound would take longer. */
+  #isReadyToProve(point: Point): boolean {
+    const { decrement, rule } = this.#search;
+    const target = this.#target(point);
+    if (decrement > target || decrement >= this.#retryBelow) return false;
+    const ridgeBound = this.#ridgeBound(point);
+    const plan = this.#proofPlan(point);
+    const passes = (plan?.cycles ?? 0) / this.#objective.passCycles + 1 / (plan?.rowRatio ?? 1);
+    const isWorthIt = ridgeBound === Infinity || passes < rule.passesToShrink(ridgeBound / target);
+    return isWorthIt && decrement * safety(plan) <= target;
+  }
+
+  #proofPlan(point: Point): HessianPlan | undefined {
+    const { decrement, rule } = this.#search;
+    const canProve = hessianShapes(this.#objective, point).at(-1)?.kind === GramKind.Pairs;
+    return rule.bestPlan(point, canProve && decrement > 0 ? this.#target(point) / decrement : 1);
+  }
+}
+
+/** How far a proof by this plan may overstate the decrement. */
+function safety(plan: HessianPlan | undefined): number {
+  return plan?.kind === GramKind.Pairs ? plan.shortfall : UNPROVED_SAFETY;
+}

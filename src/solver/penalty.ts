@@ -1,0 +1,212 @@
+// The penalty on a model: ½·Σ l2·w² + Σ l1·|w|, within lower ≤ w ≤ upper. Biases are free.
+// The L1 term and the bounds are linear between their kinks, so smooth solvers serve, if they stop at each kink.
+
+import { keepFree, stopAtKinks, writePseudoGradient } from "../kernel/kinks.ts";
+import type { Kinks } from "../kernel/requests.ts";
+import type { Vector, Workspace } from "../kernel/workspace.ts";
+import type { Point } from "./point.ts";
+import { type ColumnPenalty, type PenaltyTerms, penaltyOn } from "./problem.ts";
+
+type Place = Pick<Point, "model" | "pseudoGradient">;
+
+/** How hard a weight that a bound holds counts as pressing to leave it, where 1 is enough to leave. */
+const PRESSURE_AT_BOUND = 0.9;
+
+export class Penalty {
+  readonly terms: PenaltyTerms;
+  /** For each entry of a model. A bias that must stay 0 has some too, which keeps the Hessian regular. */
+  readonly l2: Vector;
+  readonly kinks: Kinks | undefined;
+  /** Whether every weight is kept finite, so that there is an optimum on any rows. */
+  readonly isCoercive: boolean;
+  /** Whether the objective is the likelihood alone, if perhaps within bounds. */
+  readonly isZero: boolean;
+  readonly #workspace: Workspace;
+  readonly #outputCount: number;
+  readonly #width: number;
+  readonly #work: Vector;
+  /** Where there are kinks: the columns that have no penalty or bound at all. */
+  readonly #plainColumns: number[] = [];
+
+  constructor(
+    workspace: Workspace,
+    terms: PenaltyTerms,
+    outputCount: number,
+    width: number,
+    fitIntercept: boolean,
+  ) {
+    const { ridge, lasso, factors, bounds } = terms;
+    const perEntry = (scale: number, values: Float64Array | undefined, forBias: number): Vector => {
+      const vector = workspace.vector(outputCount * width).fill(scale);
+      for (let first = 0; first < vector.length; first += width) {
+        for (let column = 0; values && column < width - 1; column++) vector[first + column] *= values[column];
+        vector[first + width - 1] = forBias;
+      }
+      return vector;
+    };
+    this.terms = terms;
+    this.#workspace = workspace;
+    this.#outputCount = outputCount;
+    this.#width = width;
+    this.#work = workspace.vector(outputCount * width);
+    this.l2 = perEntry(ridge, factors?.l2, fitIntercept ? 0 : 1);
+    this.kinks =
+      lasso > 0 || bounds
+        ? {
+            l1: perEntry(lasso, factors?.l1, 0),
+            lower: bounds && perEntry(1, bounds.lower, -Infinity),
+            upper: bounds && perEntry(1, bounds.upper, Infinity),
+          }
+        : undefined;
+
+    [this.isCoercive, this.isZero] = [true, true];
+    for (let column = 0; column < (factors || bounds ? width - 1 : 1); column++) {
+      const { l1, l2, lower, upper } = this.on(column);
+      if (l1 + l2 > 0) this.isZero = false;
+      else if (upper - lower === Infinity) this.isCoercive = false;
+      if (this.kinks && l1 + l2 === 0 && lower === -Infinity && upper === Infinity)
+        this.#plainColumns.push(column);
+    }
+  }
+
+  on(column: number): ColumnPenalty {
+    return penaltyOn(this.terms, column);
+  }
+
+  /** Adds the smooth part to the point's value and gradient. */
+  addSmoothPart(point: Point): void {
+    const workspace = this.#workspace;
+    workspace.multiply(this.#work, 1, point.model, this.l2);
+    workspace.addScaled(point.gradient, point.gradient, 1, this.#work);
+    point.value += workspace.dot(point.model, this.#work) / 2;
+  }
+
+  /** Adds the rest to the point's value, and works out its pseudo-gradient. */
+  addKinks(point: Point): void {
+    if (this.kinks) point.value += writePseudoGradient(this.#workspace, this.kinks, point, point.gradient);
+  }
+
+  /** Zeros the entries outside the free set: the weights that a kink holds at `place`. */
+  keepFree(vector: Vector, place: Place): void {
+    if (this.kinks) keepFree(this.#workspace, this.kinks, place, vector, false);
+  }
+
+  /** Also zeros the entries of a step that would leave a kink uphill. */
+  keepDownhill(step: Vector, place: Place): void {
+    if (this.kinks) keepFree(this.#workspace, this.kinks, place, step, true);
+  }
+
+  /** Brings the model within the bounds. With `from`, also stops at 0 each weight that an L1 term would hold there. */
+  project(model: Vector, from = model): void {
+    if (this.kinks) stopAtKinks(this.#workspace, this.kinks, model, from);
+  }
+
+  /** The step from one weight to another. Towards a bound it goes a rounding error further, so that `project` lands on it. */
+  stepTo(entry: number, from: number, to: number): number {
+    const { lower, upper } = this.on(entry % this.#width);
+    const outwards = to === 0 || to === from ? 0 : to >= upper ? 1 : to <= lower ? -1 : 0;
+    return to - from + outwards * 2 * Number.EPSILON * Math.max(Math.abs(from), Math.abs(to));
+  }
+
+  /** Infinity for a column with a weight off its kinks. Otherwise how hard one presses to leave: above 1, it will. */
+  pressure({ model, gradient, pseudoGradient }: Point, column: number): number {
+    const { l1, lower, upper } = this.on(column);
+    if (lower === upper) return -Infinity;
+    let most = 0;
+    for (let at = column; at < model.length; at += this.#width) {
+      const isOnBound = model[at] <= lower || model[at] >= upper;
+      if (!isOnBound && (model[at] !== 0 || l1 === 0)) return Infinity;
+      const atBound = pseudoGradient[at] === 0 ? PRESSURE_AT_BOUND : 2 + Math.abs(pseudoGradient[at]);
+      most = Math.max(most, isOnBound ? atBound : Math.abs(gradient[at]) / l1);
+    }
+    return most;
+  }
+
+  /** Whether a weight of this column could grow for ever at no cost, upwards if `sign` is positive. */
+  letsEscape(column: number, sign: number): boolean {
+    const { l1, l2, lower, upper } = this.on(column);
+    return l1 + l2 === 0 && (sign >= 0 || lower === -Infinity) && (sign <= 0 || upper === Infinity);
+  }
+
+  /** The columns, and the bias, whose weights can all shift together between the classes for nothing. */
+  get shiftless(): number[] {
+    return [...this.#plainColumns, this.#width - 1];
+  }
+
+  /**
+   * Subtracts the mean over the classes, which changes no probability and suits the ridge best.
+   * Columns with kinks have their own best shift, and stay.
+   */
+  centreClasses(model: Vector): void {
+    const [workspace, outputCount, width] = [this.#workspace, this.#outputCount, this.#width];
+    if (outputCount === 1) return;
+    if (this.kinks) {
+      for (const column of this.shiftless) {
+        let mean = 0;
+        for (let at = column; at < model.length; at += width) mean += (1 / outputCount) * model[at];
+        for (let at = column; at < model.length; at += width) model[at] -= mean;
+      }
+      return;
+    }
+    const parts = Array.from({ length: outputCount }, (_, output) =>
+      model.subarray(output * width, (output + 1) * width),
+    );
+    const mean = this.#work.subarray(0, width);
+    workspace.clear(mean);
+    for (const part of parts) workspace.addScaled(mean, mean, 1 / outputCount, part);
+    for (const part of parts) workspace.addScaled(part, part, -1, mean);
+  }
+
+  /**
+   * Adds to `step` the best shift between the classes of `model + step`, for each of `columns`, and returns what that
+   * gains. Only the penalty decides it, and a damped Hessian would crawl there along a large column (Friedman, Hastie
+   * and Tibshirani, "Regularization paths for generalized linear models", 2010, §4.1).
+   */
+  addClassShifts(model: Vector, step: Vector, columns: Iterable<number>): number {
+    if (this.#outputCount === 1) return 0;
+    let gain = 0;
+    for (const column of columns) {
+      const { l1, l2, lower, upper } = this.on(column);
+      if (l1 + l2 === 0) continue;
+      const entries = Array.from({ length: this.#outputCount }, (_, output) => output * this.#width + column);
+      const weights = entries.map((entry) => Math.min(upper, Math.max(lower, model[entry] + step[entry])));
+      const shift = Math.min(
+        Math.min(...weights) - lower,
+        Math.max(Math.max(...weights) - upper, bestShift(weights, l1, l2)),
+      );
+      if (shift === 0) continue;
+      for (const [output, entry] of entries.entries()) {
+        const before = weights[output];
+        const after = shift === before - lower ? lower : shift === before - upper ? upper : before - shift;
+        step[entry] = this.stepTo(entry, model[entry], after);
+        gain += l1 * (Math.abs(before) - Math.abs(after)) + (l2 * shift * (before + after)) / 2;
+      }
+    }
+    return gain;
+  }
+}
+
+/** The proximal step: the move that minimises gradient·move + ½·curvature·move² + l1·|weight + move|, within bounds. */
+export function proximalMove(
+  weight: number,
+  gradient: number,
+  curvature: number,
+  { l1, lower, upper }: Omit<ColumnPenalty, "l2">,
+): number {
+  const [upwards, downwards] = [-(gradient + l1) / curvature, -(gradient - l1) / curvature];
+  const move = weight + upwards > 0 ? upwards : weight + downwards < 0 ? downwards : -weight;
+  return Math.min(upper - weight, Math.max(lower - weight, move));
+}
+
+/** The c nearest 0 that minimises Σ l1·|w − c| + ½·l2·(w − c)². */
+function bestShift(weights: readonly number[], l1: number, l2: number): number {
+  const sorted = weights.toSorted((left, right) => left - right);
+  const count = sorted.length;
+  const mean = sorted.reduce((sum, weight) => sum + weight) / count;
+  // The minimum of the piece that has this many weights below it. Under a pure lasso it is straight, or flat.
+  const minimumOf = (below: number): number =>
+    count === 2 * below && l2 === 0 ? 0 : mean + (l1 * (count - 2 * below)) / (l2 * count);
+  let below = 0;
+  while (below < count && minimumOf(below) > sorted[below] && (l2 > 0 || 2 * below < count)) below++;
+  return Math.min(sorted[below] ?? Infinity, Math.max(minimumOf(below), sorted[below - 1] ?? -Infinity));
+}

@@ -1,0 +1,29 @@
+import type { Steps } from "../kernel/steps.ts";
+import type { Vector, Workspace } from "../kernel/workspace.ts";
+import type { Cholesky } from "./cholesky.ts";
+import type { Point } from "./point.ts";
+
+/** An approximation M of the Hessian. */
+export interface Preconditioner {
+  /** out = M⁻¹·vector, for the weights that are free to move at `point`. */
+  apply(out: Vector, vector: Vector, point: Point): Steps<void>;
+  /** Writes the step to the minimum of the quadratic model at the point it was made for, and returns the decrement. */
+  newtonStep(out: Vector, point: Point): Steps<number>;
+}
+
+export interface FactoredHessian extends Preconditioner {
+  readonly factor: Cholesky;
+  free(): void;
+}
+
+/** The Newton step where no kink is in the way. */
+export function* stepAgainstGradient(
+  workspace: Workspace,
+  preconditioner: Preconditioner,
+  out: Vector,
+  point: Point,
+): Steps<number> {
+  yield* preconditioner.apply(out, point.pseudoGradient, point);
+  workspace.multiply(out, -1, out);
+  return -workspace.dot(out, point.pseudoGradient);
+}

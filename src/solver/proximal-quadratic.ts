@@ -1,0 +1,209 @@
+// Minimises gᵀd + ½·dᵀHd + Σ l1·|start + d| within bounds, for an H with a unit diagonal.
+// Coordinate descent finds which weights are off their kinks but crawls where columns are correlated. A Cholesky
+// solve on those weights is exact but cannot choose them. So the two take turns.
+
+import { range } from "../data/random.ts";
+import type { Steps } from "../kernel/steps.ts";
+import type { Vector, Workspace } from "../kernel/workspace.ts";
+import { Cholesky, LOST_PIVOT, type System } from "./cholesky.ts";
+import { type Penalty, proximalMove } from "./penalty.ts";
+import type { Point } from "./point.ts";
+
+/** The solves are limited by their cost, but not to fewer than this. */
+const LEAST_SOLVES = 12;
+const SOLVE_CYCLES = 3e8;
+const MOST_SWEEPS = 12;
+/** Work ends when a turn adds less than this share to the gain. */
+const SETTLED_SHARE = 1e-4;
+
+/** In the system's units. */
+interface Unknown {
+  /** start + d, exactly on any kink; and d, which keeps its digits however small it is. */
+  weight: number;
+  move: number;
+  l1: number;
+  lower: number;
+  upper: number;
+}
+
+export class ProximalQuadratic {
+  /** How far the model has fallen. */
+  gain = 0;
+  isSolved = false;
+  readonly #workspace: Workspace;
+  readonly #system: System;
+  readonly #penalty: Penalty;
+  readonly #unknowns: Unknown[];
+  /** g + Hd */
+  readonly #gradient: Vector;
+  /** The unknowns that the last solve covered, and their part of H. */
+  #free: number[] = [];
+  #factor: Cholesky | undefined;
+
+  /** Takes over the system. */
+  constructor(workspace: Workspace, system: System, { model, gradient }: Point, penalty: Penalty) {
+    const { matrix, entries, scales } = system;
+    const { l1, lower, upper } = penalty.kinks ?? {};
+    this.#workspace = workspace;
+    this.#system = system;
+    this.#penalty = penalty;
+    this.#unknowns = entries.map((entry, index) => ({
+      weight: model[entry] / scales[index],
+      move: 0,
+      l1: (l1?.[entry] ?? 0) * scales[index],
+      lower: (lower?.[entry] ?? -Infinity) / scales[index],
+      upper: (upper?.[entry] ?? Infinity) / scales[index],
+    }));
+    this.#gradient = workspace.vector(entries.length);
+    this.#gradient.set(entries.map((entry, index) => gradient[entry] * scales[index]));
+    matrix.mirror();
+  }
+
+  /** A rough matrix that has lost a pivot may be indefinite, and have no minimum, so work on one ends there. */
+  *minimise(isRough: boolean): Steps<void> {
+    const { pace } = this.#workspace.limits;
+    const size = this.#unknowns.length;
+    let solvesLeft = Math.min(20 * size, Math.max(LEAST_SOLVES, SOLVE_CYCLES / ((size * size * size) / 11)));
+    let isExact = false;
+    while (solvesLeft > 0) {
+      const solved = new Set(this.#free);
+      for (let sweep = 0; sweep < MOST_SWEEPS; sweep++) {
+        if (pace?.isDue) yield* pace.giveWay();
+        const isSettled = this.#sweep() <= SETTLED_SHARE * this.gain;
+        // A newcomer that gains little alone may gain much against a column that is nearly its twin.
+        this.isSolved =
+          isSettled && isExact && sweep === 0 && this.#findFree().every((index) => solved.has(index));
+        if (this.isSolved) return;
+        if (isSettled) break;
+      }
+      // A sweep would bring a stopped weight straight back, so go on until a step meets no kink.
+      do {
+        isExact = yield* this.#stepOnFree();
+        if (isRough && this.factor.leastPivot < LOST_PIVOT) return;
+      } while (--solvesLeft > 0 && !isExact);
+    }
+  }
+
+  /** Of the free weights' part of H. Needs `minimise`. */
+  get factor(): Cholesky {
+    return this.#factor as Cholesky;
+  }
+
+  /** Writes d to its entries of a step from `model`. */
+  writeStep(out: Vector, model: Vector): void {
+    const { entries, scales } = this.#system;
+    const penalty = this.#penalty;
+    for (const [index, { weight, move, lower, upper }] of this.#unknowns.entries()) {
+      const entry = entries[index];
+      const bounds =
+        weight === lower ? penalty.kinks?.lower : weight === upper ? penalty.kinks?.upper : undefined;
+      out[entry] =
+        bounds || weight === 0
+          ? penalty.stepTo(entry, model[entry], bounds?.[entry] ?? 0)
+          : move * scales[index];
+    }
+  }
+
+  free(): void {
+    this.#system.matrix.free();
+    this.#factor?.free();
+    this.#workspace.free(this.#gradient);
+  }
+
+  #findFree(): number[] {
+    const isFree = ({ weight, l1, lower, upper }: Unknown): boolean =>
+      (weight !== 0 || l1 === 0) && weight > lower && weight < upper;
+    return [...this.#unknowns.keys()].filter((index) => isFree(this.#unknowns[index]));
+  }
+
+  /** Moves one weight, and returns what that gained. */
+  #move(index: number, move: number): number {
+    const unknown = this.#unknowns[index];
+    const { weight, l1, lower, upper } = unknown;
+    const { matrix } = this.#system;
+    const isSameSide = weight * (weight + move) > 0;
+    const growth = isSameSide ? Math.sign(weight) * move : Math.abs(weight + move) - Math.abs(weight);
+    const gain = -move * (this.#gradient[index] + (move * matrix.diagonal(index)) / 2) - l1 * growth;
+    unknown.weight = move <= lower - weight ? lower : move >= upper - weight ? upper : weight + move;
+    unknown.move += move;
+    this.gain += gain;
+    matrix.addRow(this.#gradient, move, index);
+    return gain;
+  }
+
+  #sweep(): number {
+    let gain = 0;
+    for (const [index, unknown] of this.#unknowns.entries()) {
+      const move = proximalMove(
+        unknown.weight,
+        this.#gradient[index],
+        this.#system.matrix.diagonal(index),
+        unknown,
+      );
+      if (move !== 0) gain += this.#move(index, move);
+    }
+    return gain;
+  }
+
+  /** Goes towards the minimum over the free weights. Returns whether it got there without meeting a kink. */
+  *#stepOnFree(): Steps<boolean> {
+    const free = this.#findFree();
+    if (
+      !this.#factor ||
+      free.length !== this.#free.length ||
+      free.some((index, place) => index !== this.#free[place])
+    )
+      yield* this.#refactor(free);
+    const unknowns = free.map((index) => this.#unknowns[index]);
+    const step = Float64Array.from(
+      unknowns,
+      ({ weight, l1 }, place) => -this.#gradient[free[place]] - l1 * Math.sign(weight),
+    );
+    yield* this.factor.solve(
+      step,
+      step,
+      range(free.length),
+      free.map(() => 1),
+    );
+    const kinks = unknowns.map((unknown, place) => nextKink(unknown, step[place]));
+    const reaches = unknowns.map(({ weight }, place) => Math.abs((kinks[place] - weight) / step[place]));
+    const stops = reaches.filter((reach) => reach < 1).sort((left, right) => left - right);
+
+    // Up to the first kink the model is sure to fall. Going on, with each weight stopped at its kink, usually gains
+    // more, but not so far along a flat direction that rounding swamps the gain.
+    const largestWeight = unknowns.reduce((most, { weight }) => Math.max(most, Math.abs(weight)), 0);
+    const farthest = (100 * largestWeight) / step.reduce((most, entry) => Math.max(most, Math.abs(entry)), 0);
+    const lengths = [...stops.filter((_, rank) => (rank & (rank + 1)) === 0), 1];
+    let gone = 0;
+    for (const length of lengths.filter((far, rank) => rank === 0 || far <= farthest)) {
+      const moves = unknowns.map(({ weight }, place) =>
+        reaches[place] <= length ? kinks[place] - weight : (length - gone) * step[place],
+      );
+      const gain = free.reduce((sum, index, place) => sum + this.#move(index, moves[place]), 0);
+      if (gain < 0 && gone > 0) {
+        for (const [place, index] of free.entries()) this.#move(index, -moves[place]);
+        break;
+      }
+      gone = length;
+    }
+    return stops.length === 0;
+  }
+
+  *#refactor(free: number[]): Steps<void> {
+    const { matrix, entries, scales } = this.#system;
+    const pick = (list: number[]): number[] => free.map((index) => list[index]);
+    this.#factor?.free();
+    this.#free = free;
+    this.#factor = yield* Cholesky.of(this.#workspace, {
+      matrix: matrix.select(free),
+      entries: pick(entries),
+      scales: pick(scales),
+    });
+  }
+}
+
+/** The first kink that a weight meets, going the way of `step`. */
+function nextKink({ weight, l1, lower, upper }: Unknown, step: number): number {
+  const meetsZero = l1 > 0 && weight * step < 0;
+  return step > 0 ? Math.min(upper, meetsZero ? 0 : Infinity) : Math.max(lower, meetsZero ? 0 : -Infinity);
+}

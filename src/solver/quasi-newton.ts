@@ -1,0 +1,176 @@
+// The search direction: L-BFGS, preconditioned by the best model of the curvature that pays for itself.
+// Where Hessians are cheap, it is Newton's direction, or with kinks the proximal Newton one.
+
+import { GramKind, SumLevel } from "../kernel/requests.ts";
+import type { Steps } from "../kernel/steps.ts";
+import type { Vector } from "../kernel/workspace.ts";
+import { CostRule } from "./cost-rule.ts";
+import { Diagonal } from "./diagonal.ts";
+import { Hessian } from "./hessian.ts";
+import type { HessianPlan } from "./hessian-plan.ts";
+import { Lbfgs } from "./lbfgs.ts";
+import type { Line } from "./line-search.ts";
+import type { Objective } from "./objective.ts";
+import type { Point } from "./point.ts";
+import type { FactoredHessian, Preconditioner } from "./preconditioner.ts";
+import { ProximalHessian } from "./proximal.ts";
+
+/** A rough Gram matrix cannot show a smaller pivot, or the curvature of a smaller objective. */
+const LEAST_ROUGH_PIVOT = 1e-4;
+const LEAST_ROUGH_VALUE = 1e-9;
+
+export class QuasiNewton {
+  readonly diagonal: Diagonal;
+  readonly rule: CostRule;
+  /** −gradientᵀ·direction: twice the gain that the model expects. */
+  decrement = 0;
+  readonly #objective: Objective;
+  readonly #lbfgs: Lbfgs;
+  readonly #direction: Vector;
+  #hessian: FactoredHessian | undefined;
+  #isProximal = false;
+  #isGramRough: boolean;
+  /** Of the last Hessian that was built. */
+  #leastPivot = 1;
+  /** A long fit may once go on with coarser sums. */
+  #mayCoarsen: boolean;
+  /** What the next step evaluates. */
+  #level = SumLevel.Gradient;
+
+  constructor(objective: Objective, mayCoarsen: boolean) {
+    this.diagonal = new Diagonal(objective);
+    this.rule = new CostRule(objective);
+    this.#objective = objective;
+    this.#lbfgs = new Lbfgs(objective);
+    this.#direction = objective.workspace.vector(objective.length);
+    this.#isGramRough = !objective.shape.isSparse;
+    this.#mayCoarsen = mayCoarsen && objective.precision.isFull;
+  }
+
+  /** Whether the columns are too nearly collinear, or the objective too small, for the present sums. */
+  needsPrecision({ value }: Point): boolean {
+    const { leastPivot, leastSum } = this.#objective.precision.limits;
+    return this.#leastPivot < leastPivot || value < leastSum;
+  }
+
+  line(stepLength = 1): Line {
+    return {
+      direction: this.#direction,
+      stepLength,
+      level: this.#level,
+      stopsAtZero: !this.#isProximal || stepLength > 1,
+    };
+  }
+
+  /** Learns from a step. */
+  *update(from: Point, to: Point): Steps<void> {
+    this.#objective.expectValue(to.value);
+    yield* this.#lbfgs.remember(this.#preconditioner, from, to);
+    this.#findDirection(to);
+    this.rule.noteIteration(this.decrement);
+  }
+
+  /** Buys what pays, when the decrement has still to shrink by `factor`: a better preconditioner, or faster sums. */
+  *improve(point: Point, factor: number): Steps<void> {
+    const renewal = this.rule.chooseRenewal(point, factor);
+    const hasMoments = point.level === SumLevel.Diagonal;
+    // Moments cost far less as part of the next pass than in one of their own.
+    const canWait = renewal && needsMoments(renewal.plan) && !hasMoments;
+    this.#level = canWait ? SumLevel.Diagonal : SumLevel.Gradient;
+    if (renewal && !canWait) yield* this.renew(point, renewal.plan);
+
+    if (!this.#mayCoarsen || !this.rule.isLong(factor)) return;
+    if (hasMoments) this.#objective.precision.lower(point.sums.secondMoments);
+    else this.#level = SumLevel.Diagonal;
+    this.#mayCoarsen = !hasMoments;
+  }
+
+  /** Renews the preconditioner at `point`: a Hessian by `plan`, or without one the diagonal. */
+  *renew(point: Point, plan?: HessianPlan): Steps<void> {
+    this.dropHessian();
+    if (needsMoments(plan) || point.level === SumLevel.Diagonal) yield* this.renewDiagonal(point);
+    yield* this.adopt(point, plan, plan && (yield* this.build(point, plan, true)));
+  }
+
+  *renewDiagonal(point: Point): Steps<void> {
+    if (point.level !== SumLevel.Diagonal) yield* this.#objective.evaluate(point, SumLevel.Diagonal);
+    this.diagonal.update(point);
+  }
+
+  /** Forgets all earlier steps, and takes the best Hessian there is. */
+  *startAfresh(point: Point): Steps<void> {
+    yield* this.renewDiagonal(point);
+    yield* this.#lbfgs.restart(this.diagonal, point, 0);
+    yield* this.renew(point, this.rule.bestPlan(point));
+  }
+
+  /** Brings finer sums to bear or, if the search is stuck, the exact Hessian. Returns false if both are spent. */
+  *escalate(point: Point, isStuck: boolean): Steps<boolean> {
+    this.#mayCoarsen = false;
+    if (this.#objective.precision.raise()) yield* this.#objective.evaluate(point, SumLevel.Diagonal);
+    else if (this.rule.isFreshAndExact(point)) return false;
+    else if (isStuck) this.rule.growSamples(Infinity);
+    yield* this.startAfresh(point);
+    return true;
+  }
+
+  /** Goes back from coarser sums to the rows' own. */
+  *restorePrecision(point: Point): Steps<void> {
+    this.#objective.precision.raise();
+    yield* this.#objective.evaluate(point, SumLevel.Gradient);
+    yield* this.#lbfgs.restart(this.#preconditioner, point, 5);
+    this.#findDirection(point);
+  }
+
+  *build(point: Point, plan: HessianPlan, isEstimate: boolean): Steps<FactoredHessian> {
+    const objective = this.#objective;
+    this.#isGramRough &&= point.value >= LEAST_ROUGH_VALUE;
+    const request = {
+      plan,
+      isEstimate,
+      isRough: this.#isGramRough,
+      columnScales: this.diagonal.columnScales,
+    };
+    const hessian = yield* plan.columns
+      ? ProximalHessian.build(objective, point, request, this.diagonal)
+      : Hessian.build(objective, point, request);
+    this.#leastPivot = hessian.factor.leastPivot;
+    if (!this.#isGramRough || this.#leastPivot >= LEAST_ROUGH_PIVOT) return hessian;
+    hessian.free();
+    this.#isGramRough = false;
+    return yield* this.build(point, plan, isEstimate);
+  }
+
+  /** The whole Hessian knows better than any earlier step. A rougher matrix still gains from the last few. */
+  *adopt(point: Point, plan: HessianPlan | undefined, hessian: FactoredHessian | undefined): Steps<void> {
+    const { workspace, penalty } = this.#objective;
+    this.#hessian = hessian;
+    yield* this.#lbfgs.restart(this.#preconditioner, point, plan?.kind === GramKind.Pairs ? 0 : 3);
+    if (hessian && penalty.kinks) {
+      yield* hessian.newtonStep(this.#direction, point);
+      this.decrement = -workspace.dot(point.pseudoGradient, this.#direction);
+      this.#isProximal = true;
+    } else this.#findDirection(point);
+    this.rule.notePreconditioner(plan, point, this.decrement);
+  }
+
+  /** Makes room for another, which must then be adopted. */
+  dropHessian(): void {
+    this.#hessian?.free();
+    this.#hessian = undefined;
+  }
+
+  get #preconditioner(): Preconditioner {
+    return this.#hessian ?? this.diagonal;
+  }
+
+  #findDirection(point: Point): void {
+    this.decrement = this.#lbfgs.searchDirection(this.#direction, point);
+    this.#isProximal = false;
+  }
+}
+
+/** Whether a preconditioner leans on the diagonal at its own point. */
+function needsMoments(plan: HessianPlan | undefined): boolean {
+  return !plan || plan.rowRatio > 1 || (plan.columns !== undefined && plan.shortfall > 1);
+}
