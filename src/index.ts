@@ -4,7 +4,7 @@ export type { FlatMatrix, RowMatrix } from "./data/matrix.ts";
 export type { Matrix, MatrixLike, Records } from "./data/rows.ts";
 export type { SparseMatrix } from "./data/sparse.ts";
 export * from "./datasets/index.ts";
-export type { Filled, LeftOut } from "./encoding/encoding.ts";
+export type { Filled, LeftOut } from "./features/encoding.ts";
 export * from "./metrics/index.ts";
 export type { AsyncOptions, FitOptions, LossAndGradient } from "./model/classifier.ts";
 export type { Coefficients } from "./model/coefficients.ts";

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { NumberSample } from "../src/encoding/median.ts";
+import { NumberSample } from "../src/features/median.ts";
 import {
   LogisticRegression,
   LogisticRegressionCV,

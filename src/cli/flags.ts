@@ -1,7 +1,7 @@
 // The flags that commands share. The library checks the values of its own options.
 
 import { InvalidArgumentError, Option } from "commander";
-import { parseNumber } from "../encoding/cells.ts";
+import { parseNumber } from "../features/cells.ts";
 import { SCORINGS } from "../model/fitted.ts";
 import { withDefaults } from "../model/options.ts";
 

@@ -3,7 +3,7 @@
 import { isGap } from "../csv/cells.ts";
 import { describe } from "../data/checks.ts";
 import type { Label } from "../data/labels.ts";
-import type { Encoding } from "../encoding/encoding.ts";
+import type { Encoding } from "../features/encoding.ts";
 import { type Cells, cellAt } from "./batch.ts";
 import { note } from "./output.ts";
 

@@ -1,7 +1,7 @@
 // LIBSVM: on each line a label, then index:value for each entry that is not zero.
 
 import { describe } from "../data/checks.ts";
-import { parseNumber } from "../encoding/cells.ts";
+import { parseNumber } from "../features/cells.ts";
 import { type Batch, TextsBuilder } from "./batch.ts";
 import { codeUnits, isDigit, readDecimal } from "./decimal.ts";
 import type { Input } from "./input.ts";

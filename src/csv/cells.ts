@@ -1,7 +1,7 @@
 // What the text of a cell stands for: a number in the file's notation, a gap, or a word.
 
 import { inputError, type Place } from "../data/errors.ts";
-import { isMissingMark, parseNumber } from "../encoding/cells.ts";
+import { isMissingMark, parseNumber } from "../features/cells.ts";
 import type { Row } from "./rows.ts";
 
 export type Cell = number | string | null;

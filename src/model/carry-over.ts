@@ -3,7 +3,7 @@
 import { describe, outOfRange } from "../data/checks.ts";
 import { at, inputError } from "../data/errors.ts";
 import { type Label, listLabels } from "../data/labels.ts";
-import { type Encoding, widthOf } from "../encoding/encoding.ts";
+import { type Encoding, widthOf } from "../features/encoding.ts";
 import { moveColumns } from "./class-moments.ts";
 import { Fitted } from "./fitted.ts";
 import type { Settings } from "./options.ts";

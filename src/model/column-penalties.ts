@@ -3,7 +3,7 @@
 import { checkNumber, describe, isList, isRecord, outOfRange, wrongKind } from "../data/checks.ts";
 import { type Argument, at, inputError } from "../data/errors.ts";
 import { standardDeviations } from "../data/moments.ts";
-import { type Encoding, featureNamesOf, widthOf } from "../encoding/encoding.ts";
+import { type Encoding, featureNamesOf, widthOf } from "../features/encoding.ts";
 import type { Reducer } from "../kernel/reducer.ts";
 import type { Steps } from "../kernel/steps.ts";
 import type { PenaltyTerms } from "../solver/problem.ts";

@@ -3,7 +3,7 @@
 import { wrongKind } from "../data/checks.ts";
 import { at, inputError } from "../data/errors.ts";
 import { compareLabels, encodeAgainst, type Label, MAX_CLASSES, tooManyClasses } from "../data/labels.ts";
-import { learnEncoding } from "../encoding/learn.ts";
+import { learnEncoding } from "../features/learn.ts";
 import { findCentre } from "../kernel/centre.ts";
 import type { Pace } from "../kernel/pace.ts";
 import type { Steps } from "../kernel/steps.ts";

@@ -1,5 +1,5 @@
 import type { Label } from "../data/labels.ts";
-import { type Encoding, type Filled, featureNamesOf, type LeftOut } from "../encoding/encoding.ts";
+import { type Encoding, type Filled, featureNamesOf, type LeftOut } from "../features/encoding.ts";
 import { outputCount } from "../kernel/shape.ts";
 import type { Moments } from "../solver/online.ts";
 import type { Status } from "../solver/outcome.ts";

@@ -16,8 +16,8 @@ import {
 } from "../data/checks.ts";
 import { inputError } from "../data/errors.ts";
 import { checkLabel, compareLabels, type Label, MAX_CLASSES, putPositiveLast } from "../data/labels.ts";
-import { Encoding, type EncodingParts } from "../encoding/encoding.ts";
-import { loadEncoding, saveEncoding } from "../encoding/saved.ts";
+import { Encoding, type EncodingParts } from "../features/encoding.ts";
+import { loadEncoding, saveEncoding } from "../features/saved.ts";
 import { pairAt } from "../solver/class-prior.ts";
 import type { LabelOrder } from "../solver/label-order.ts";
 import type { ClassSummary, Moments } from "../solver/online.ts";

@@ -7,8 +7,8 @@ import { encodeLabels, type Label, type Labels, listLabels, putPositiveLast } fr
 import { readList } from "../data/lists.ts";
 import { type RowOptions, readRowWeights } from "../data/outcomes.ts";
 import { Random } from "../data/random.ts";
-import type { Encoding } from "../encoding/encoding.ts";
-import { extendEncoding } from "../encoding/extend.ts";
+import type { Encoding } from "../features/encoding.ts";
+import { extendEncoding } from "../features/extend.ts";
 import { findCentre } from "../kernel/centre.ts";
 import type { Reducer } from "../kernel/reducer.ts";
 import { SumLevel } from "../kernel/requests.ts";

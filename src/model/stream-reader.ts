@@ -12,8 +12,8 @@ import {
 } from "../data/outcomes.ts";
 import { type Matrix, namesOf, type Rows } from "../data/rows.ts";
 import { asksForEncoding } from "../data/table-rows.ts";
-import { Encoding } from "../encoding/encoding.ts";
-import type { Batch } from "../encoding/learn.ts";
+import { Encoding } from "../features/encoding.ts";
+import type { Batch } from "../features/learn.ts";
 import type { Pace } from "../kernel/pace.ts";
 import type { Steps } from "../kernel/steps.ts";
 import { isAlwaysEncoded, needsNames, readRows, readTable } from "./inputs.ts";

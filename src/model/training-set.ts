@@ -5,7 +5,7 @@ import { type Argument, at } from "../data/errors.ts";
 import type { EncodedLabels, Label } from "../data/labels.ts";
 import { type Outcomes, type RowOptions, readOutcomes } from "../data/outcomes.ts";
 import { namesOf, type Rows } from "../data/rows.ts";
-import { Encoding } from "../encoding/encoding.ts";
+import { Encoding } from "../features/encoding.ts";
 import { findCentre } from "../kernel/centre.ts";
 import { type Arrangement, Design } from "../kernel/design.ts";
 import { MemoryReducer } from "../kernel/reducer.ts";
