@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { describe, expect, it } from "vitest";
 import { LogisticRegression, LogisticRegressionCV } from "../src/index.ts";
 import { expectClose, expectRefusal, train } from "./support/assertions.ts";
-import { predictions, readFixture, savedModels } from "./support/fixtures.ts";
+import { coefOf, predictions, readFixture, savedModels } from "./support/fixtures.ts";
 import { makeData } from "./support/generate.ts";
 
 const { X, y } = makeData({ rows: 120, cols: 3 });
@@ -82,7 +82,7 @@ describe.each(savedModels)("%s", (file) => {
   });
 
   it("loads after a byte-order mark", () => {
-    expect(LogisticRegression.fromJSON(`\uFEFF${text}`).coef).toEqual(saved.coef);
+    expect(LogisticRegression.fromJSON(`\uFEFF${text}`).coef).toEqual(coefOf(saved));
   });
 });
 
@@ -97,6 +97,35 @@ it.each([
     predictions[file].probabilities,
     1e-5,
   );
+});
+
+describe("a model with few non-zero weights", () => {
+  const wide = (cols) => ({
+    rows: 4,
+    cols,
+    indptr: [0, 1, 2, 3, 4],
+    indices: [0, 7, cols - 1, 7],
+    values: [1, 2, 3, 1],
+  });
+
+  it.each([[[0, 1, 0, 1]], [[0, 1, 2, 1]]])("saves in a size that ignores the columns, for %j", (labels) => {
+    const [small, large] = [2 ** 10, 2 ** 18].map((cols) => train(wide(cols), labels, { l1Ratio: 1, C: 9 }));
+    expect(JSON.stringify(large).length - JSON.stringify(small).length).toBeLessThan(100);
+    expect(restore(small).coef).toEqual(small.coef);
+  });
+
+  const saved = JSON.parse(readFixture("v2-sparse.json"));
+  it.each([
+    ["an index past the end", { indices: [3, 1000], values: [1, 1] }, /coef, row 0, indices/],
+    ["a negative index", { indices: [-1], values: [1] }, /coef, row 0, indices/],
+    ["a repeated index", { indices: [3, 3], values: [1, 1] }, /coef, row 0, indices/],
+    ["a fractional index", { indices: [0.5], values: [1] }, /coef, row 0, indices/],
+    ["too few values", { indices: [3, 4], values: [1] }, /coef, row 0, values/],
+    ["a length past the limit", { length: 2 ** 40 }, /coef: expected at most/],
+  ])("is refused with %s", (_, change, message) => {
+    const coef = [{ ...saved.coef[0], ...change }];
+    expectRefusal(() => LogisticRegression.fromJSON({ ...saved, coef }), RangeError, message);
+  });
 });
 
 describe("loading", () => {

@@ -5,7 +5,7 @@ import { afterEach, expect, it, vi } from "vitest";
 import { readLibsvmBatches } from "../src/cli/read-libsvm.ts";
 import { LogisticRegression, LogisticRegressionCV } from "../src/index.ts";
 import { expectClose, train } from "./support/assertions.ts";
-import { predictions, readFixture, savedModels } from "./support/fixtures.ts";
+import { coefOf, predictions, readFixture, savedModels } from "./support/fixtures.ts";
 import { Draws, times } from "./support/generate.ts";
 import * as plain from "./support/plain.ts";
 import { fromEntries, toDense } from "./support/sparse.ts";
@@ -74,9 +74,11 @@ function featuresOf(record, { encoding, columnNames }) {
 }
 
 function expectPredictions(actual, saved, X) {
-  const logs = X.map((row) => plain.logProbabilities(plain.modelOf(saved), featuresOf(row, saved)));
+  const logs = X.map((row) =>
+    plain.logProbabilities(plain.modelOf({ ...saved, coef: coefOf(saved) }), featuresOf(row, saved)),
+  );
   // The huge coefficients of a separable fit cancel, and leave their rounding.
-  const rounding = 1e-14 * Math.max(...saved.coef.flat().map(Math.abs));
+  const rounding = 1e-14 * Math.max(...coefOf(saved).flat().map(Math.abs));
   expectClose(
     actual,
     logs.map((row) => row.map(Math.exp)),

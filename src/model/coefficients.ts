@@ -5,6 +5,8 @@ import { badNumber, checkKeys, checkList, isList, outOfRange } from "../data/che
 import { type Argument, at, inputError } from "../data/errors.ts";
 import { outputCount } from "../kernel/shape.ts";
 
+export const MAX_COEFFICIENTS = 2 ** 25;
+
 export interface Coefficients {
   /** One row for two classes, which may be given on its own; else one for each class. */
   coef: readonly ArrayLike<number>[] | ArrayLike<number>;

@@ -14,20 +14,22 @@ import {
   outOfRange,
   wrongKind,
 } from "../data/checks.ts";
-import { inputError } from "../data/errors.ts";
+import { at, inputError } from "../data/errors.ts";
 import { checkLabel, compareLabels, type Label, MAX_CLASSES, putPositiveLast } from "../data/labels.ts";
 import { Encoding, type EncodingParts } from "../features/encoding.ts";
 import { loadEncoding, saveEncoding } from "../features/saved.ts";
+import { outputCount } from "../kernel/shape.ts";
 import { pairAt } from "../solver/class-prior.ts";
 import type { LabelOrder } from "../solver/label-order.ts";
 import type { ClassSummary, Moments } from "../solver/online.ts";
-import { checkCoefficients, checkNumbers, flatten, unflatten } from "./coefficients.ts";
+import { checkNumbers, MAX_COEFFICIENTS } from "./coefficients.ts";
 import { type Experience, Fitted, type Report, SCORINGS, type Selection } from "./fitted.ts";
 import { checkC, checkOptions, type Options, type Progress } from "./options.ts";
+import { readVector, type SavedVector, savedLength, saveVector } from "./saved-vector.ts";
 import { checkTwoClasses } from "./weighting.ts";
 
 const FORMAT = "logit-wasm";
-const VERSION = 1;
+const VERSION = 2;
 const MAY_BE_INFINITE = ["C", "batchSize", "bounds"];
 const STATUSES = ["converged", "iteration-limit", "separable", "stopped"] as const;
 
@@ -44,7 +46,7 @@ export interface SavedModel<L extends Label = Label> {
   classes: L[];
   columnNames?: string[];
   encoding?: EncodingParts;
-  coef: number[][];
+  coef: SavedVector[];
   intercept: number[];
   needsOffset?: true;
   report: Report;
@@ -68,7 +70,35 @@ export function save<L extends Label>(options: Options, fitted: Fitted<L>): Save
     selection,
   }) as SavedModel<L>;
   const head = { format: FORMAT, version: VERSION, options: rest.options, classes: [...classes] } as const;
-  return Object.assign(head, unflatten(fitted.weights, fitted.columnCount), rest);
+  return Object.assign(head, saveWeights(fitted), rest);
+}
+
+function saveWeights({ weights, columnCount }: Fitted): Pick<SavedModel, "coef" | "intercept"> {
+  const saved: ReturnType<typeof saveWeights> = { coef: [], intercept: [] };
+  for (let first = 0; first < weights.length; first += columnCount + 1) {
+    saved.coef.push(saveVector(weights.subarray(first, first + columnCount)));
+    saved.intercept.push(weights[first + columnCount] + 0);
+  }
+  return saved;
+}
+
+function readWeights(
+  saved: { coef?: unknown; intercept?: unknown },
+  classCount: number,
+): Pick<Fitted, "weights" | "columnCount"> {
+  const rows = checkList("coef", saved.coef);
+  const outputs = outputCount(classCount);
+  if (rows.length !== outputs)
+    throw outOfRange("coef, its rows", `${outputs} for ${classCount} classes`, rows.length);
+  const columnCount = checkInteger("coef, its columns", savedLength(at("coef", { row: 0 }), rows[0]), 1);
+  if (outputs * columnCount > MAX_COEFFICIENTS)
+    throw outOfRange("coef", `at most ${MAX_COEFFICIENTS} columns × classes`, outputs * columnCount);
+  const weights = new Float64Array(outputs * (columnCount + 1));
+  for (const [row, intercept] of checkNumbers("intercept", saved.intercept, outputs).entries()) {
+    weights.set(readVector(at("coef", { row }), rows[row], columnCount), row * (columnCount + 1));
+    weights[row * (columnCount + 1) + columnCount] = intercept;
+  }
+  return { weights, columnCount };
 }
 
 /** A deep copy that JSON can hold. It has no infinity, so that becomes text. */
@@ -108,12 +138,7 @@ export function load(json: unknown): { options: Options; fitted: Fitted } {
       ),
     );
     const classes = readClasses(saved.classes, options.positive);
-    const coefficients = checkCoefficients("model", {
-      coef: saved.coef,
-      intercept: checkList("intercept", saved.intercept),
-    });
-    const columnCount = checkInteger("coef, its columns", coefficients.coef[0].length, 1);
-    const weights = flatten("coef", coefficients, classes.length, columnCount);
+    const { weights, columnCount } = readWeights(saved, classes.length);
     const experience =
       saved.experience === undefined
         ? undefined

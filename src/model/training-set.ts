@@ -13,7 +13,7 @@ import { outputCount } from "../kernel/shape.ts";
 import { reorder, type Targets } from "../kernel/targets.ts";
 import type { Workspace } from "../kernel/workspace.ts";
 import { selectTerms } from "../solver/problem.ts";
-import { selectColumns, spreadColumns } from "./coefficients.ts";
+import { MAX_COEFFICIENTS, selectColumns, spreadColumns } from "./coefficients.ts";
 import { type ColumnTerms, readColumnTerms } from "./column-penalties.ts";
 import { Fitted, type Report } from "./fitted.ts";
 import { type Columns, readRows } from "./inputs.ts";
@@ -24,8 +24,6 @@ import { refuseContinuous, tally, Weighting } from "./weighting.ts";
 export interface Shape<L extends Label> extends Columns {
   classes?: L[];
 }
-
-const MAX_COEFFICIENTS = 2 ** 25;
 
 export function checkSize(rowCount: number, columnCount: number, classCount: number): void {
   if (rowCount === 0) throw outOfRange("X", "at least one row", 0);

@@ -5,7 +5,10 @@ import type { Label } from "../data/labels.ts";
 import type { SavedModel } from "../model/format.ts";
 import { type Constant, type Graph, type Operation, TYPE_CODES } from "./encode.ts";
 
-export function buildGraph(model: SavedModel, type: "float32" | "float64"): Graph {
+export function buildGraph(
+  model: Omit<SavedModel, "coef"> & { coef: number[][] },
+  type: "float32" | "float64",
+): Graph {
   const { classes } = model;
   const columnCount = model.coef[0].length;
   const isBinary = classes.length === 2;

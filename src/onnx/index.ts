@@ -9,14 +9,17 @@ export interface OnnxOptions {
 }
 
 /** A fitted model as an ONNX file, with the input `X` and the outputs `label` and `probabilities`. */
-export function toONNX(model: { toJSON(): SavedModel }, options: OnnxOptions = {}): Uint8Array {
+export function toONNX(
+  model: { coef: number[][]; toJSON(): SavedModel },
+  options: OnnxOptions = {},
+): Uint8Array {
   checkKeys("options", options, ["type"]);
   const type = checkChoice("type", options.type ?? "float32", ["float32", "float64"] as const);
   // Not instanceof: the model may come from `require` and this function from `import`.
   const saved = typeof model?.toJSON === "function" ? model.toJSON() : undefined;
   if (saved?.format !== "logit-wasm") throw wrongKind("model", "a LogisticRegression from logit-wasm", model);
   const { classes, columnNames, encoding } = saved;
-  return encodeModel(buildGraph(saved, type), {
+  return encodeModel(buildGraph({ ...saved, coef: model.coef }, type), {
     classes: JSON.stringify(classes),
     ...(columnNames && { columnNames: JSON.stringify(columnNames) }),
     ...(encoding && { encoding: JSON.stringify(encoding) }),

@@ -8,3 +8,11 @@ export const readFixture = (file) => readFileSync(new URL(file, folder), "utf8")
 export const savedModels = readdirSync(folder).filter((file) => /^v\d+-.*\.json$/.test(file));
 /** For each saved model, some rows `X` and their `probabilities`. */
 export const predictions = JSON.parse(readFixture("predictions.json"));
+
+/** The rows of `coef` in full, as docs/model-format.md describes them. */
+export const coefOf = ({ coef }) =>
+  coef.map((row) =>
+    row.indices
+      ? Array.from({ length: row.length }, (_, at) => row.values[row.indices.indexOf(at)] ?? 0)
+      : row,
+  );

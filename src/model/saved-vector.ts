@@ -1,0 +1,43 @@
+// A list of numbers in a saved model: whole, or by its non-zero entries where that is the shorter text.
+
+import { checkKeys, checkList, checkNumber, isRecord, outOfRange } from "../data/checks.ts";
+import { type Argument, at } from "../data/errors.ts";
+import { checkNumbers } from "./coefficients.ts";
+
+export type SavedVector = number[] | { length: number; indices: number[]; values: number[] };
+
+/** In characters of JSON: a zero in a list, an index, and the three keys. */
+const [ZERO_COST, INDEX_COST, KEYS_COST] = [2, 7, 40];
+
+export function saveVector(vector: Float64Array): SavedVector {
+  const { length } = vector;
+  const indices: number[] = [];
+  for (let index = 0; index < length; index++) if (vector[index] !== 0) indices.push(index);
+  // Adding 0 turns −0, which JSON cannot hold, into 0.
+  if (ZERO_COST * (length - indices.length) <= INDEX_COST * indices.length + KEYS_COST)
+    return Array.from(vector, (value) => value + 0);
+  return { length, indices, values: indices.map((index) => vector[index]) };
+}
+
+/** The length that a saved vector claims, so that it can be checked before anything is allocated. */
+export function savedLength(argument: Argument, saved: unknown): unknown {
+  return (isRecord(saved) ? saved : checkList(argument, saved)).length;
+}
+
+export function readVector(argument: Argument, saved: unknown, length: number): Float64Array {
+  if (!isRecord(saved)) return Float64Array.from(checkNumbers(argument, saved, length));
+  checkKeys(argument, saved, ["length", "indices", "values"]);
+  if (saved.length !== length) throw outOfRange(argument, `${length} entries`, saved.length);
+  const indices = checkList(at(argument, { part: "indices" }), saved.indices);
+  const values = checkNumbers(at(argument, { part: "values" }), saved.values, indices.length);
+  const vector = new Float64Array(length);
+  const expected = `rising whole numbers from 0 to ${length - 1}`;
+  const place = at(argument, { part: "indices" });
+  let last = -1;
+  const isNext = (index: number): boolean => Number.isInteger(index) && index > last && index < length;
+  for (const [entry, value] of values.entries()) {
+    last = checkNumber(place, indices[entry], expected, isNext);
+    vector[last] = value;
+  }
+  return vector;
+}
