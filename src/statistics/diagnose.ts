@@ -12,6 +12,7 @@ import type { HessianShape } from "../solver/hessian-plan.ts";
 import type { Objective } from "../solver/objective.ts";
 import type { Point } from "../solver/point.ts";
 import { isCompletelySeparated } from "../solver/separation.ts";
+import { findColumnsOnBound, wouldLeaveBound } from "./bounds.ts";
 import { Information } from "./information.ts";
 
 /** Columns by index, with the intercept after the last. */
@@ -19,6 +20,11 @@ export interface Redundancy {
   constant: number[];
   /** Sets of columns of which some follow from the others. */
   collinear: number[][];
+}
+
+export interface Held {
+  /** The columns whose coefficient a bound holds. */
+  onBound: number[];
 }
 
 export type Finding =
@@ -35,7 +41,7 @@ export type Finding =
   | { kind: "unsettled" }
   | { kind: "nearly-collinear"; columns: number[] };
 
-export type Diagnosis = Redundancy & Finding;
+export type Diagnosis = Redundancy & Held & Finding;
 
 /** The farthest that coefficients may be from the optimum, in standard errors. */
 const MOST_DISTANCE = 0.1;
@@ -48,24 +54,39 @@ const LEAST_SLOPE = 1e-8;
 
 /**
  * `point` has been evaluated. `shapes` has one matrix for the columns first, and the whole Hessian last.
- * A row of weight 1 in the objective stands for `observationsPerRow`.
+ * A row of weight 1 in the objective stands for `observationsPerRow`. `plain` has the same rows without their offsets.
  */
 export function* diagnose(
   objective: Objective,
   point: Point,
   shapes: HessianShape[],
   observationsPerRow: number,
+  plain: Objective,
 ): Steps<Diagnosis> {
   const { workspace, width, shape, problem } = objective;
   const whole = shapes[shapes.length - 1];
   const kept = workspace.vector(width).fill(1);
   kept[width - 1] = Number(problem.fitIntercept);
+  const onBound = findColumnsOnBound(objective, point);
   const isComplete = yield* isCompletelySeparated(objective, point);
+  const distanceOf = (decrement: number): number =>
+    decrement > LEAST_TOL * point.value ? Math.sqrt(decrement * observationsPerRow) : 0;
+
+  // At the optimum, nothing is gained by freeing the coefficients that press inwards from their bounds.
+  const leaving = onBound.filter((column) => wouldLeaveBound(objective, point, column));
+  for (const column of onBound) kept[column] = Number(leaving.includes(column));
+  if (leaving.length > 0 && !isComplete) {
+    const freed = yield* Information.at(objective, point, whole, kept);
+    if (distanceOf((yield* freed.testNewtonStep()).decrement) > MOST_DISTANCE)
+      return { constant: [], collinear: [], onBound: [], kind: "off-optimum" };
+    freed.free();
+  }
+  for (const column of leaving) kept[column] = 0;
 
   /** Undefined where the step shows that some rows are still running away. */
   function* judge(information: Information, separated: number[]): Steps<Finding | undefined> {
     const { decrement, isDualInfeasible } = yield* information.testNewtonStep();
-    const distance = decrement > LEAST_TOL * point.value ? Math.sqrt(decrement * observationsPerRow) : 0;
+    const distance = distanceOf(decrement);
     if (distance > MOST_DISTANCE) return { kind: "off-optimum" };
     const parameterCount = (shape.classCount - 1) * kept.reduce((sum, one) => sum + one);
     return isDualInfeasible
@@ -77,13 +98,12 @@ export function* diagnose(
   if (!isComplete) {
     const information = yield* Information.at(objective, point, whole, kept);
     const finding = information.lost.length === 0 ? yield* judge(information, []) : undefined;
-    if (finding?.kind === "optimum") return { constant: [], collinear: [], ...finding };
+    if (finding?.kind === "optimum") return { constant: [], collinear: [], onBound, ...finding };
     information.free();
   }
 
-  const origin = objective.newPoint();
-  const design = yield* Information.at(objective, origin, shapes[0], kept);
-  const redundancy = findRedundancy(design);
+  const design = yield* Information.at(plain, plain.newPoint(), shapes[0], kept);
+  const redundancy = { ...findRedundancy(design), onBound };
   if (isComplete) return { ...redundancy, kind: "completely-separated" };
   if (!(yield* design.isExactlyFlat()))
     return { ...redundancy, collinear: [], kind: "nearly-collinear", columns: redundancy.collinear.flat() };

@@ -18,3 +18,9 @@ export function chiSquareTail(statistic: number, df: number): number {
 export function criticalValue(level: number): number {
   return Math.SQRT2 * special().erfcinv(1 - level);
 }
+
+/** The logarithm of the binomial coefficient. */
+export function logChoose(count: number, chosen: number): number {
+  const { gammaln } = special();
+  return gammaln(count + 1) - gammaln(chosen + 1) - gammaln(count - chosen + 1);
+}

@@ -35,7 +35,7 @@ export const LIBRARY_ADVICE: Advice = {
   tightTol: "Fit with tol: 1e-12",
   defaultTol: "Fit with the default tol",
   moreIterations: "fit again, until it converges",
-  sameRows: "summarize needs the X, y and sampleWeight that the model was fitted to.",
+  sameRows: "summarize needs the X, y, sampleWeight, trials and offset that the model was fitted to.",
 };
 
 const MOST_NAMES = 40;
@@ -56,7 +56,20 @@ export function writeNotes(subject: Subject, diagnosis: Diagnosis): string[] {
       `Collinear columns: ${list(subject, group)}. Some follow from the others, so the rows do not determine their coefficients. Drop the redundant ones.`,
     );
   }
-  return [...notes, ...explainWeights(subject, diagnosis)];
+  return [...notes, ...explainBounds(subject, diagnosis), ...explainWeights(subject, diagnosis)];
+}
+
+function explainBounds(subject: Subject, { kind, onBound }: Diagnosis): string[] {
+  const { bounds } = subject.set.allTerms;
+  if (kind !== "optimum" || !bounds || onBound.length === 0) return [];
+  const withheld = onBound.some((column) => bounds.lower[column] < bounds.upper[column])
+    ? " AIC, BIC and the likelihood-ratio test would not be valid."
+    : onBound.some((column) => bounds.lower[column] !== 0)
+      ? " The null model lacks them, so the likelihood-ratio test would not be valid."
+      : "";
+  return [
+    `Coefficients on a bound have no standard error: ${list(subject, onBound)}. The other terms take them as fixed there.${withheld}`,
+  ];
 }
 
 function explainVerdict(subject: Subject, diagnosis: Diagnosis): string[] {
@@ -83,7 +96,7 @@ function explainVerdict(subject: Subject, diagnosis: Diagnosis): string[] {
       ];
     case "completely-separated": {
       const varying = [...fitted.featureNames.keys()].filter(
-        (column) => !diagnosis.constant.includes(column),
+        (column) => !diagnosis.constant.includes(column) && !diagnosis.onBound.includes(column),
       );
       const joint = findJointSeparators(set, settings, fitted.weights, varying);
       return [
@@ -146,11 +159,15 @@ function explainWeights({ weights, robust }: Subject, { kind }: Diagnosis): stri
         : 'The sample weights are whole numbers, so they are taken as frequencies: weight k is k observations. If they are survey or importance weights, pass weightKind: "sampling".',
     );
   }
-  if (!weights.isLikelihood) {
+  const errors = robust
+    ? "The standard errors are robust ones."
+    : "Only robust standard errors are valid: pass robust: true.";
+  if (weights.hasSoftLabels) {
+    notes.push(
+      `Soft labels, or counts that are not whole numbers, have no likelihood, and so no log-likelihood, AIC, BIC or likelihood-ratio test.${kind === "optimum" ? ` ${errors}` : ""}`,
+    );
+  } else if (!weights.isLikelihood) {
     const causes = [isSampled && "sampling weights", weights.hasClassWeights && "class weights"];
-    const errors = robust
-      ? "The standard errors are robust ones."
-      : "Only robust standard errors are valid: pass robust: true.";
     notes.push(
       `With ${causes.filter(Boolean).join(" and ")}, the log-likelihoods and deviances are weighted ones, and AIC, BIC and the likelihood-ratio test would not be valid.${kind === "optimum" ? ` ${errors}` : ""}`,
     );

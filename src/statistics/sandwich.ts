@@ -6,13 +6,14 @@ import { MemoryReducer } from "../kernel/reducer.ts";
 import { GramKind, Prediction } from "../kernel/requests.ts";
 import type { Steps } from "../kernel/steps.ts";
 import { SymmetricMatrix } from "../kernel/symmetric.ts";
+import type { Targets } from "../kernel/targets.ts";
 import type { Vector } from "../kernel/workspace.ts";
 import type { Objective } from "../solver/objective.ts";
 import type { Point } from "../solver/point.ts";
 
 export interface Scored {
   design: Design;
-  codes: Uint16Array;
+  targets: Targets;
   /** s·c² for each row, on the objective's scale. Default 1. */
   weights: Float64Array | undefined;
 }
@@ -25,9 +26,9 @@ export function* sumScoreProducts(
 ): Steps<SymmetricMatrix> {
   const { workspace, width, shape } = objective;
   const { classCount } = shape;
-  const residuals = yield* findResiduals(objective, point, scored.codes);
+  const residuals = yield* findResiduals(objective, point, scored.targets);
   const matrix = new SymmetricMatrix(workspace, (classCount - 1) * width);
-  const weights = new Float64Array(scored.codes.length);
+  const weights = new Float64Array(scored.targets.codes.length);
   for (let first = 1; first < classCount; first++) {
     for (let second = first; second < classCount; second++) {
       // The kernel takes no negative weights, so each sign has its own sum. It skips rows of weight 0.
@@ -48,7 +49,11 @@ export function* sumScoreProducts(
 }
 
 /** p − y for each row and class. */
-function* findResiduals(objective: Objective, { model }: Point, codes: Uint16Array): Steps<Float64Array> {
+function* findResiduals(
+  objective: Objective,
+  { model }: Point,
+  { codes, minority }: Targets,
+): Steps<Float64Array> {
   const { classCount } = objective.shape;
   const residuals = yield* objective.rows.reduce({
     kind: "prediction",
@@ -61,6 +66,9 @@ function* findResiduals(objective: Objective, { model }: Point, codes: Uint16Arr
     let others = 0;
     for (let code = 0; code < classCount; code++) if (code !== codes[row]) others += residuals[at + code];
     residuals[at + codes[row]] = -others;
+    if (!minority) continue;
+    residuals[at + codes[row]] += minority[row];
+    residuals[at + 1 - codes[row]] -= minority[row];
   }
   return residuals;
 }

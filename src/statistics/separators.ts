@@ -19,12 +19,17 @@ export function findLoneSeparators(set: TrainingSet, fitIntercept: boolean): Lon
   const { columnCount, classes } = set;
   const lows = classes.map(() => new Float64Array(columnCount).fill(Infinity));
   const highs = classes.map(() => new Float64Array(columnCount).fill(-Infinity));
-  forEachRow(set, (cells, row) => {
-    const [low, high] = [lows[set.targets.codes[row]], highs[set.targets.codes[row]]];
+  const { codes, minority } = set.targets;
+  const widen = (code: number, cells: Float64Array): void => {
+    const [low, high] = [lows[code], highs[code]];
     for (let column = 0; column < columnCount; column++) {
       if (cells[column] < low[column]) low[column] = cells[column];
       if (cells[column] > high[column]) high[column] = cells[column];
     }
+  };
+  forEachRow(set, (cells, row) => {
+    widen(codes[row], cells);
+    if (minority?.[row]) widen(1 - codes[row], cells);
   });
 
   const isBelow = (high: number, low: number): boolean =>
@@ -37,7 +42,10 @@ export function findLoneSeparators(set: TrainingSet, fitIntercept: boolean): Lon
       const [low, high] = [lows[code][column], highs[code][column]];
       const [otherLow, otherHigh] = [Math.min(...others(lows)), Math.max(...others(highs))];
       const varies = Math.min(low, otherLow) < Math.max(high, otherHigh);
-      if (varies && (isBelow(high, otherLow) || isBelow(otherHigh, low))) found.push({ column, code });
+      const { lower, upper } = set.allTerms.bounds ?? {};
+      const falls = isBelow(high, otherLow) && !Number.isFinite(lower?.[column]);
+      const rises = isBelow(otherHigh, low) && !Number.isFinite(upper?.[column]);
+      if (varies && (falls || rises)) found.push({ column, code });
     }
   }
   return found;

@@ -4,12 +4,14 @@
 
 export interface Special {
   gammainc: typeof import("@stdlib/math-base-special-gammainc");
+  gammaln: typeof import("@stdlib/math-base-special-gammaln");
   erfcinv: typeof import("@stdlib/math-base-special-erfcinv");
 }
 
 export function loadSpecial(): Special {
   return {
     gammainc: require("@stdlib/math-base-special-gammainc"),
+    gammaln: require("@stdlib/math-base-special-gammaln"),
     erfcinv: require("@stdlib/math-base-special-erfcinv"),
   };
 }

@@ -1,6 +1,7 @@
 import { checkBoolean, checkChoice, checkKeys, checkNumber } from "../data/checks.ts";
 import { inputError } from "../data/errors.ts";
 import type { Label, LabelSource } from "../data/labels.ts";
+import { ROW_OPTIONS } from "../data/outcomes.ts";
 import type { Matrix } from "../data/rows.ts";
 import { Precision } from "../kernel/precision.ts";
 import { MemoryReducer } from "../kernel/reducer.ts";
@@ -8,10 +9,11 @@ import { GramKind } from "../kernel/requests.ts";
 import { runToEnd } from "../kernel/steps.ts";
 import { inWorkspace, type Workspace } from "../kernel/workspace.ts";
 import { type Classifier, type FitOptions, partsOf } from "../model/classifier.ts";
+import { checkBoundsMatter } from "../model/column-penalties.ts";
+import { checkOffsetGiven } from "../model/predict.ts";
 import { TrainingSet } from "../model/training-set.ts";
-import { type HessianShape, hessianShapes, mostUnknowns } from "../solver/hessian-plan.ts";
+import { type HessianShape, hessianShape, mostUnknowns } from "../solver/hessian-plan.ts";
 import { Objective } from "../solver/objective.ts";
-import type { Point } from "../solver/point.ts";
 import { type Diagnosis, diagnose, NEGLIGIBLE } from "./diagnose.ts";
 import { measureFit } from "./likelihood.ts";
 import { type Advice, LIBRARY_ADVICE, type Subject, writeNotes } from "./notes.ts";
@@ -19,12 +21,12 @@ import { sumScoreProducts } from "./sandwich.ts";
 import { standardErrors } from "./standard-errors.ts";
 import { printingAsTable, type Summary, WEIGHT_KINDS, type WeightKind } from "./summary.ts";
 import { listTerms } from "./terms.ts";
-import { splitWeights } from "./weights.ts";
+import { splitWeights, weightsOfScores } from "./weights.ts";
 
 export interface SummaryOptions extends FitOptions {
   /** Of the confidence intervals. Default 0.95. */
   level?: number;
-  /** Sandwich standard errors (HC0). Default false, or true with sampling weights or class weights. */
+  /** Sandwich standard errors (HC0). Default false, or true with sampling weights, class weights or soft labels. */
   robust?: boolean;
   /** Default `"frequency"` where every sample weight is a whole number, else `"sampling"`. */
   weightKind?: WeightKind;
@@ -48,15 +50,16 @@ export function summarizeWith<L extends Label>(
   options: SummaryOptions,
 ): Summary<L> {
   const { fitted, settings } = partsOf(model, "summarize");
-  checkKeys("summarize options", options, ["sampleWeight", "level", "robust", "weightKind"]);
-  const { sampleWeight, level = 0.95, weightKind } = options;
+  checkKeys("summarize options", options, [...ROW_OPTIONS, "level", "robust", "weightKind"]);
+  const { level = 0.95, weightKind } = options;
   checkNumber("level", level, "a number between 0 and 1, such as 0.95", (share) => share > 0 && share < 1);
   if (options.robust !== undefined) checkBoolean("robust", options.robust);
   if (weightKind !== undefined) checkChoice("weightKind", weightKind, WEIGHT_KINDS);
+  checkOffsetGiven(fitted.needsOffset, options);
 
   // Without a learning rate the columns are centred, which keeps their digits.
-  const set = new TrainingSet(X, y, { sampleWeight }, { ...settings, learningRate: undefined }, fitted);
-  const weights = splitWeights(set, weightKind);
+  const set = new TrainingSet(X, y, options, { ...settings, learningRate: undefined }, fitted);
+  const weights = splitWeights(set, options);
   const robust = options.robust ?? !weights.isLikelihood;
   const subject = { fitted, settings, set, weights, robust, advice };
   const { diagnosis, numbers } = runToEnd(
@@ -75,38 +78,52 @@ export function summarizeWith<L extends Label>(
   }) as Summary<L>;
 }
 
-function* examine(workspace: Workspace, { fitted, settings, set, weights, robust }: Subject, level: number) {
+function* examine(workspace: Workspace, subject: Subject, level: number) {
+  const { fitted, settings, set, weights, robust } = subject;
+  const { factors, bounds } = set.terms;
+  const isPenalised = settings.C < Infinity && (factors?.l2.some((factor) => factor > 0) ?? true);
+  checkBoundsMatter(set.terms, set.classes.length, isPenalised);
   // A penalised model takes one pass, so its rows need not stay.
-  const design = set.design(workspace, { residentBytes: settings.C < Infinity ? 0 : undefined });
-  const rows = new MemoryReducer(design, set.targets, new Precision(false));
-  const objective = new Objective(rows, set.weighting.problem());
+  const design = set.design(workspace, {
+    residentBytes: isPenalised && !set.targets.offsets ? 0 : undefined,
+  });
+  const precision = new Precision(false);
+  const problem = set.weighting.problem(isPenalised ? settings.C : Infinity);
+  const objective = new Objective(new MemoryReducer(design, set.targets, precision), {
+    ...problem,
+    penalty: { ...problem.penalty, bounds },
+  });
   const point = objective.newPoint();
-  const shapes = objective.penalty.isZero ? checkShapes(objective, point) : undefined;
+  const shapes = isPenalised ? undefined : checkShapes(objective);
   objective.setUncentred(point.model, fitted.weights);
   objective.negligible = NEGLIGIBLE;
   yield* objective.evaluateFirst(point);
   const { loss } = point;
-  // The scale of sampling weights says nothing about precision.
-  const observationsPerRow =
-    weights.kind === "sampling" ? weights.observations / set.rows.rowCount : objective.problem.weightScale;
-  const diagnosis: Diagnosis = shapes
-    ? yield* diagnose(objective, point, shapes, observationsPerRow)
-    : { kind: "penalised", constant: [], collinear: [] };
+  let diagnosis: Diagnosis = { kind: "penalised", constant: [], collinear: [], onBound: [] };
+  if (shapes) {
+    const plain = new Objective(
+      new MemoryReducer(design, { ...set.targets, offsets: undefined }, precision),
+      problem,
+    );
+    plain.negligible = NEGLIGIBLE;
+    diagnosis = yield* diagnose(objective, point, shapes, weights.trialsPerWeight, plain);
+  }
 
   let errors: number[] | undefined;
   if (diagnosis.kind === "optimum" && (robust || weights.isLikelihood)) {
-    const scored = { design, codes: set.targets.codes, weights: weights.ofScores };
+    const scored = { design, targets: set.targets, weights: weightsOfScores(set, weights) };
     const middle = robust ? yield* sumScoreProducts(objective, point, scored) : undefined;
     errors = yield* standardErrors(objective, diagnosis.information, middle);
   }
   const terms = listTerms(fitted, objective, diagnosis, errors, level);
-  return { diagnosis, numbers: { terms, ...measureFit(objective, loss, diagnosis, weights) } };
+  return { diagnosis, numbers: { terms, ...(yield* measureFit(objective, loss, diagnosis, subject)) } };
 }
 
-function checkShapes(objective: Objective, point: Point): HessianShape[] {
-  const shapes = hessianShapes(objective, point);
-  if (shapes.at(-1)?.kind === GramKind.Pairs) return shapes;
+/** One matrix for the columns alone, and the whole Hessian. */
+function checkShapes(objective: Objective): HessianShape[] {
   const { width, shape } = objective;
+  const whole = hessianShape(objective, GramKind.Pairs, shape.classCount - 1);
+  if (whole) return [(shape.classCount > 2 && hessianShape(objective, GramKind.Pooled, 1)) || whole, whole];
   throw inputError(
     RangeError,
     "X",

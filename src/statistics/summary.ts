@@ -7,8 +7,8 @@ export const INTERCEPT = "(Intercept)";
 export const WEIGHT_KINDS = ["frequency", "sampling"] as const;
 export type WeightKind = (typeof WEIGHT_KINDS)[number];
 
-/** Why the rows do not determine a coefficient. */
-export type Fault = "constant" | "collinear" | "separated";
+/** Why the rows do not determine a coefficient. One that is on its bound has a value, but no standard error. */
+export type Fault = "constant" | "collinear" | "separated" | "on bound";
 
 /** A number that would not be valid is null, and the summary's `notes` say why. */
 export interface Term<L extends Label = Label> {
@@ -34,7 +34,19 @@ export interface LikelihoodRatio {
   p: number | null;
 }
 
-export interface SummaryFields<L extends Label = Label> {
+export interface FitMeasures {
+  logLikelihood: number | null;
+  /** Of the intercept, if any, and the offsets alone. */
+  nullLogLikelihood: number | null;
+  deviance: number | null;
+  nullDeviance: number;
+  aic: number | null;
+  bic: number | null;
+  mcFaddenR2: number | null;
+  likelihoodRatio: LikelihoodRatio;
+}
+
+export interface SummaryFields<L extends Label = Label> extends FitMeasures {
   classes: L[];
   /** The number of rows, or the total of their frequencies. */
   observations: number;
@@ -42,15 +54,6 @@ export interface SummaryFields<L extends Label = Label> {
   robust: boolean;
   weightKind: WeightKind;
   terms: Term<L>[];
-  logLikelihood: number | null;
-  /** Of the intercept alone or, where there is none, of equal probabilities. */
-  nullLogLikelihood: number;
-  deviance: number | null;
-  nullDeviance: number;
-  aic: number | null;
-  bic: number | null;
-  mcFaddenR2: number | null;
-  likelihoodRatio: LikelihoodRatio;
   notes: string[];
 }
 

@@ -33,12 +33,12 @@ export function listTerms<L extends Label>(
     );
     return columns.map((column) => {
       const fault = faultOf(index * width + column);
-      const coef = fault ? null : column === bias ? intercept : contrast(column);
+      const coef = fault && fault !== "on bound" ? null : column === bias ? intercept : contrast(column);
       return {
         name: featureNames[column] ?? INTERCEPT,
         ...(classes.length > 2 && { class: label }),
         coef,
-        ...waldTest(coef, errors?.[index * width + column], reach),
+        ...waldTest(fault ? null : coef, errors?.[index * width + column], reach),
         oddsRatio: coef !== null && Math.abs(coef) <= MOST_LOG_ODDS ? workspace.exp(coef) : null,
         ...(fault && { fault }),
       };
@@ -52,7 +52,9 @@ function findFaults(diagnosis: Diagnosis, width: number): (unknown: number) => F
     diagnosis.kind === "nearly-collinear" ? diagnosis.columns : diagnosis.collinear.flat(),
   );
   const separated = new Set(diagnosis.kind === "optimum" ? diagnosis.separated : []);
+  const onBound = new Set(diagnosis.onBound);
   return (unknown) => {
+    if (onBound.has(unknown)) return "on bound";
     if (constant.has(unknown % width)) return "constant";
     if (collinear.has(unknown % width)) return "collinear";
     return diagnosis.kind === "completely-separated" || separated.has(unknown) ? "separated" : undefined;

@@ -1,7 +1,8 @@
 // A fit multiplies all weights together. Inference needs them apart: frequencies are rows, each with its own score,
-// while sampling weights and class weights multiply the score of one row.
+// while sampling weights, class weights and trials multiply the score of one row.
 
-import { areCounts } from "../data/weights.ts";
+import { type RowOptions, readTrials } from "../data/outcomes.ts";
+import { areCounts, readWeights } from "../data/weights.ts";
 import type { TrainingSet } from "../model/training-set.ts";
 import type { WeightKind } from "./summary.ts";
 
@@ -10,35 +11,64 @@ export interface Weights {
   /** Whether the kind was taken from the numbers, and makes a difference. */
   isKindInferred: boolean;
   observations: number;
+  /** The trials that a weight of 1 in the objective stands for. The scale of sampling weights says nothing of it. */
+  trialsPerWeight: number;
   hasClassWeights: boolean;
+  /** Whether some successes or trials are not whole numbers. */
+  hasSoftLabels: boolean;
   /** Whether the weighted loss is a log-likelihood, on which tests and plain standard errors rest. */
   isLikelihood: boolean;
-  /** Frequency × (the other weights)² for each row, on the objective's scale. Undefined where all are 1. */
-  ofScores: Float64Array | undefined;
+  /** As they were given. Default 1. */
+  sampleWeights: Float64Array | undefined;
+  trials: Float64Array | undefined;
 }
 
 const ROUNDING = 1e-12;
 
-export function splitWeights(set: TrainingSet, declared: WeightKind | undefined): Weights {
-  const { targets, weighting, rows } = set;
-  const given = set.outcomes.weights;
-  const kind = declared ?? (!given || areCounts(given) ? "frequency" : "sampling");
-  const weightScale = weighting.scale;
-  let [observations, hasClassWeights] = [targets.weights ? 0 : rows.rowCount, false];
-  const ofScores = targets.weights?.map((weight, row) => {
-    if (weight === 0) return 0;
-    const own = given?.[row] ?? 1;
-    const frequency = kind === "frequency" ? own : 1;
+export function splitWeights(set: TrainingSet, options: RowOptions & { weightKind?: WeightKind }): Weights {
+  const { targets, weighting, outcomes } = set;
+  const { rowCount } = set.rows;
+  const trials = readTrials(options, rowCount);
+  const given = options.sampleWeight && readWeights("sampleWeight", options.sampleWeight, rowCount);
+  const kind = options.weightKind ?? (!given || areCounts(given) ? "frequency" : "sampling");
+  let [observations, trialCount, hasClassWeights, hasSoftLabels] = [0, 0, false, false];
+  for (let row = 0; row < rowCount; row++) {
+    const weight = targets.weights ? targets.weights[row] : 1;
+    if (weight === 0) continue;
+    const frequency = given && kind === "frequency" ? given[row] : 1;
+    const size = trials ? trials[row] : 1;
     observations += frequency;
-    hasClassWeights ||= Math.abs((weight * weightScale) / own - 1) > ROUNDING;
-    return weight * ((weight * weightScale) / frequency);
-  });
+    trialCount += frequency * size;
+    hasClassWeights ||=
+      Math.abs((weight * weighting.scale) / (outcomes.weights?.[row] ?? 1) - 1) > ROUNDING ||
+      targets.minority?.[row] !== outcomes.minority?.[row];
+    if (trials) hasSoftLabels ||= !isWhole(size) || !isWhole(size * (outcomes.minority?.[row] ?? 0));
+  }
   return {
     kind,
-    isKindInferred: !declared && !!given?.some((weight) => weight !== 0 && weight !== 1),
+    isKindInferred: !options.weightKind && !!given?.some((weight) => weight !== 0 && weight !== 1),
     observations,
+    trialsPerWeight: kind === "sampling" ? trialCount / rowCount : weighting.scale,
     hasClassWeights,
-    isLikelihood: kind === "frequency" && !hasClassWeights,
-    ofScores,
+    hasSoftLabels,
+    isLikelihood: kind === "frequency" && !hasClassWeights && !hasSoftLabels,
+    sampleWeights: given,
+    trials,
   };
+}
+
+/** Frequency × (the other weights)² for each row, on the objective's scale. Undefined where all are 1. */
+export function weightsOfScores(
+  { targets, weighting }: TrainingSet,
+  weights: Weights,
+): Float64Array | undefined {
+  const frequencies = weights.kind === "frequency" ? weights.sampleWeights : undefined;
+  return targets.weights?.map(
+    (weight, row) => weight && weight * ((weight * weighting.scale) / (frequencies?.[row] ?? 1)),
+  );
+}
+
+/** A count may have been worked out from a share. */
+function isWhole(count: number): boolean {
+  return Math.abs(count - Math.round(count)) <= 1e-9 * count;
 }
