@@ -1,12 +1,14 @@
 import { readLabels } from "../csv/target.ts";
 import { compareLabels, type Label, listLabels } from "../data/labels.ts";
 import { confusionMatrix } from "../metrics/index.ts";
+import { observationsOf } from "../report/held-out.ts";
 import { count } from "../report/wording.ts";
 import { labelsOf } from "./batch.ts";
 import { formatFigures, Scorecard } from "./figures.ts";
 import { readModel } from "./model-file.ts";
 import { printResult, table } from "./output.ts";
 import type { ReadingFlags } from "./reading.ts";
+import { successesOf } from "./roles.ts";
 import { openScoringData } from "./scoring-data.ts";
 
 /** A wider confusion matrix would not fit a terminal. */
@@ -31,7 +33,8 @@ export async function evaluate(
 
   const scorecard = new Scorecard(file.model);
   for await (const batch of data.batches) {
-    const y = labelsOf(batch, labelOf);
+    const options = data.rowOptionsOf(batch);
+    const y = options.trials === undefined ? labelsOf(batch, labelOf) : successesOf(batch, data.decimal);
     const unknown = [...found].filter((label) => !classes.includes(label)).sort(compareLabels);
     if (unknown.length > 0) {
       const all = [...unknown, ...classes.filter((label) => found.has(label))];
@@ -39,16 +42,25 @@ export async function evaluate(
         `${data.source} has labels that training never saw. It has ${listLabels(all)}; the model has ${listLabels(classes)}`,
       );
     }
-    scorecard.add(data.matrixOf(batch), y);
+    scorecard.add(data.matrixOf(batch), observationsOf(y, options), options.offset);
   }
-  if (found.size === 0) throw new RangeError(`${data.source}: there are no rows with a label`);
+  if (scorecard.truth.length === 0)
+    throw new RangeError(
+      `${data.source}: there are no rows with a label${found.size > 0 ? " and a weight" : ""}`,
+    );
 
   const figures = scorecard.figures();
-  const { counts } = confusionMatrix(scorecard.truth, scorecard.predicted, { classes });
+  const { counts } = confusionMatrix(scorecard.truth, scorecard.predicted, {
+    classes,
+    sampleWeight: scorecard.weights,
+  });
   await printResult(flags.json, { ...figures, classes, confusion: counts }, () => {
     const text = `On ${count(figures.rows, "row")}:\n${formatFigures(figures)}`;
     if (classes.length > MOST_CLASSES_SHOWN) return text;
-    const rows = [["true \\ predicted", ...classes], ...counts.map((row, code) => [classes[code], ...row])];
+    const rows = [
+      ["true \\ predicted", ...classes],
+      ...counts.map((row, code) => [classes[code], ...row.map((sum) => Number(sum.toFixed(2)))]),
+    ];
     return `${text}\n\n${table(rows.map((row) => row.map(String)))}`;
   });
 }

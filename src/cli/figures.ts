@@ -1,8 +1,9 @@
 // Log loss, accuracy and AUC of rows that arrive in chunks.
 
 import type { Label } from "../data/labels.ts";
+import type { RowOptions } from "../data/outcomes.ts";
 import type { Matrix } from "../data/rows.ts";
-import { type Figures, figuresOf } from "../report/held-out.ts";
+import { type Figures, figuresOf, type Observations } from "../report/held-out.ts";
 import type { Model } from "../report/origin.ts";
 import { percent } from "../report/wording.ts";
 import { concat } from "./join.ts";
@@ -11,23 +12,31 @@ import { table } from "./output.ts";
 export class Scorecard {
   readonly truth: Label[] = [];
   readonly predicted: Label[] = [];
+  readonly weights: number[] = [];
   readonly #probabilities: Float64Array[] = [];
+  #rowCount = 0;
   readonly #model: Model;
 
   constructor(model: Model) {
     this.#model = model;
   }
 
-  /** Scores the given `rows` of a chunk, or all. */
-  add(X: Matrix, y: Label[], rows: ArrayLike<number> = [...y.keys()]): void {
-    const labels = this.#model.predict(X);
-    const { data: probabilities } = this.#model.predictProba(X) as { data: Float64Array };
-    const width = this.#model.classes.length;
-    const taken = new Float64Array(rows.length * width);
-    for (let index = 0; index < rows.length; index++) {
-      const row = rows[index];
-      this.truth.push(y[row]);
-      this.predicted.push(labels[row]);
+  /** Scores the observations that have any weight. A class weight of 0 leaves a class out of the model, and of this. */
+  add(X: Matrix, { labels, weights, rowCount }: Observations, offset: RowOptions["offset"]): void {
+    const predicted = this.#model.predict(X, { offset });
+    const { data: probabilities } = this.#model.predictProba(X, { offset }) as { data: Float64Array };
+    const classes = new Set(this.#model.classes);
+    const width = classes.size;
+    const entries = [...labels.keys()].filter((entry) => weights[entry] > 0 && classes.has(labels[entry]));
+    const taken = new Float64Array(entries.length * width);
+    const isScored = new Uint8Array(rowCount);
+    for (const [index, entry] of entries.entries()) {
+      const row = entry % rowCount;
+      this.truth.push(labels[entry]);
+      this.predicted.push(predicted[row]);
+      this.weights.push(weights[entry]);
+      this.#rowCount += 1 - isScored[row];
+      isScored[row] = 1;
       for (let code = 0; code < width; code++)
         taken[index * width + code] = probabilities[row * width + code];
     }
@@ -35,14 +44,18 @@ export class Scorecard {
   }
 
   figures(): Figures {
-    const { truth } = this;
+    const { truth, weights } = this;
     const { classes } = this.#model;
     const scores = {
       data: concat(Float64Array, this.#probabilities),
       rows: truth.length,
       cols: classes.length,
     };
-    return figuresOf(truth, this.predicted, scores, classes);
+    const rows = weights.every(Number.isInteger)
+      ? weights.reduce((sum, weight) => sum + weight)
+      : this.#rowCount;
+    const sampleWeight = weights.some((weight) => weight !== 1) ? weights : undefined;
+    return { rows, ...figuresOf(truth, this.predicted, scores, classes, sampleWeight) };
   }
 }
 

@@ -9,17 +9,17 @@ import type { Model } from "../report/origin.ts";
 import { type CrossValidationOptions, LogisticRegressionCV } from "../selection/logistic-regression-cv.ts";
 import { noteTwins } from "./hints.ts";
 import { followFit, withBar } from "./progress.ts";
-import type { TrainingData } from "./training-data.ts";
+import type { Chunk, TrainingData } from "./training-data.ts";
 
 export interface FitFlags
-  extends Omit<Options, "warmStart" | "categorical">,
+  extends Omit<Options, "warmStart" | "categorical" | "positive">,
     Pick<CrossValidationOptions, "Cs" | "folds" | "scoring"> {
   cv?: boolean;
 }
 
 export interface FitExtras {
-  /** For each chunk, the weights of its rows. */
-  weights?: Float64Array[];
+  /** For each chunk, what takes the place of its own outcomes. */
+  outcomes?: Partial<Chunk>[];
   /** The model to start from. */
   start?: Model;
 }
@@ -27,11 +27,11 @@ export interface FitExtras {
 /** Refuses bad flags. `categorical` holds names. */
 export function createModel(
   flags: FitFlags,
-  { categorical, onProgress }: Options = {},
+  { categorical, positive, onProgress }: Options = {},
   start?: Model,
 ): LogisticRegression | LogisticRegressionCV {
   const given = Object.entries(flags).filter(([name]) => OPTION_NAMES.includes(name) && name !== "warmStart");
-  const options: Options = { ...Object.fromEntries(given), categorical, onProgress };
+  const options: Options = { ...Object.fromEntries(given), categorical, positive, onProgress };
   const { cv, Cs, folds, scoring } = flags;
   if (cv) return new LogisticRegressionCV({ ...options, Cs, folds, scoring });
   const stray = Object.entries({ Cs, folds, scoring }).find(([, value]) => value !== undefined);
@@ -45,21 +45,21 @@ export async function fitModel(
   title: string,
   data: TrainingData,
   flags: FitFlags,
-  { weights, start }: FitExtras = {},
+  { outcomes, start }: FitExtras = {},
 ): Promise<Model> {
   function* chunks() {
     let index = 0;
-    for (const chunk of data.chunks()) yield { ...chunk, sampleWeight: weights?.[index++] };
+    for (const chunk of data.chunks()) yield { ...chunk, ...outcomes?.[index++] };
   }
   const fitted = await withBar<Model>(title, (show) => {
     const model = createModel(
       flags,
-      { categorical: data.categorical, onProgress: followFit(flags, show) },
+      { categorical: data.categorical, positive: data.positive, onProgress: followFit(flags, show) },
       start,
     );
     if (!data.isInMemory && model instanceof LogisticRegression) return model.fitStream(chunks);
-    const [{ X, y, sampleWeight }] = chunks();
-    return (model as LogisticRegression).fit(X, y, { sampleWeight });
+    const [{ X, y, ...rowOptions }] = chunks();
+    return (model as LogisticRegression).fit(X, y, rowOptions);
   });
   for (const { name, levels = [], baseline } of partsOf(fitted, "fit").fitted.encoding?.columns ?? [])
     noteTwins(baseline ? [baseline, ...levels] : levels, `levels of ${describe(name)}`);

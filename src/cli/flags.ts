@@ -8,7 +8,7 @@ import { withDefaults } from "../model/options.ts";
 const DEFAULTS = withDefaults({});
 
 export function number(text: string): number {
-  const value = /^inf(inity)?$/i.test(text) ? Infinity : parseNumber(text);
+  const value = /^-?inf(inity)?$/i.test(text) ? (text[0] === "-" ? -Infinity : Infinity) : parseNumber(text);
   if (Number.isNaN(value)) throw new InvalidArgumentError("Expected a number.");
   return value;
 }
@@ -45,6 +45,24 @@ function classWeight(text: string): "balanced" | Map<string, number> {
   );
 }
 
+const BOUND = /(?:(.+?)=)?([^=:,]*):([^=:,]*)(?:,|$)/gy;
+
+/** One interval for all coefficients, or some by name. An empty end is open. */
+function bounds(text: string, before: object = {}): number[] | Record<string, number[]> {
+  const parts = [...text.matchAll(BOUND)];
+  const entries = parts.map(([, name, lower, upper]): [string, number[]] => [
+    name?.trim(),
+    [lower.trim() ? number(lower) : -Infinity, upper.trim() ? number(upper) : Infinity],
+  ]);
+  const all = [...Object.entries(before), ...entries];
+  const isWhole = parts.length > 0 && parts.map(([part]) => part).join("") === text;
+  if (isWhole && all.length === 1 && !all[0][0]) return all[0][1];
+  if (isWhole && !Array.isArray(before) && all.every(([name]) => name)) return Object.fromEntries(all);
+  throw new InvalidArgumentError(
+    "Expected lower:upper for all coefficients, or pairs such as debt=0:,age=-1:1.",
+  );
+}
+
 export function flag(syntax: string, help: string, parse?: (text: string) => unknown): Option {
   const option = new Option(syntax, help);
   return parse ? option.argParser(parse) : option;
@@ -67,6 +85,9 @@ export const jsonFlag = (): Option => flag("--json", "print the result as JSON")
 export const readingFlags = (...own: Option[]): Option[] =>
   group("Reading:", [
     flag("-t, --target <column>", "the column of labels, by name or by number from 1"),
+    flag("--weight <column>", "each row's weight; k counts as k copies of the row"),
+    flag("--trials <column>", "the target counts successes out of these: a column's name, or one number"),
+    flag("--offset <column>", "known log odds, added to the score: a column's name, or one number"),
     columnsFlag("ignore", "columns to leave out, by name or number, with commas between"),
     ...own,
     flag("--header", "the first row names the columns"),
@@ -88,6 +109,11 @@ export const modelFlags = (defaultC: number, ...own: Option[]): Option[] =>
       number,
     ),
     flag("--l1-ratio <number>", `0 is ridge, 1 is lasso (default: ${DEFAULTS.l1Ratio})`, number),
+    flag("--standardize", "penalise each coefficient times its column's standard deviation"),
+    new Option("--bounds <intervals>", "on coefficients, such as debt=0:,age=-1:1, or 0: for all").argParser(
+      bounds,
+    ),
+    flag("--positive <label>", "the positive one of two classes (default: the last in order)"),
     flag("--no-fit-intercept", "fit no intercept"),
     flag("--tol <number>", `the gap to the optimum to reach (default: ${DEFAULTS.tol})`, number),
     flag("--max-iterations <count>", `(default: ${DEFAULTS.maxIterations})`, number),

@@ -1,10 +1,17 @@
 // The held-out figures of a file. Which rows they use depends on the rows alone, never on how they are stored.
 
-import { drawHeldOut, type Figures, weightsWithout } from "../report/held-out.ts";
+import {
+  countRows,
+  drawHeldOut,
+  type Figures,
+  type Observations,
+  observationsOf,
+} from "../report/held-out.ts";
 import type { Model } from "../report/origin.ts";
 import { Scorecard } from "./figures.ts";
 import { type FitFlags, fitModel } from "./fit.ts";
-import type { TrainingData } from "./training-data.ts";
+import { concat } from "./join.ts";
+import type { Chunk, TrainingData } from "./training-data.ts";
 
 export interface HeldOut extends Figures {
   /** The rows of the second fit. */
@@ -30,28 +37,54 @@ export async function scoreHeldOut(
   // Descent gets further with more rows, so a sample would not stand for it.
   const data = solver === "sgd" || sampleShare > 0.5 ? whole : await whole.sample(sampleShare, seed + 1);
 
-  const labels = Array.from(data.chunks(), ({ y }) => y);
-  const heldOut = drawHeldOut(labels.flat(), share, seed);
+  const parts = Array.from(data.chunks(), ({ X: _, y, ...options }) => observationsOf(y, options));
+  const all = joinObservations(parts);
+  const held = drawHeldOut(all, share, seed);
+  const rest = all.weights.map((weight, entry) => weight - held[entry]);
   // A sampled row stands for those passed over, which keeps the penalty in proportion.
-  const allWeights = weightsWithout(heldOut, data.rowCount, whole.rowCount / data.rowCount);
-  let end = 0;
-  const weights = labels.map(({ length }) => {
-    end += length;
-    return allWeights.subarray(end - length, end);
+  const scale = whole.rowCount / data.rowCount;
+  const outcomes = cut(parts, rest).map(({ weights, rowCount }): Partial<Chunk> => {
+    const [own, successes] = [weights.subarray(0, rowCount), weights.subarray(rowCount)];
+    if (successes.length === 0) return { sampleWeight: own.map((weight) => weight * scale) };
+    const trials = own.map((failures, row) => failures + successes[row]);
+    return { y: Array.from(successes), trials, sampleWeight: trials.map(() => scale) };
   });
 
-  const model = await fitModel("Holding out", data, flags, { weights });
+  const model = await fitModel("Holding out", data, flags, { outcomes });
   const scorecard = new Scorecard(model);
-  const classes = new Set(model.classes);
+  const tested = cut(parts, held);
   let index = 0;
-  for (const { X, y } of data.chunks()) {
-    const own = weights[index++];
-    // A class weight of 0 leaves a class out of the model.
-    const rows = [...y.keys()].filter((row) => own[row] === 0 && classes.has(y[row]));
-    scorecard.add(X, y, rows);
-  }
-  const trainingRows = data.rowCount - heldOut.length;
+  for (const { X, offset } of data.chunks()) scorecard.add(X, tested[index++], offset);
+  const trainingRows = countRows({ ...all, weights: rest });
   return scorecard.truth.length > 0 ? { ...scorecard.figures(), trainingRows } : undefined;
+}
+
+function joinObservations(parts: Observations[]): Observations {
+  const halves = [0, 1].flatMap((half) =>
+    parts.map(({ labels, weights, rowCount }) => ({
+      labels: labels.slice(half * rowCount, (half + 1) * rowCount),
+      weights: weights.subarray(half * rowCount, (half + 1) * rowCount),
+    })),
+  );
+  return {
+    labels: halves.flatMap(({ labels }) => labels),
+    weights: concat(
+      Float64Array,
+      halves.map(({ weights }) => weights),
+    ),
+    rowCount: parts.reduce((sum, { rowCount }) => sum + rowCount, 0),
+  };
+}
+
+/** The parts again, with other weights for the joined observations. */
+function cut(parts: Observations[], weights: Float64Array): Observations[] {
+  const total = parts.reduce((sum, { rowCount }) => sum + rowCount, 0);
+  let end = 0;
+  return parts.map((part) => {
+    end += part.rowCount;
+    const halves = [end, total + end].map((stop) => weights.subarray(stop - part.rowCount, stop));
+    return { ...part, weights: concat(Float64Array, halves) };
+  });
 }
 
 function enoughRows({ rowCount, rarestCount }: TrainingData, { coef }: Model): number {

@@ -4,6 +4,7 @@ import { version } from "../../package.json";
 import { redirectWarnings } from "../data/errors.ts";
 import { describeError, inTerms } from "../report/errors.ts";
 import { HELD_OUT_SHARE } from "../report/held-out.ts";
+import { WEIGHT_KINDS } from "../statistics/summary.ts";
 import { checkStandardOutput } from "./destination.ts";
 import { inFile } from "./errors.ts";
 import { evaluate } from "./evaluate.ts";
@@ -84,6 +85,7 @@ addCommand(
 );
 addCommand("summary", "fit without a penalty, and print standard errors, p-values and odds ratios", summary, [
   flag("--robust", "sandwich standard errors"),
+  flag("--weight-kind <kind>", "(default: frequency, unless a weight has a fraction)").choices(WEIGHT_KINDS),
   flag("--level <share>", "of the confidence intervals (default: 0.95)", numberBelow(1)),
   jsonFlag(),
   ...readingFlags(categoricalFlag()),

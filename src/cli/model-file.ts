@@ -3,7 +3,7 @@
 import { readFileSync } from "node:fs";
 import { isRecord } from "../data/checks.ts";
 import { LogisticRegression } from "../model/logistic-regression.ts";
-import type { Model, Origin } from "../report/origin.ts";
+import { type Model, type Origin, ROLES } from "../report/origin.ts";
 import { inFile } from "./errors.ts";
 
 export interface ModelFile {
@@ -28,6 +28,7 @@ export function readModel(path: string): ModelFile {
 function isOrigin(value: unknown): value is Origin {
   if (!isRecord(value)) return false;
   const { format, firstIndex, columns, target, hasHeader, decimal, delimiter, otherMarkIn = [] } = value;
+  if (!ROLES.every((role) => ["undefined", "string", "number"].includes(typeof value[role]))) return false;
   if (format === "libsvm") return firstIndex === 0 || firstIndex === 1;
   return (
     format === "csv" &&

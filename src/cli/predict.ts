@@ -15,8 +15,9 @@ export async function predict(modelPath: string, path: string, flags: ReadingFla
   let text = `${names.map(asField).join(",")}\n`;
   for await (const batch of data.batches) {
     const X = data.matrixOf(batch);
-    const labels = file.model.predict(X);
-    const { data: probabilities } = file.model.predictProba(X) as { data: Float64Array };
+    const { offset } = data.rowOptionsOf(batch);
+    const labels = file.model.predict(X, { offset });
+    const { data: probabilities } = file.model.predictProba(X, { offset }) as { data: Float64Array };
     const kept = batch.kept.map(({ words, codes }) => ({ fields: words.map(asField), codes }));
     // Empty lines are copied, so that the output lines up with the file, however a program reads the two.
     const { lines, emptyLines = [] } = batch;

@@ -9,6 +9,10 @@ export interface ReadingFlags extends Pick<CsvOptions, "delimiter" | "decimal" |
   format?: "csv" | "libsvm";
   firstIndex?: number;
   target?: string;
+  positive?: string;
+  weight?: string;
+  trials?: string;
+  offset?: string;
   ignore?: string[];
   categorical?: string[];
   keep?: string[];

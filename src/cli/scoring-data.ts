@@ -5,8 +5,10 @@ import type { Layout } from "../csv/layout.ts";
 import { findColumn } from "../csv/target.ts";
 import { describe } from "../data/checks.ts";
 import { listLabels } from "../data/labels.ts";
+import type { RowOptions } from "../data/outcomes.ts";
 import type { Matrix } from "../data/rows.ts";
 import { partsOf } from "../model/classifier.ts";
+import { type CsvOrigin, ROLES, type Roles } from "../report/origin.ts";
 import { asSparse, asTable, type Batch, type Cells, type Entries } from "./batch.ts";
 import { noteNewLevels } from "./hints.ts";
 import { type Input, openInput } from "./input.ts";
@@ -15,6 +17,7 @@ import { note } from "./output.ts";
 import { readCsvBatches } from "./read-csv.ts";
 import { looksLikeLibsvm, readLibsvmBatches } from "./read-libsvm.ts";
 import { checkHasRows, findColumnList, isLibsvm, type ReadingFlags } from "./reading.ts";
+import { checkRoles, findRoles, roleColumns, rowOptionsOf } from "./roles.ts";
 import { decimalAsTrained, layoutAsTrained } from "./scoring-layout.ts";
 
 export interface ScoringData {
@@ -23,6 +26,7 @@ export interface ScoringData {
   decimal?: DecimalMark;
   batches: AsyncIterable<Batch>;
   matrixOf(batch: Batch): Matrix;
+  rowOptionsOf(batch: Batch): RowOptions;
 }
 
 export async function openScoringData(
@@ -45,6 +49,42 @@ export async function openScoringData(
   }
 }
 
+/** The roles that the flags give, and else those of training. Predictions need only offsets. */
+function settleRoles(
+  given: Roles,
+  { model, origin }: ModelFile,
+  names: string[],
+  source: string,
+  needsLabels: boolean,
+): Roles {
+  const roles: Roles = {};
+  for (const role of needsLabels ? ROLES : (["offset"] as const)) {
+    const wanted = given[role] ?? origin?.[role];
+    if (typeof wanted !== "string" || names.includes(wanted)) {
+      roles[role] = wanted;
+      continue;
+    }
+    const lack = `${source} has no column ${describe(wanted)}`;
+    if (role === "weight") note(`${lack}, which held the weights in training, so each row counts once.`);
+    else
+      throw new RangeError(
+        `${lack}. Name its column in --${role}, or pass --${role} ${role === "trials" ? "1 for rows of one trial each" : "0 for rows that have none"}`,
+      );
+  }
+  if (roles.trials !== undefined && !model.classes.every((label) => label === 0 || label === 1))
+    throw new RangeError(
+      `--trials: expected a model of the classes 0 and 1, got ${listLabels(model.classes)}`,
+    );
+  return roles;
+}
+
+function checkedOptions(roles: Roles, source: string, decimal?: DecimalMark): ScoringData["rowOptionsOf"] {
+  return (batch) => {
+    checkRoles(batch, roles, source, decimal);
+    return rowOptionsOf(batch, roles);
+  };
+}
+
 function notATable({ name }: Input): Error {
   return new Error(`${name} is LIBSVM, but the model was trained on a table`);
 }
@@ -64,6 +104,10 @@ function openLibsvm(
     source: input.name,
     keptNames: [],
     batches: readLibsvmBatches(input, plan),
+    rowOptionsOf: checkedOptions(
+      settleRoles(findRoles(flags, []), { model, origin }, [], input.name, needsLabels),
+      input.name,
+    ),
     matrixOf(batch) {
       const { indices } = batch.features as Entries;
       if (!isSettled && indices.length > 0) {
@@ -112,6 +156,12 @@ function openCsv(
       : "does not say which column holds the labels";
     throw new RangeError(`${origin ? source : "the model"} ${cause}. Name the target with --target`);
   }
+  const given = findRoles(flags, shown);
+  for (const role of ROLES)
+    if (typeof given[role] === "string") given[role] = names[shown.indexOf(given[role])];
+  const roles = settleRoles(given, { model, origin }, names, source, needsLabels);
+  const columnsOf = (own: Roles): number[] =>
+    roleColumns(own, names[target ?? -1]).map((name) => names.indexOf(name));
   const kept = findColumnList("--keep", flags.keep, shown);
 
   const features = used?.map((name) => names.indexOf(name)) ?? [...names.keys()];
@@ -125,7 +175,12 @@ function openCsv(
   if (needed !== undefined)
     throw new RangeError(`--ignore: the model needs ${describe(shown[needed])}. Train one without it`);
   // A model of a bare matrix takes whatever columns have no other use.
-  const others = used ? [] : [target, ...ignored];
+  const others = used ? [] : [target, ...ignored, ...columnsOf(given)];
+  const taught = used && columnsOf(given).find((column) => features.includes(column));
+  if (taught !== undefined)
+    throw new RangeError(
+      `${describe(shown[taught])} is one of the model's features, so it can have no other use`,
+    );
   const taken = features.filter((column) => !others.includes(column));
   if (!used && taken.length !== columnCount) {
     throw new RangeError(
@@ -135,7 +190,7 @@ function openCsv(
   const takenNames = taken.map((column) => names[column]);
   const categories = new Set(taken.filter((_, index) => encoding?.columns[index].levels));
   const plan = {
-    features: taken,
+    features: [...taken, ...columnsOf(roles)],
     categories,
     kept,
     target: needsLabels ? target : undefined,
@@ -148,6 +203,7 @@ function openCsv(
     keptNames: kept.map((column) => shown[column]),
     decimal,
     batches: readCsvBatches(input, { ...found, names, decimal }, plan),
+    rowOptionsOf: checkedOptions(roles, source, decimal),
     matrixOf(batch) {
       if (encoding) noteNewLevels(batch.features as Cells[], encoding);
       return asTable(batch, takenNames, source);
@@ -159,15 +215,17 @@ function openCsv(
 function namesByPosition(
   { source, fieldCount, names, hasHeader }: Layout,
   used: readonly string[],
-  origin: { columns: string[]; target: string } | undefined,
+  origin: CsvOrigin | undefined,
   needsLabels: boolean,
 ): string[] {
-  const { columns = [...used], target } = origin ?? {};
+  const { columns = [...used], target, weight, trials, offset } = origin ?? {};
   const usedSet = new Set(used);
   const forms = [
     columns,
     needsLabels ? [] : columns.filter((name) => name !== target),
-    columns.filter((name) => usedSet.has(name) || name === target),
+    needsLabels ? [] : columns.filter((name) => ![target, weight, trials].includes(name)),
+    columns.filter((name) => usedSet.has(name) || [target, weight, trials, offset].includes(name)),
+    needsLabels ? [] : columns.filter((name) => usedSet.has(name) || name === offset),
     needsLabels ? [] : [...used],
   ];
   const widths = hasHeader ? [names.length] : [fieldCount, names.length];

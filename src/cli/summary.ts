@@ -1,5 +1,6 @@
 import { describeEncoding } from "../report/wording.ts";
 import { summarizeWith } from "../statistics/summarize.ts";
+import type { WeightKind } from "../statistics/summary.ts";
 import { createModel, type FitFlags, fitModel } from "./fit.ts";
 import { openInput } from "./input.ts";
 import { note, printResult } from "./output.ts";
@@ -10,6 +11,7 @@ import { SUMMARY_ADVICE } from "./wording.ts";
 export interface SummaryFlags extends FitFlags, ReadingFlags {
   robust?: boolean;
   level?: number;
+  weightKind?: WeightKind;
   json?: boolean;
 }
 
@@ -22,7 +24,8 @@ export async function summary(path: string, given: SummaryFlags): Promise<void> 
   for (const line of describeEncoding(model.report)) note(line);
   if (data.origin.format === "libsvm")
     note(`The term x0 is index ${data.origin.firstIndex} of the file, and so on.`);
-  const [{ X, y }] = data.chunks();
-  const result = summarizeWith(SUMMARY_ADVICE, model, X, y, { robust: flags.robust, level: flags.level });
+  const [{ X, y, ...rowOptions }] = data.chunks();
+  const { robust, level, weightKind } = flags;
+  const result = summarizeWith(SUMMARY_ADVICE, model, X, y, { ...rowOptions, robust, level, weightKind });
   await printResult(flags.json, result, () => String(result));
 }

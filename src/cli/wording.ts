@@ -4,10 +4,11 @@ import { OPTION_NAMES } from "../model/options.ts";
 import type { Terms } from "../report/errors.ts";
 import type { Advice } from "../statistics/notes.ts";
 
-const FLAGS = [...OPTION_NAMES, "Cs", "folds", "scoring", "level"];
+const FLAGS = [...OPTION_NAMES, "Cs", "folds", "scoring", "level", "trials", "offset", "weightKind"];
 
 export const COMMAND_TERMS: Terms = {
   nameOf(argument) {
+    if (argument === "sampleWeight") return "--weight";
     if (FLAGS.includes(argument))
       return `--${argument.replace(/(?<=.)[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
     return argument === "X" ? "the data" : argument === "y" ? "the target" : argument;
@@ -19,6 +20,11 @@ export const COMMAND_TERMS: Terms = {
     },
     "only-identifiers": { advice: "To keep an identifier, name it in --categorical" },
     "continuous-target": { advice: "Choose another column with --target" },
+    "soft-labels": {
+      advice:
+        "For shares or probabilities, pass --trials 1. For counts of successes, name the column of trials in --trials",
+    },
+    "needs-offset": { advice: "Name their column in --offset, or pass --offset 0 for rows that have none" },
     "needs-sgd": { problem: "needs --solver sgd; the default solver has no use for it" },
     "epoch-limit": { advice: "Raise --epochs, or use --solver auto" },
     "iteration-limit": { advice: "Raise --max-iterations or --tol" },
@@ -29,6 +35,7 @@ export const COMMAND_TERMS: Terms = {
 };
 
 export const SUMMARY_ADVICE: Advice = {
+  weightKind: (kind) => `--weight-kind ${kind}`,
   noPenalty: "fit with -C Infinity",
   somePenalty: "fit with a finite -C",
   tightTol: "Fit with --tol 1e-12",

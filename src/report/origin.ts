@@ -7,7 +7,12 @@ import type { Classifier } from "../model/classifier.ts";
 
 export type Model = Classifier<Label>;
 
-export interface CsvOrigin {
+export const ROLES = ["weight", "trials", "offset"] as const;
+export type Role = (typeof ROLES)[number];
+/** Each is the name of a column, or one number for all rows. */
+export type Roles = Partial<Record<Role, string | number>>;
+
+export interface CsvOrigin extends Roles {
   format: "csv";
   columns: string[];
   target: string;
@@ -21,7 +26,7 @@ export interface CsvOrigin {
   firstRowIsData?: boolean;
 }
 
-export type Origin = CsvOrigin | { format: "libsvm"; firstIndex: number };
+export type Origin = CsvOrigin | (Roles & { format: "libsvm"; firstIndex: number });
 
 export function csvOrigin(layout: Layout, target: string): Origin {
   const { names, hasHeader, decimal, delimiter, marksShown, overruled } = layout;

@@ -27,9 +27,11 @@ export interface Advice {
   defaultTol: string;
   moreIterations: string;
   sameRows: string | undefined;
+  weightKind(kind: string): string;
 }
 
 export const LIBRARY_ADVICE: Advice = {
+  weightKind: (kind) => `weightKind: "${kind}"`,
   noPenalty: "fit with C: Infinity",
   somePenalty: "fit with a finite C",
   tightTol: "Fit with tol: 1e-12",
@@ -149,14 +151,14 @@ function nameLoneSeparators(subject: Subject): string[] {
   });
 }
 
-function explainWeights({ weights, robust }: Subject, { kind }: Diagnosis): string[] {
+function explainWeights({ weights, robust, advice }: Subject, { kind }: Diagnosis): string[] {
   const notes: string[] = [];
   const isSampled = weights.kind === "sampling";
   if (weights.isKindInferred && kind === "optimum") {
     notes.push(
       isSampled
-        ? 'Some sample weights are not whole numbers, so they are taken as sampling weights. If they count rows, pass weightKind: "frequency".'
-        : 'The sample weights are whole numbers, so they are taken as frequencies: weight k is k observations. If they are survey or importance weights, pass weightKind: "sampling".',
+        ? `Some sample weights are not whole numbers, so they are taken as sampling weights. If they count rows, pass ${advice.weightKind("frequency")}.`
+        : `The sample weights are whole numbers, so they are taken as frequencies: weight k is k observations. If they are survey or importance weights, pass ${advice.weightKind("sampling")}.`,
     );
   }
   const errors = robust

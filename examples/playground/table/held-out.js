@@ -1,16 +1,17 @@
 // Figures and curves from rows that a second fit has not seen.
 
 import { calibrationCurve, rocAuc, rocCurve } from "logit-wasm";
-import { drawHeldOut, figuresOf, weightsWithout } from "../../../src/report/held-out.ts";
+import { drawHeldOut, figuresOf, observationsOf } from "../../../src/report/held-out.ts";
 
 /** Under a pixel of the plot. */
 const LEAST_STEP = 0.002;
 
 /** @param {(sampleWeight: Float64Array) => Promise<import("logit-wasm").LogisticRegression>} fit */
 export async function scoreHeldOut(X, y, fit) {
-  const rows = drawHeldOut(y);
+  const held = drawHeldOut(observationsOf(y));
+  const rows = [...held.keys()].filter((row) => held[row]);
   const [XTest, yTest] = [X, y].map((all) => Array.from(rows, (row) => all[row]));
-  const model = await fit(weightsWithout(rows, y.length));
+  const model = await fit(held.map((weight) => 1 - weight));
 
   const { classes } = model;
   const probabilities = model.predictProba(XTest);
@@ -22,6 +23,7 @@ export async function scoreHeldOut(X, y, fit) {
     return { auc: rocAuc(...own), roc: thin(rocCurve(...own)), calibration: calibrationCurve(...own) };
   }
   return {
+    rows: rows.length,
     ...figuresOf(yTest, model.predict(XTest), probabilities, classes),
     curves: classes.map(curvesOf),
   };
