@@ -85,11 +85,21 @@ export function encodeAgainst(
   return own.codes;
 }
 
-export const SOFT_LABELS: Hint = {
+const SOFT_LABELS: Hint = {
   code: "soft-labels",
   advice:
     "For probabilities or proportions, pass trials: 1. For counts, pass the successes as y, and their trials",
 };
+
+/** Numbers from 0 to 1, of which some have fractions, are probabilities and not classes. */
+export function refuseSoftLabels(labels: readonly Label[]): void {
+  const fraction = labels.find((label) => !Number.isInteger(label));
+  if (
+    fraction !== undefined &&
+    labels.every((label) => typeof label === "number" && label >= 0 && label <= 1)
+  )
+    throw outOfRange("y", "class labels", fraction, SOFT_LABELS);
+}
 
 export function tooManyClasses(argument: Argument, example: Label): RangeError {
   if (typeof example === "number" && example > 0 && example < 1)
@@ -105,6 +115,18 @@ export function putPositiveLast<L extends Label>(classes: L[], positive: Label |
   if (!classes.includes(positive as L))
     throw outOfRange("positive", `one of ${listLabels(classes)}`, positive);
   return classes[1] === positive ? classes : classes.toReversed();
+}
+
+/** Registered, because a model may come from `require` and a metric from `import`. */
+const COLUMN_ORDER = Symbol.for("logit-wasm.classes");
+
+/** Metrics take columns to be in sorted order, so scores in any other carry theirs, out of sight. */
+export function markColumnOrder<Scores extends object>(scores: Scores, classes: readonly Label[]): Scores {
+  return classes[0] > classes[1] ? Object.defineProperty(scores, COLUMN_ORDER, { value: classes }) : scores;
+}
+
+export function columnOrderOf(scores: unknown): Label[] | undefined {
+  return (scores as { [COLUMN_ORDER]?: Label[] } | undefined)?.[COLUMN_ORDER];
 }
 
 export function listLabels(classes: readonly Label[]): string {

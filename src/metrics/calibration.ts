@@ -24,7 +24,7 @@ export function calibrationCurve(
   probabilities: Scores,
   options: CalibrationOptions = {},
 ): CalibrationCurve {
-  const truth = readTruth(yTrue, options, ["classes", "positive", "bins"]);
+  const truth = readTruth(yTrue, options, ["classes", "positive", "bins"], probabilities);
   const { codes, weights } = truth;
   const { bins = 10 } = options;
   const isBinCount = (count: number): boolean => Number.isInteger(count) && count >= 1 && count <= MAX_BINS;

@@ -4,6 +4,7 @@ import { checkKeys, checkList, outOfRange, wrongKind } from "../data/checks.ts";
 import { at } from "../data/errors.ts";
 import {
   checkLabel,
+  columnOrderOf,
   type EncodedLabels,
   encodeAgainst,
   encodeLabels,
@@ -26,14 +27,20 @@ export interface Truth extends EncodedLabels {
   weights: Float64Array | undefined;
 }
 
-/** `optionNames` are the options that the metric takes besides `sampleWeight`. */
-export function readTruth(yTrue: Labels, options: ClassOptions, optionNames: readonly string[]): Truth {
+/** `optionNames` are the options that the metric takes besides `sampleWeight`. `scores` may know their classes. */
+export function readTruth(
+  yTrue: Labels,
+  options: ClassOptions,
+  optionNames: readonly string[],
+  scores?: unknown,
+): Truth {
   checkKeys("options", options, ["sampleWeight", ...optionNames]);
   const rowCount = checkList("yTrue", yTrue).length;
   if (rowCount === 0) throw outOfRange("yTrue", "at least one row", 0);
   const weights = checkSampleWeight(options.sampleWeight, rowCount);
-  if (options.classes === undefined) return { ...encodeLabels("yTrue", yTrue), weights };
-  const classes = checkClasses(options.classes);
+  const given = options.classes === undefined ? columnOrderOf(scores) : options.classes;
+  if (given === undefined) return { ...encodeLabels("yTrue", yTrue), weights };
+  const classes = checkClasses(given);
   return { classes, codes: encodeAgainst("yTrue", yTrue, classes), weights };
 }
 

@@ -4,7 +4,7 @@ import { classMismatch, positiveCode, readScores, type ScoreOptions, type Scores
 
 /** The mean of −ln(probability of the true class). Probabilities below 2⁻⁵² count as 2⁻⁵². */
 export function logLoss(yTrue: Labels, probabilities: Scores, options: ScoreOptions = {}): number {
-  const truth = readTruth(yTrue, options, ["classes", "positive"]);
+  const truth = readTruth(yTrue, options, ["classes", "positive"], probabilities);
   const { codes, weights } = truth;
   const table = readScores("probabilities", probabilities, truth);
   const { values, columnCount } = table;

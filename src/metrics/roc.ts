@@ -43,7 +43,7 @@ export function rocAuc(yTrue: Labels, scores: Scores, options: ScoreOptions = {}
 
 /** Also gives the codes of the classes that have any weight. */
 function readInputs(yTrue: Labels, scores: Scores, options: ScoreOptions): [Truth, ScoreTable, number[]] {
-  const truth = readTruth(yTrue, options, ["classes", "positive"]);
+  const truth = readTruth(yTrue, options, ["classes", "positive"], scores);
   const { classes, codes, weights } = truth;
   const isPresent = new Uint8Array(classes.length);
   for (let row = 0; row < codes.length; row++) {

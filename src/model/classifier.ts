@@ -1,6 +1,13 @@
 import { checkCallbackKeys, checkKeys, outOfRange, wrongKind } from "../data/checks.ts";
 import { inputError } from "../data/errors.ts";
-import { encodeLabels, type Label, type LabelSource, type Labels, listLabels } from "../data/labels.ts";
+import {
+  encodeLabels,
+  type Label,
+  type LabelSource,
+  type Labels,
+  listLabels,
+  refuseSoftLabels,
+} from "../data/labels.ts";
 import { readList } from "../data/lists.ts";
 import {
   type OffsetOptions,
@@ -157,6 +164,7 @@ export abstract class Classifier<L extends Label> {
     if (classes.length === 0) throw outOfRange("X", "at least one row", 0);
     if (typeof classes[0] !== typeof predicted[0])
       throw wrongKind("y", `labels such as ${listLabels(this.classes)}`, classes[0]);
+    if (this.classes.every(Number.isInteger)) refuseSoftLabels(classes);
     return accuracy(labels, predicted, { sampleWeight: options.sampleWeight });
   }
 
@@ -255,6 +263,7 @@ function* evaluateAt(
     set.weighting,
     set.terms,
     settings,
+    false,
   );
   return yield* lossAndGradient(new Objective(rows, problem()), weights);
 }

@@ -2,10 +2,8 @@
 
 import { checkNumber, describe, isList, isRecord, outOfRange, wrongKind } from "../data/checks.ts";
 import { type Argument, at, inputError } from "../data/errors.ts";
-import { standardDeviations } from "../data/moments.ts";
+import { type Moments, standardDeviations } from "../data/moments.ts";
 import { type Encoding, featureNamesOf, widthOf } from "../features/encoding.ts";
-import type { Reducer } from "../kernel/reducer.ts";
-import type { Steps } from "../kernel/steps.ts";
 import type { PenaltyTerms } from "../solver/problem.ts";
 
 export type Interval = readonly [lower: number, upper: number] | readonly number[];
@@ -22,6 +20,7 @@ interface ColumnOptions {
 interface Features {
   columnCount: number;
   encoding: Encoding | undefined;
+  classes: readonly unknown[];
 }
 
 export function checkPenaltyFactor(name: string, value: unknown): ByFeature<number> {
@@ -89,6 +88,7 @@ export function readColumnTerms({ penaltyFactor, bounds }: ColumnOptions, featur
       });
     if (lower.some(Number.isFinite) || upper.some(Number.isFinite)) terms.bounds = { lower, upper };
   }
+  checkBoundsMatter(terms, features.classes.length);
   return terms;
 }
 
@@ -127,30 +127,48 @@ function forEachFeature<Value>(
 }
 
 /** With more than two classes, only the penalty ties down the level of a column's weights, and so gives bounds a meaning. */
-export function checkBoundsMatter(
-  { factors, bounds }: ColumnTerms,
-  classCount: number,
-  isPenalised: boolean,
-): void {
+export function checkBoundsMatter({ factors, bounds }: ColumnTerms, classCount: number, C = 1): void {
   if (!bounds || classCount === 2) return;
   const isLoose = (lower: number, column: number): boolean =>
-    (lower > -Infinity || bounds.upper[column] < Infinity) && !(isPenalised && factors?.l2[column] !== 0);
+    (lower > -Infinity || bounds.upper[column] < Infinity) && factors?.l2[column] === 0;
   const column = bounds.lower.findIndex(isLoose);
-  if (column < 0) return;
+  if (column < 0 && C < Infinity) return;
   throw inputError(
     RangeError,
-    at("bounds", { column }),
-    "expected a penalty on the column: without one, more than two classes determine only the differences between their coefficients",
+    column < 0 ? "bounds" : at("bounds", { column }),
+    `expected ${column < 0 ? "a finite C" : "a penaltyFactor above 0"}: without a penalty, more than two classes determine only the differences between their coefficients`,
   );
 }
 
-/** The terms for a penalty on weight × standard deviation. It takes one pass. */
-export function* standardize(rows: Reducer, terms: ColumnTerms, fitIntercept: boolean): Steps<ColumnTerms> {
-  const deviations = standardDeviations(yield* rows.reduce({ kind: "moments" }));
-  if (!deviations.every(Number.isFinite)) yield* rows.checkCells();
-  // Beside an intercept, any penalty gives a constant column the weight 0, where none would leave it undetermined.
-  const units = deviations.map((deviation) => deviation || Number(fitIntercept));
-  const scale = (factors: Float64Array | undefined, power: 1 | 2): Float64Array =>
-    units.map((unit, column) => (factors?.[column] ?? 1) * unit * (power === 2 ? unit : 1));
-  return { ...terms, factors: { l1: scale(terms.factors?.l1, 1), l2: scale(terms.factors?.l2, 2) } };
+/** The terms for a penalty on weight × standard deviation. A constant column has none. */
+export function standardize(terms: ColumnTerms, moments: Moments): ColumnTerms {
+  const deviations = standardDeviations(moments);
+  const l1 = deviations.map((deviation, column) => (terms.factors?.l1[column] ?? 1) * deviation);
+  const l2 = deviations.map((deviation, column) => (terms.factors?.l2[column] ?? 1) * deviation * deviation);
+  return { ...terms, factors: { l1, l2 } };
+}
+
+/**
+ * Gives a constant column that adds nothing to the model the weight nearest 0, which standardized terms leave
+ * undetermined. Where the column is 0 once centred, any penalty makes Newton's method do that, and keeps the
+ * objective smooth.
+ */
+export function holdConstants(
+  terms: ColumnTerms,
+  moments: Moments,
+  { fitIntercept, solver }: { fitIntercept: boolean; solver: string },
+): ColumnTerms {
+  const { means, sumsOfSquares } = moments;
+  const copy = (line: Float64Array | undefined, usual: number): Float64Array =>
+    line?.slice() ?? means.map(() => usual);
+  const factors = { l1: copy(terms.factors?.l1, 1), l2: copy(terms.factors?.l2, 1) };
+  const bounds = { lower: copy(terms.bounds?.lower, -Infinity), upper: copy(terms.bounds?.upper, Infinity) };
+  let isBounded = terms.bounds !== undefined;
+  for (const [column, mean] of means.entries()) {
+    if (sumsOfSquares[column] > 0 || (mean !== 0 && !fitIntercept)) continue;
+    const nearest = Math.min(bounds.upper[column], Math.max(bounds.lower[column], 0));
+    if (mean === 0 && nearest === 0 && solver === "auto") [factors.l1[column], factors.l2[column]] = [1, 1];
+    else [bounds.lower[column], bounds.upper[column], isBounded] = [nearest, nearest, true];
+  }
+  return { factors, bounds: isBounded ? bounds : undefined };
 }

@@ -25,6 +25,8 @@ interface Survey extends Tally {
   checksums: number[];
   reservoir: Reservoir;
   isFloat32: boolean;
+  /** Whether some row has both successes and failures. */
+  hasMixedRows: boolean;
 }
 
 /** The numbers held for the medians of all columns. */
@@ -62,7 +64,7 @@ function* fitPasses(
   const previous = warmStart(settings, before, { classes: weighting.classes, columnCount, encoding });
   const source = repeatedPasses(reader, survey, weighting, columnCount);
 
-  const terms = readColumnTerms(settings, { columnCount, encoding });
+  const terms = readColumnTerms(settings, { columnCount, encoding, classes: weighting.classes });
   const monitor = new Monitor(settings.onProgress);
   const { weights, report } = yield* inWorkspace(conditions, (workspace) => {
     // A column that is full in the sample may have gaps elsewhere, so sparse streams are not centred.
@@ -91,7 +93,7 @@ function* fitPasses(
 function* takeSurvey(workspace: Workspace, reader: StreamReader): Steps<Survey> {
   const found = new Map<Label, { total: number; count: number; checksum: number }>();
   const reservoir = new Reservoir();
-  let [rowCount, isFloat32, hasTrials] = [0, true, false];
+  let [rowCount, isFloat32, hasMixedRows] = [0, true, false];
   let blank: TypeError | undefined;
   let offsets: Tally["offsets"];
   yield* reader.read(function* (piece, index) {
@@ -103,7 +105,7 @@ function* takeSurvey(workspace: Workspace, reader: StreamReader): Steps<Survey> 
     yield* takeChecksums(workspace, { rows, targets: { codes, classCount: classes.length } }, checksums);
     const { totals, counts, offsets: own } = tally(piece);
     if (own) offsets = { centre: offsets?.centre ?? own.centre, size: (offsets?.size ?? 0) + own.size };
-    hasTrials ||= piece.minority !== undefined;
+    hasMixedRows ||= piece.minority !== undefined;
     for (const [code, label] of classes.entries()) {
       const { total = 0, count = 0, checksum = 0 } = found.get(label) ?? {};
       found.set(label, {
@@ -119,7 +121,7 @@ function* takeSurvey(workspace: Workspace, reader: StreamReader): Steps<Survey> 
     rowCount += rows.rowCount;
     isFloat32 &&= rows.isFloat32;
   });
-  if (hasTrials) checkTwoClasses("trials", found.size);
+  if (hasMixedRows) checkTwoClasses("trials", found.size);
   const sorted = [...found].sort(([left], [right]) => compareLabels(left, right));
   const each = (name: "total" | "count" | "checksum"): number[] => sorted.map(([, sums]) => sums[name]);
   return {
@@ -131,6 +133,7 @@ function* takeSurvey(workspace: Workspace, reader: StreamReader): Steps<Survey> 
     offsets,
     reservoir,
     isFloat32,
+    hasMixedRows,
   };
 }
 
@@ -175,7 +178,9 @@ function repeatedPasses(
         return use({ rows, targets: weighting.apply(piece) }, checksums);
       });
       if (seen < rowCount) throw changed(`${seen} rows, not ${rowCount}`);
-      if (checksums.some((checksum, code) => checksum !== expected[code]))
+      // Class weights can change which outcome a mixed row is filed under.
+      const differences = checksums.map((checksum, code) => checksum - expected[code]);
+      if (survey.hasMixedRows ? (differences[0] + differences[1]) >>> 0 : differences.some(Boolean))
         throw changed("other values or labels");
       const differs = (sum: number, first = 0): boolean => Math.abs(sum - first) > 1e-9 * sum;
       if (totals.some((total, code) => differs(total, survey.totals[code])))

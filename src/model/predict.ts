@@ -1,7 +1,7 @@
 // Shapes the kernel's predictions as the contract promises: rows for rows, flat for flat, and always a copy.
 
 import { inputError } from "../data/errors.ts";
-import type { Label } from "../data/labels.ts";
+import { type Label, markColumnOrder } from "../data/labels.ts";
 import type { FlatMatrix } from "../data/matrix.ts";
 import { type OffsetOptions, readOffsets } from "../data/outcomes.ts";
 import type { Rows } from "../data/rows.ts";
@@ -51,7 +51,7 @@ export function predictMatrix(
         for (let index = 0; index < rowCount * cols; index++)
           data[firstRow * cols + index] = values[start + index];
     });
-    return { data, rows: rows.rowCount, cols };
+    return markColumnOrder({ data, rows: rows.rowCount, cols }, fitted.classes);
   }
   const result = new Array<number[]>(rows.rowCount);
   run(fitted, settings, rows, options, kind, (values, start, firstRow, rowCount) => {
@@ -61,7 +61,7 @@ export function predictMatrix(
       result[firstRow + index] = row;
     }
   });
-  return result;
+  return markColumnOrder(result, fitted.classes);
 }
 
 function run(

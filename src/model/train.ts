@@ -14,7 +14,7 @@ import type { Point } from "../solver/point.ts";
 import type { Problem } from "../solver/problem.ts";
 import { findStart } from "../solver/start.ts";
 import { type CoefficientArrays, flatten } from "./coefficients.ts";
-import { type ColumnTerms, checkBoundsMatter, standardize } from "./column-penalties.ts";
+import { type ColumnTerms, checkBoundsMatter, holdConstants, standardize } from "./column-penalties.ts";
 import type { Fitted, Report } from "./fitted.ts";
 import type { Progress, Settings } from "./options.ts";
 import type { TrainingSet } from "./training-set.ts";
@@ -58,17 +58,25 @@ export interface Posed {
   problem(C?: number): Problem;
 }
 
+/** `isForFit` is false where the objective is only to be evaluated, at weights that are given. */
 export function* pose(
   rows: Reducer,
   weighting: Weighting,
   given: ColumnTerms,
   settings: Settings,
+  isForFit = true,
 ): Steps<Posed> {
-  const terms = settings.standardize ? yield* standardize(rows, given, settings.fitIntercept) : given;
+  let terms = given;
+  if (settings.standardize) {
+    const moments = yield* rows.reduce({ kind: "moments" });
+    if (!moments.sumsOfSquares.every(Number.isFinite)) yield* rows.checkCells();
+    terms = standardize(given, moments);
+    if (isForFit) terms = holdConstants(terms, moments, settings);
+  }
   return {
     rows,
     problem(C = settings.C) {
-      checkBoundsMatter(terms, rows.shape.classCount, C < Infinity);
+      checkBoundsMatter(given, rows.shape.classCount, C);
       const problem = weighting.problem(C);
       return { ...problem, penalty: { ...problem.penalty, ...terms } };
     },

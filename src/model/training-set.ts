@@ -83,6 +83,8 @@ export class TrainingSet<L extends Label = Label> {
     const blank = !shape?.classes && outcomes.classes.length > 2 && blankLabelError("y", outcomes);
     if (blank) throw blank;
     const counted = tally(outcomes);
+    if (options.trials !== undefined && !options.sampleWeight && !counted.totals.some(Boolean))
+      throw outOfRange("trials", "a total above 0", 0);
     if (!shape?.classes) refuseContinuous(counted);
     checkSize(rows.rowCount, rows.columnCount, outcomes.classes.length);
     this.rows = rows;

@@ -2,7 +2,7 @@
 
 import { describe, outOfRange } from "../data/checks.ts";
 import { inputError } from "../data/errors.ts";
-import { type Label, listLabels, putPositiveLast, SOFT_LABELS } from "../data/labels.ts";
+import { type Label, listLabels, putPositiveLast, refuseSoftLabels } from "../data/labels.ts";
 import { joinOutcomes, type Outcomes, splitOutcomes } from "../data/outcomes.ts";
 import { copiesOf } from "../data/weights.ts";
 import type { Targets } from "../kernel/targets.ts";
@@ -61,13 +61,7 @@ export function refuseContinuous({ classes: all, totals, counts }: Tally): void 
   const classes = all.filter((_, code) => counts[code] > 0);
   if (typeof classes[0] !== "number") return;
   const isWhole = classes.every(Number.isInteger);
-  if (!isWhole && (classes as number[]).every((label) => label >= 0 && label <= 1))
-    throw outOfRange(
-      "y",
-      "class labels",
-      classes.find((label) => !Number.isInteger(label)),
-      SOFT_LABELS,
-    );
+  refuseSoftLabels(classes);
   if (classes.length <= 2) return;
   if (isWhole && classes.length <= FEW_CLASSES) return;
   const sizes = counts.map((count, code) => Math.max(count, copiesOf(totals[code])));
@@ -135,7 +129,8 @@ export class Weighting<L extends Label = Label> {
     const centre = this.#offsets?.centre;
     let { codes, weights, minority, offsets } = outcomes;
     if (centre) offsets = subtract(offsets as Float64Array, centre);
-    if (weights || this.#factors.some((factor) => factor !== 1)) {
+    // A stream's chunk may have no weights where others have some.
+    if (weights || this.#factors.some((factor) => factor !== this.scale)) {
       const factors = this.#factors.map((factor) => factor / this.scale);
       // Class weights change the shares of a row's two outcomes.
       const parts = minority && factors[0] !== factors[1] ? splitOutcomes(outcomes) : { codes, weights };

@@ -19,8 +19,9 @@ export function buildGraph(
   const choice = isBinary
     ? byThreshold((model.options.threshold as number | undefined) ?? 0.5)
     : byHighestScore();
+  const offset = model.needsOffset ? addOffset(type) : { inputs: [], constants: [], operations: [] };
   return {
-    inputs: [{ name: "X", type, shape: ["rows", columnCount] }],
+    inputs: [{ name: "X", type, shape: ["rows", columnCount] }, ...offset.inputs],
     outputs: [
       { name: "label", type: labelType, shape: ["rows"] },
       { name: "probabilities", type, shape: ["rows", classes.length] },
@@ -29,12 +30,18 @@ export function buildGraph(
       { name: "weights", type: "float64", shape: [columnCount, classes.length], entries: weights },
       { name: "intercepts", type: "float64", shape: [classes.length], entries: intercepts },
       { name: "classes", type: labelType, shape: [classes.length], entries: classes },
+      ...offset.constants,
       ...choice.constants,
     ],
     operations: [
       { operator: "Cast", inputs: ["X"], output: "X64", attributes: { to: TYPE_CODES.float64 } },
       { operator: "MatMul", inputs: ["X64", "weights"], output: "products" },
-      { operator: "Add", inputs: ["products", "intercepts"], output: "scores" },
+      ...offset.operations,
+      {
+        operator: "Add",
+        inputs: ["products", model.needsOffset ? "biases" : "intercepts"],
+        output: "scores",
+      },
       { operator: "Softmax", inputs: ["scores"], output: "probabilities64", attributes: { axis: 1 } },
       {
         operator: "Cast",
@@ -44,6 +51,19 @@ export function buildGraph(
       },
       ...choice.operations,
       { operator: "Gather", inputs: ["classes", "classIndex"], output: "label" },
+    ],
+  };
+}
+
+/** biases = intercepts + each row's offset, for the second class. */
+function addOffset(type: "float32" | "float64"): Pick<Graph, "inputs" | "constants" | "operations"> {
+  return {
+    inputs: [{ name: "offset", type, shape: ["rows", 1] }],
+    constants: [{ name: "secondClass", type: "float64", shape: [1, 2], entries: [0, 1] }],
+    operations: [
+      { operator: "Cast", inputs: ["offset"], output: "offset64", attributes: { to: TYPE_CODES.float64 } },
+      { operator: "MatMul", inputs: ["offset64", "secondClass"], output: "offsets" },
+      { operator: "Add", inputs: ["offsets", "intercepts"], output: "biases" },
     ],
   };
 }

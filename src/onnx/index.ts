@@ -8,7 +8,7 @@ export interface OnnxOptions {
   type?: "float32" | "float64";
 }
 
-/** A fitted model as an ONNX file, with the input `X` and the outputs `label` and `probabilities`. */
+/** A fitted model as an ONNX file, with the input `X`, and `offset` if it needs one, and the outputs `label` and `probabilities`. */
 export function toONNX(
   model: { coef: number[][]; toJSON(): SavedModel },
   options: OnnxOptions = {},

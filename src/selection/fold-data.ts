@@ -1,6 +1,6 @@
 // Each fold as targets over the one design.
 
-import { joinOutcomes, splitOutcomes } from "../data/outcomes.ts";
+import { joinOutcomes, type Outcomes, splitOutcomes } from "../data/outcomes.ts";
 import { areCounts } from "../data/weights.ts";
 import type { Design } from "../kernel/design.ts";
 import type { Precision } from "../kernel/precision.ts";
@@ -25,18 +25,43 @@ export function splitIntoFolds(
   count: number,
   seed: number,
 ): Folds {
-  const given = splitOutcomes(outcomes);
-  if (!outcomes.minority || !areCounts(given.weights as Float64Array))
-    return stratifiedFolds(targets, outcomes.weights, targets.classCount, count, seed);
-  // Class weights may have swapped a row's commoner outcome.
-  const weighted = splitOutcomes(targets);
+  const whole = (): Folds => stratifiedFolds(targets, outcomes.weights, targets.classCount, count, seed);
+  if (!outcomes.minority) return whole();
+  const { newCodes } = weighting;
+  const counts = byOutcome(outcomes, [0, 1]);
+  const weights = byOutcome(targets, newCodes);
+  const codes = Uint16Array.from(counts, (_, entry) => newCodes[entry % 2]);
+  if (!areCounts(counts)) {
+    // A row that stays whole holds both classes.
+    const classSizes = [0, 0];
+    for (const [entry, weight] of weights.entries()) classSizes[codes[entry]] += Math.sign(weight);
+    return { ...whole(), classSizes };
+  }
+  const folds = stratifiedFolds({ codes, weights }, counts, 2, count, seed);
   const { length } = targets.codes;
-  const counts = (given.weights as Float64Array).map((_, entry) => {
-    const row = entry % length;
-    const isSwapped = targets.codes[row] !== weighting.newCodes[outcomes.codes[row]];
-    return (given.weights as Float64Array)[isSwapped ? (entry + length) % (2 * length) : entry];
-  });
-  return { ...stratifiedFolds(weighted, counts, 2, count, seed), runs: undefined };
+  const asSplit = (shares: Float64Array): Float64Array =>
+    shares.map((_, entry) => {
+      const row = entry % length;
+      return shares[2 * row + newCodes[entry < length ? targets.codes[row] : 1 - targets.codes[row]]];
+    });
+  return {
+    count,
+    classSizes: folds.classSizes,
+    *[Symbol.iterator]() {
+      for (const { training, heldOut } of folds)
+        yield { training: asSplit(training), heldOut: asSplit(heldOut) };
+    },
+  };
+}
+
+/** For each row, the weight of its failures and then that of its successes. `outcomeOf` says which a code is. */
+function byOutcome(lines: Omit<Outcomes, "classes">, outcomeOf: number[]): Float64Array {
+  const { codes, weights } = splitOutcomes(lines);
+  const { length } = lines.codes;
+  const paired = new Float64Array(2 * length);
+  for (const [entry, code] of codes.entries())
+    paired[2 * (entry % length) + outcomeOf[code]] = weights?.[entry] ?? 1;
+  return paired;
 }
 
 /** `order` is the design's. */

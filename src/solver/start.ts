@@ -29,11 +29,14 @@ export function* findStart(objective: Objective, previous: Float64Array | undefi
     objective.setStart(point.model, guess);
     objective.penalty.centreClasses(point.model);
     yield* objective.evaluate(point, SumLevel.Diagonal);
-    if (point.value < objective.nullValue() && objective.suitsPrecision(point)) return point;
   }
-  objective.setNullModel(point.model);
-  yield* objective.evaluateFirst(point);
-  return point;
+  const isUsable = guess && objective.suitsPrecision(point);
+  if (isUsable && point.value < objective.nullValue()) return point;
+  // Bounds that exclude 0 can make the null model worse than its usual value, and than the guess.
+  const origin = isUsable && objective.problem.penalty.bounds ? objective.newPoint() : point;
+  objective.setNullModel(origin.model);
+  yield* objective.evaluateFirst(origin);
+  return point.value < origin.value ? point : origin;
 }
 
 /** The best model in which only the intercept, and any column that `isFree`, has a weight. It has been evaluated with its moments. */

@@ -7,26 +7,38 @@ import { hasData, isInstalled, original, readTable, titled } from "./support.ts"
 
 const ort = original("onnxruntime-web");
 
-async function expectSameAnswers(model, given, type = "float32") {
+async function expectSameAnswers(model, given, type = "float32", offset = undefined) {
   const X = type === "float32" ? rounded(given) : given;
   ort.env.wasm.numThreads = 1;
   const runner = await ort.InferenceSession.create(toONNX(model, { type }));
   const { label, probabilities } = await runner.run({
     X: new ort.Tensor(type, X.flat(), [X.length, X[0].length]),
+    ...(offset && { offset: new ort.Tensor(type, offset, [X.length, 1]) }),
   });
   expect(probabilities.dims).toEqual([X.length, model.classes.length]);
   expectClose(
     Array.from(probabilities.data),
-    model.predictProba(X).flat(),
+    model.predictProba(X, { offset }).flat(),
     type === "float32" ? 1e-7 : 1e-12,
   );
   const toLabel = { int64: Number, bool: Boolean }[label.type] ?? ((value) => value);
-  expect(Array.from(label.data, toLabel)).toEqual(model.predict(X));
+  expect(Array.from(label.data, toLabel)).toEqual(model.predict(X, { offset }));
   await runner.release();
 }
 
 describe.skipIf(!isInstalled)(titled("in onnxruntime"), () => {
   describe.each(["float32", "float64"])("%s", (type) => {
+    it.each(["no", "yes"])(
+      "takes the offsets that a model needs, with the positive class %s",
+      async (positive) => {
+        const { X, y } = makeData({ rows: 200, cols: 3 });
+        const offset = y.map((_, row) => (row % 9) / 2 - 1);
+        const labels = y.map((code) => ["no", "yes"][code]);
+        const model = new LogisticRegression({ positive, threshold: 0.3 }).fit(X, labels, { offset });
+        await expectSameAnswers(model, X, type, offset);
+      },
+    );
+
     it.each([
       [[0, 1]],
       [[-1, 2 ** 40]],

@@ -128,3 +128,61 @@ export function makeHardProblem(seed, mostCells, { l1Ratio = 0, isSparse = false
     input: (isSparse ? toSparse : toFlat)(X, isFloat32 ? Float32Array : Float64Array),
   };
 }
+
+/** The same with a random mix of trials, offsets, standardizing, penalty factors, bounds and a positive class. */
+export function extendProblem(seed, problem) {
+  const draws = new Draws(seed + 1e6);
+  const { X } = problem;
+  const options = { ...problem.options };
+  const isBinary = new Set(problem.y).size === 2;
+  const lines = {};
+  let { y } = problem;
+  if (isBinary && draws.chance(0.4)) {
+    const [most, mixed] = [draws.pick([1, 3, 1000]), draws.pick([0.02, 0.5, 1])];
+    const doubt = () => (draws.chance(mixed) ? draws.between(1e-6, 0.7) : 0);
+    const shares = y.map((label) => Math.abs(label - doubt()));
+    lines.trials = most === 1 ? 1 : y.map(() => Math.ceil(draws.between(1, most)));
+    y = most === 1 ? shares : shares.map((share, i) => Math.round(share * lines.trials[i]));
+    // Each class still occurs.
+    lines.trials = y.map((_, i) => lines.trials[i] ?? 1);
+    for (const label of [0, 1]) {
+      const row = problem.y.findIndex((own, i) => own === label && problem.sampleWeight?.[i] !== 0);
+      y[row] = label * lines.trials[row];
+    }
+  }
+  if (isBinary && draws.chance(0.4)) {
+    const [size, level, truth] = [
+      draws.pick([0.3, 3, 30]),
+      draws.pick([0, 0, -8, 100]),
+      draws.pick([0, 0, 2, -1]),
+    ];
+    lines.offset = problem.y.map((label) => level + size * (draws.normal() + truth * (2 * label - 1)));
+  }
+  if (isBinary && draws.chance(0.2)) options.positive = 0;
+  if (draws.chance(0.15)) options.classWeight = "balanced";
+  if (draws.chance(0.4)) options.standardize = true;
+  if (draws.chance(0.4)) {
+    const unpenalised = draws.pick([0, 0.2, 0.7]);
+    options.penaltyFactor = X[0].map(() => (draws.chance(unpenalised) ? 0 : draws.between(1e-3, 1e3)));
+  }
+  if (draws.chance(0.5) && (isBinary || options.C < Infinity)) {
+    const share = draws.pick([0.2, 1]);
+    options.bounds = X[0].map((_, j) => {
+      // A weight of this size moves the scores by up to a few units.
+      const size =
+        draws.between(1e-2, 10) / (X.reduce((most, row) => Math.max(most, Math.abs(row[j])), 0) || 1);
+      const isBounded = draws.chance(share) && (isBinary || options.penaltyFactor?.[j] !== 0);
+      const intervals = [
+        [0, Infinity],
+        [-Infinity, 0],
+        [-size, size],
+        [-size, Infinity],
+        [size, Infinity],
+        [-2 * size, -size],
+        [size, size],
+      ];
+      return isBounded ? draws.pick(intervals) : [-Infinity, Infinity];
+    });
+  }
+  return { ...problem, y, options, lines };
+}
