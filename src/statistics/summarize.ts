@@ -82,7 +82,7 @@ function* examine(workspace: Workspace, subject: Subject, level: number) {
   const { fitted, settings, set, weights, robust } = subject;
   const { factors, bounds } = set.terms;
   const isPenalised = settings.C < Infinity && (factors?.l2.some((factor) => factor > 0) ?? true);
-  checkBoundsMatter(set.terms, set.classes.length, isPenalised);
+  checkBoundsMatter(set.terms, set.classes.length, settings.C);
   // A penalised model takes one pass, so its rows need not stay.
   const design = set.design(workspace, {
     residentBytes: isPenalised && !set.targets.offsets ? 0 : undefined,
