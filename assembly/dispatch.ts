@@ -4,10 +4,12 @@ import { writeChecksums } from "./checksum";
 import { eliminate, solveFactored } from "./cholesky";
 import { descendChunk } from "./descend";
 import { gramChunk } from "./gram";
+import { sumLeverages, writeVariances } from "./leverage";
 import { measureChunk } from "./moments";
 import { interleaveColumns, packPanels } from "./pack";
 import { predictRows } from "./predict";
 import { Op, Word } from "./protocol";
+import { sumScoreProducts } from "./scores";
 import { packEntries } from "./sparse";
 import { testStep } from "./step-test";
 import { sumChunk } from "./sum";
@@ -56,6 +58,15 @@ function runOnChunk<T>(task: usize): void {
       break;
     case Op.Predict:
       predictRows<T>(task);
+      break;
+    case Op.Scores:
+      sumScoreProducts(task);
+      break;
+    case Op.Variances:
+      writeVariances(task);
+      break;
+    case Op.Leverages:
+      sumLeverages(task);
       break;
   }
 }

@@ -62,7 +62,7 @@ export function multiplyStrips<G>(strips: usize, width: usize, depth: usize, out
 }
 
 /** The index at which the triangle's `row` would have its column 0. */
-function rowOrigin(row: usize, width: usize): usize {
+export function rowOrigin(row: usize, width: usize): usize {
   const start = row & ~(TILE_COLUMNS - 1);
   return start * width - (start * (start - TILE_COLUMNS)) / 2 + (row - start) * (width - start) - start;
 }

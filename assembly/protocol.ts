@@ -48,6 +48,10 @@ export enum Op {
   Predict,
   Eliminate,
   Solve,
+  /** These three need float64 chunks. */
+  Scores,
+  Variances,
+  Leverages,
 }
 
 /** A task is a record of 32-bit words, followed by the float64 fields of `Real`. */

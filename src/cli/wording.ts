@@ -2,7 +2,7 @@
 
 import { OPTION_NAMES } from "../model/options.ts";
 import type { Terms } from "../report/errors.ts";
-import type { Advice } from "../statistics/notes.ts";
+import type { Advice } from "../statistics/subject.ts";
 
 const FLAGS = [...OPTION_NAMES, "Cs", "folds", "scoring", "level", "trials", "offset", "weightKind"];
 

@@ -4,6 +4,7 @@ import { Op, Real, STRIP_BYTES, TILE_COLUMNS, Word } from "../../assembly/protoc
 import { emptyMoments, type Moments, mergeMoments } from "../data/moments.ts";
 import { runEpoch } from "./descent.ts";
 import { roundUp } from "./heap.ts";
+import { listVariances, sumLeverages } from "./leverage.ts";
 import { copyForKernel, laneBytes, type Pass, panelWorkBytes, visitAt } from "./pass.ts";
 import { predictChunks } from "./predict.ts";
 import {
@@ -20,6 +21,7 @@ import {
   type Sums,
   triangleLength,
 } from "./requests.ts";
+import { sumScoreProducts } from "./scores.ts";
 import { outputCount, passCyclesPerRow, type Shape } from "./shape.ts";
 import type { Steps } from "./steps.ts";
 import type { Vector, Workspace } from "./workspace.ts";
@@ -43,6 +45,12 @@ export function answer(pass: Pass, request: Request, into?: Sums): Steps<Results
       return listPredictions(pass, request);
     case "epoch":
       return runEpoch(pass, request);
+    case "scores":
+      return sumScoreProducts(pass, request);
+    case "variances":
+      return listVariances(pass, request);
+    case "leverages":
+      return sumLeverages(pass, request);
   }
 }
 

@@ -67,8 +67,35 @@ export interface EpochRequest {
   repeats?: number;
 }
 
+/** The scores are by each class but the first, and by each column and the bias. Needs full precision. */
+export interface ScoresRequest extends AtModel {
+  kind: "scores";
+  /** 1 for the last row of each cluster, whose rows share one score. Default: each row has its own. */
+  ends?: Uint8Array;
+}
+
+/** Needs full precision. */
+export interface VariancesRequest {
+  kind: "variances";
+  /** Symmetric, over the columns and the bias, row by row. */
+  covariance: Vector;
+}
+
+/** For two classes. With the inverse information, a row's leverage is h = s·p·(1 − p) times its variance. */
+export interface LeverageRequest extends AtModel, Omit<VariancesRequest, "kind"> {
+  kind: "leverages";
+}
+
 export type Request =
-  GradientRequest | GramRequest | StepRequest | PredictionRequest | EpochRequest | { kind: "moments" };
+  | ScoresRequest
+  | VariancesRequest
+  | LeverageRequest
+  | GradientRequest
+  | GramRequest
+  | StepRequest
+  | PredictionRequest
+  | EpochRequest
+  | { kind: "moments" };
 
 export interface Results {
   gradient: Sums;
@@ -79,6 +106,12 @@ export interface Results {
   epoch: number;
   /** Of the centred columns, by the rows' own weights. */
   moments: Moments;
+  /** Σ u·uᵀ of the scores u, row by row. */
+  scores: Float64Array;
+  /** [x 1]ᵀ·covariance·[x 1] for each row. */
+  variances: Float64Array;
+  /** Σ h·(p − ½)·[x 1]: the gradient of −½·log det(information). */
+  leverages: Vector;
 }
 
 /** Views of one vector. */

@@ -120,6 +120,16 @@ export class SymmetricMatrix {
     this.#workspace.kernel.addScaledNumbers(out.byteOffset, out.byteOffset, factor, rowPtr, out.length, 8);
   }
 
+  /** The first `size` rows and columns in full, as a copy outside the kernel. */
+  toArray(size: number): Float64Array {
+    const square = new Float64Array(size * size);
+    for (let row = 0; row < size; row++)
+      for (let column = row; column < size; column++)
+        square[row * size + column] = square[column * size + row] =
+          this.#entries[row * this.#stride + column];
+    return square;
+  }
+
   /** A new matrix of these rows and columns, which are in order. */
   select(indices: readonly number[]): SymmetricMatrix {
     const part = new SymmetricMatrix(this.#workspace, indices.length);

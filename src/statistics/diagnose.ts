@@ -9,11 +9,11 @@ import type { Steps } from "../kernel/steps.ts";
 import type { Vector } from "../kernel/workspace.ts";
 import { LEAST_TOL } from "../solver/certificate.ts";
 import type { HessianShape } from "../solver/hessian-plan.ts";
+import { Information } from "../solver/information.ts";
 import type { Objective } from "../solver/objective.ts";
 import type { Point } from "../solver/point.ts";
 import { isCompletelySeparated } from "../solver/separation.ts";
 import { findColumnsOnBound, wouldLeaveBound } from "./bounds.ts";
-import { Information } from "./information.ts";
 
 /** Columns by index, with the intercept after the last. */
 export interface Redundancy {
@@ -34,6 +34,8 @@ export type Finding =
       information: Information;
       separated: number[];
       parameterCount: number;
+      /** 1 for each column and the bias that is among the unknowns. */
+      kept: Vector;
       distance: number;
     }
   | { kind: "penalised" | "completely-separated" | "off-optimum" }
@@ -91,7 +93,7 @@ export function* diagnose(
     const parameterCount = (shape.classCount - 1) * kept.reduce((sum, one) => sum + one);
     return isDualInfeasible
       ? undefined
-      : { kind: "optimum", information, separated, parameterCount, distance };
+      : { kind: "optimum", information, separated, parameterCount, kept, distance };
   }
 
   // Most fits are sound, and need only this one matrix.

@@ -6,6 +6,7 @@ import { Objective } from "../solver/objective.ts";
 import { fitNullModel } from "../solver/start.ts";
 import type { Diagnosis } from "./diagnose.ts";
 import { chiSquareTail, logChoose } from "./distributions.ts";
+import type { Subject } from "./subject.ts";
 import type { FitMeasures } from "./summary.ts";
 import type { Weights } from "./weights.ts";
 
@@ -14,7 +15,7 @@ export function* measureFit(
   objective: Objective,
   scaledLoss: number,
   diagnosis: Diagnosis,
-  { set, weights }: { set: TrainingSet; weights: Weights },
+  { set, weights, clusters }: Subject,
 ): Steps<FitMeasures> {
   const { workspace, shape, problem } = objective;
   const loss = scaledLoss * problem.weightScale;
@@ -35,7 +36,8 @@ export function* measureFit(
     mcFaddenR2: logLikelihood !== null && nullLoss > 0 ? 1 - loss / nullLoss : null,
     likelihoodRatio: { statistic: null, df: null, p: null },
   };
-  if (diagnosis.kind !== "optimum" || !weights.isLikelihood || logLikelihood === null) return measures;
+  if (diagnosis.kind !== "optimum" || !weights.isLikelihood || clusters || logLikelihood === null)
+    return measures;
 
   // A bound that the rows ran into is neither a parameter nor none. Equal bounds only fix a coefficient.
   const held = diagnosis.onBound.map((column) => objective.penalty.on(column));

@@ -1,34 +1,12 @@
 // The explanations: what is missing from a summary, why, and what to do about it.
 
 import { describe } from "../data/checks.ts";
-import type { Fitted } from "../model/fitted.ts";
-import type { Settings } from "../model/options.ts";
-import type { TrainingSet } from "../model/training-set.ts";
 import { LOOSEST_TOL } from "../solver/polish.ts";
+import { hasTooFewUnits } from "./covariance.ts";
 import { type Diagnosis, sortedDistinct } from "./diagnose.ts";
 import { findJointSeparators, findLoneSeparators } from "./separators.ts";
+import type { Advice, Subject } from "./subject.ts";
 import { INTERCEPT } from "./summary.ts";
-import type { Weights } from "./weights.ts";
-
-export interface Subject {
-  fitted: Fitted;
-  settings: Settings;
-  set: TrainingSet;
-  weights: Weights;
-  robust: boolean;
-  advice: Advice;
-}
-
-/** The phrases that name options, which the command words as flags. */
-export interface Advice {
-  noPenalty: string;
-  somePenalty: string;
-  tightTol: string;
-  defaultTol: string;
-  moreIterations: string;
-  sameRows: string | undefined;
-  weightKind(kind: string): string;
-}
 
 export const LIBRARY_ADVICE: Advice = {
   weightKind: (kind) => `weightKind: "${kind}"`,
@@ -41,6 +19,7 @@ export const LIBRARY_ADVICE: Advice = {
 };
 
 const MOST_NAMES = 40;
+const FEW_CLUSTERS = 30;
 /** Coefficients nearer the optimum than this, in standard errors, need no remark. */
 const CLOSE_DISTANCE = 0.02;
 const WITHHELD =
@@ -58,7 +37,27 @@ export function writeNotes(subject: Subject, diagnosis: Diagnosis): string[] {
       `Collinear columns: ${list(subject, group)}. Some follow from the others, so the rows do not determine their coefficients. Drop the redundant ones.`,
     );
   }
-  return [...notes, ...explainBounds(subject, diagnosis), ...explainWeights(subject, diagnosis)];
+  return [
+    ...notes,
+    ...explainBounds(subject, diagnosis),
+    ...explainWeights(subject, diagnosis),
+    ...explainClusters(subject, diagnosis),
+  ];
+}
+
+function explainClusters(subject: Subject, diagnosis: Diagnosis): string[] {
+  const { clusters, weights } = subject;
+  if (diagnosis.kind !== "optimum") return [];
+  const count = clusters?.count ?? weights.observations;
+  if (hasTooFewUnits(subject, diagnosis.parameterCount))
+    return [
+      `Too few ${clusters ? "clusters" : "rows for robust errors"}: ${count}, for ${diagnosis.parameterCount} parameters. Standard errors, p-values and intervals need more of them than there are parameters.`,
+    ];
+  if (!clusters) return [];
+  const few = count < FEW_CLUSTERS ? " With so few, they tend to be too small." : "";
+  return [
+    `The standard errors allow for ${count} clusters.${few} AIC, BIC and the likelihood-ratio test need independent rows, and would not be valid.`,
+  ];
 }
 
 function explainBounds(subject: Subject, { kind, onBound }: Diagnosis): string[] {
@@ -151,7 +150,7 @@ function nameLoneSeparators(subject: Subject): string[] {
   });
 }
 
-function explainWeights({ weights, robust, advice }: Subject, { kind }: Diagnosis): string[] {
+function explainWeights({ weights, robust, clusters, advice }: Subject, { kind }: Diagnosis): string[] {
   const notes: string[] = [];
   const isSampled = weights.kind === "sampling";
   if (weights.isKindInferred && kind === "optimum") {
@@ -161,17 +160,20 @@ function explainWeights({ weights, robust, advice }: Subject, { kind }: Diagnosi
         : `The sample weights are whole numbers, so they are taken as frequencies: weight k is k observations. If they are survey or importance weights, pass ${advice.weightKind("sampling")}.`,
     );
   }
-  const errors = robust
-    ? "The standard errors are robust ones."
-    : "Only robust standard errors are valid: pass robust: true.";
+  const errors =
+    kind !== "optimum" || clusters
+      ? ""
+      : robust
+        ? " The standard errors are robust ones."
+        : " Only robust standard errors are valid: pass robust: true.";
   if (weights.hasSoftLabels) {
     notes.push(
-      `Soft labels, or counts that are not whole numbers, have no likelihood, and so no log-likelihood, AIC, BIC or likelihood-ratio test.${kind === "optimum" ? ` ${errors}` : ""}`,
+      `Soft labels, or counts that are not whole numbers, have no likelihood, and so no log-likelihood, AIC, BIC or likelihood-ratio test.${errors}`,
     );
   } else if (!weights.isLikelihood) {
     const causes = [isSampled && "sampling weights", weights.hasClassWeights && "class weights"];
     notes.push(
-      `With ${causes.filter(Boolean).join(" and ")}, the log-likelihoods and deviances are weighted ones, and AIC, BIC and the likelihood-ratio test would not be valid.${kind === "optimum" ? ` ${errors}` : ""}`,
+      `With ${causes.filter(Boolean).join(" and ")}, the log-likelihoods and deviances are weighted ones, and AIC, BIC and the likelihood-ratio test would not be valid.${errors}`,
     );
   }
   return notes;

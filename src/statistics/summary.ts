@@ -53,7 +53,13 @@ export interface SummaryFields<L extends Label = Label> extends FitMeasures {
   level: number;
   robust: boolean;
   weightKind: WeightKind;
+  /** How many clusters the errors allow for, where `cluster` was given. */
+  clusters: number | null;
   terms: Term<L>[];
+  /** Of the coefficients, with a row and a column for each of `terms`. An entry is null where either has no error. */
+  covariance: (number | null)[][] | null;
+  /** The variance inflation factor of each of `terms`. An intercept has none. */
+  vif: (number | null)[];
   notes: string[];
 }
 

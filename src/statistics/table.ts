@@ -14,7 +14,7 @@ const NOTE_WIDTH = 100;
 const LEAST_P = 1e-300;
 
 export function formatSummary(summary: SummaryFields): string {
-  const { classes, observations, robust, terms, notes } = summary;
+  const { classes, observations, robust, clusters, terms, notes } = summary;
   const outcome = classes.length === 2 ? describe(classes[1]) : "each class";
   const title = `Log odds of ${outcome} against ${describe(classes[0])}, from ${+observations.toPrecision(12)} observations`;
   const tail = (100 * (1 - summary.level)) / 2;
@@ -22,7 +22,10 @@ export function formatSummary(summary: SummaryFields): string {
     { title: "class", cell: (term) => String(term.class ?? ""), isText: true },
     { title: "term", cell: (term) => term.name, isText: true },
     { title: "coef", cell: (term) => significant(term.coef) },
-    { title: robust ? "robust s.e." : "std. error", cell: (term) => significant(term.stdError) },
+    {
+      title: clusters ? "clustered s.e." : robust ? "robust s.e." : "std. error",
+      cell: (term) => significant(term.stdError),
+    },
     { title: "z", cell: (term) => term.z?.toFixed(2) ?? "" },
     { title: "p", cell: (term) => probability(term.p) },
     { title: `${+tail.toPrecision(6)}%`, cell: (term) => significant(term.ciLow) },

@@ -3,27 +3,38 @@
 import type { Label } from "../data/labels.ts";
 import type { Fitted } from "../model/fitted.ts";
 import type { Objective } from "../solver/objective.ts";
+import { uncentre } from "./covariance.ts";
 import type { Diagnosis } from "./diagnose.ts";
 import { chiSquareTail, criticalValue } from "./distributions.ts";
-import { type Fault, INTERCEPT, type Term } from "./summary.ts";
+import { type Fault, INTERCEPT, type SummaryFields, type Term } from "./summary.ts";
 
 /** The exponential of more leaves float64. */
 const MOST_LOG_ODDS = 700;
 
-/** `errors` are by unknown, where they are valid. */
+/** What could be validly estimated. */
+export interface Estimates {
+  /** Of the centred unknowns, row by row. */
+  covariance?: Float64Array;
+  /** For each column. */
+  inflation?: number[];
+}
+
 export function listTerms<L extends Label>(
   { classes, weights, featureNames }: Fitted<L>,
   { workspace, width, shape, problem }: Objective,
   diagnosis: Diagnosis,
-  errors: number[] | undefined,
+  { covariance, inflation }: Estimates,
   level: number,
-): Term<L>[] {
+): Pick<SummaryFields<L>, "terms" | "covariance" | "vif"> {
   const bias = width - 1;
   const columns = problem.fitIntercept ? [bias, ...featureNames.keys()] : [...featureNames.keys()];
   const faultOf = findFaults(diagnosis, width);
-  const reach = errors ? criticalValue(level) : 0;
+  const reach = covariance ? criticalValue(level) : 0;
+  const size = (classes.length - 1) * width;
+  const own = covariance && uncentre(covariance, shape.centre, width);
+  const unknowns = classes.slice(1).flatMap((_, index) => columns.map((column) => index * width + column));
 
-  return classes.slice(1).flatMap((label, index) => {
+  const terms = classes.slice(1).flatMap((label, index) => {
     const contrast = (column: number): number =>
       classes.length === 2 ? weights[column] : weights[(index + 1) * width + column] - weights[column];
     // Descent can leave a weight on a constant column, which is then part of the intercept.
@@ -32,18 +43,34 @@ export function listTerms<L extends Label>(
       contrast(bias),
     );
     return columns.map((column) => {
-      const fault = faultOf(index * width + column);
+      const unknown = index * width + column;
+      const fault = faultOf(unknown);
       const coef = fault && fault !== "on bound" ? null : column === bias ? intercept : contrast(column);
       return {
         name: featureNames[column] ?? INTERCEPT,
         ...(classes.length > 2 && { class: label }),
         coef,
-        ...waldTest(fault ? null : coef, errors?.[index * width + column], reach),
+        ...waldTest(fault ? null : coef, own && Math.sqrt(own[unknown * (size + 1)]), reach),
         oddsRatio: coef !== null && Math.abs(coef) <= MOST_LOG_ODDS ? workspace.exp(coef) : null,
         ...(fault && { fault }),
       };
     });
   });
+  const hasError = terms.map(({ stdError }) => stdError !== null);
+  return {
+    terms,
+    // One triangle serves for both, so that rounding leaves it symmetric.
+    covariance: own
+      ? unknowns.map((first, row) =>
+          unknowns.map((second, column) =>
+            hasError[row] && hasError[column]
+              ? own[Math.min(first, second) * size + Math.max(first, second)]
+              : null,
+          ),
+        )
+      : null,
+    vif: unknowns.map((unknown, row) => (terms[row].fault ? null : (inflation?.[unknown % width] ?? null))),
+  };
 }
 
 function findFaults(diagnosis: Diagnosis, width: number): (unknown: number) => Fault | undefined {

@@ -57,15 +57,13 @@ export function splitWeights(set: TrainingSet, options: RowOptions & { weightKin
   };
 }
 
-/** Frequency × (the other weights)² for each row, on the objective's scale. Undefined where all are 1. */
-export function weightsOfScores(
-  { targets, weighting }: TrainingSet,
-  weights: Weights,
+/** What multiplies each row's score, on the objective's scale: k independent copies add k squares of it, not k². */
+export function scoreFactors(
+  { targets }: TrainingSet,
+  { kind, sampleWeights }: Weights,
 ): Float64Array | undefined {
-  const frequencies = weights.kind === "frequency" ? weights.sampleWeights : undefined;
-  return targets.weights?.map(
-    (weight, row) => weight && weight * ((weight * weighting.scale) / (frequencies?.[row] ?? 1)),
-  );
+  if (kind !== "frequency" || !sampleWeights) return targets.weights;
+  return targets.weights?.map((weight, row) => weight && weight / Math.sqrt(sampleWeights[row]));
 }
 
 /** A count may have been worked out from a share. */

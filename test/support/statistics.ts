@@ -1,7 +1,8 @@
 // Standard errors by the textbook formulas, in plain JavaScript, and what the tests of summaries share.
 
+import { readFileSync } from "node:fs";
 import { expect } from "vitest";
-import { summarize } from "../../src/index.ts";
+import { LogisticRegression, summarize } from "../../src/index.ts";
 import { train } from "./assertions.ts";
 import { times } from "./generate.ts";
 
@@ -54,4 +55,21 @@ function invert(matrix) {
     );
   }
   return rows.map((row) => row.slice(size));
+}
+
+const references = JSON.parse(
+  readFileSync(new URL("../fixtures/inference-references.json", import.meta.url), "utf8"),
+);
+
+/** A small made-up study, by column, and what R or statsmodels makes of it. */
+export const study = references.data;
+export const answerTo = (name) => references.answers[name].value;
+export const studyRows = (...names) => study.y.map((_, row) => names.map((name) => study[name][row]));
+export const studyRecords = (...names) =>
+  study.y.map((_, row) => Object.fromEntries(names.map((name) => [name, study[name][row]])));
+
+/** `lines` go to both the fit and the summary. */
+export function fitWithSummary(X, y, options = {}, lines = {}, summaryOptions = {}) {
+  const model = new LogisticRegression({ C: Infinity, ...options }).fit(X, y, lines);
+  return { model, summary: summarize(model, X, y, { ...lines, ...summaryOptions }) };
 }

@@ -5,12 +5,12 @@ import { range } from "../data/random.ts";
 import type { StepTest } from "../kernel/requests.ts";
 import type { Steps } from "../kernel/steps.ts";
 import type { Vector } from "../kernel/workspace.ts";
-import { assemble } from "../solver/assemble.ts";
-import { Cholesky, equilibrate } from "../solver/cholesky.ts";
-import { type HessianShape, planHessian } from "../solver/hessian-plan.ts";
-import { LEAST_CURVATURE } from "../solver/numerical-rank.ts";
-import type { Objective } from "../solver/objective.ts";
-import type { Point } from "../solver/point.ts";
+import { assemble } from "./assemble.ts";
+import { Cholesky, equilibrate } from "./cholesky.ts";
+import { type HessianShape, planHessian } from "./hessian-plan.ts";
+import { LEAST_CURVATURE } from "./numerical-rank.ts";
+import type { Objective } from "./objective.ts";
+import type { Point } from "./point.ts";
 
 /** A standard error has a relative error of about 1e-15 / pivot, so below this it would lose its printed digits. */
 const LEAST_PIVOT = 1e-11;
@@ -27,6 +27,8 @@ export class Information {
   readonly lost: number[] = [];
   /** 1/√diagonal, and 0 for an unknown with no curvature of its own. */
   readonly scales: Float64Array;
+  /** The matrix itself, row by row, with zeros for what is left out. */
+  readonly entries: Float64Array;
   readonly #objective: Objective;
   readonly #point: Point;
   readonly #factor: Cholesky;
@@ -40,6 +42,7 @@ export class Information {
       { plan, isEstimate: false, isRough: false, columnScales: kept },
       0,
     );
+    const entries = system.matrix.toArray(plan.size);
     // The damping that steadies a step would bias a variance.
     equilibrate(objective.workspace, system, 0);
     const factor = yield* Cholesky.of(
@@ -47,12 +50,13 @@ export class Information {
       { ...system, entries: [...range(plan.size)] },
       LEAST_PIVOT,
     );
-    const information = new Information(objective, point, factor);
+    const information = new Information(objective, point, factor, entries);
     yield* information.#findFlatDirections(kept);
     return information;
   }
 
-  private constructor(objective: Objective, point: Point, factor: Cholesky) {
+  private constructor(objective: Objective, point: Point, factor: Cholesky, entries: Float64Array) {
+    this.entries = entries;
     this.#objective = objective;
     this.#point = point;
     this.#factor = factor;
@@ -71,6 +75,18 @@ export class Information {
     vectors.forEach(write);
     yield* this.#factor.solve(all, all, range(all.length), [...this.scales]);
     return vectors;
+  }
+
+  /** The generalised inverse, row by row, as a copy outside the kernel. */
+  *inverse(): Steps<Float64Array> {
+    const size = this.scales.length;
+    const rows = yield* this.solve(size, (out, row) => {
+      out[row] = 1;
+    });
+    const inverse = new Float64Array(size * size);
+    for (const [index, row] of rows.entries()) inverse.set(row, index * size);
+    this.#objective.workspace.free(rows[0]);
+    return inverse;
   }
 
   /** The gradient with respect to the unknowns. */
