@@ -415,14 +415,19 @@ describe("prediction", () => {
     );
   });
 
-  it("says why a model of a table of plain numbers cannot fill a gap", () => {
+  it.each([4, 40_000])("fills a later gap after a frame of %i plain numbers, as after records", (count) => {
     const frame = (cells) => ({ $isSeries: false, columns: ["a"], values: cells.map((cell) => [cell]) });
-    const plain = train(frame([1, 2, 3, 4]), alternate(4));
-    for (const later of [frame([1, null]), frame([1, Number.NaN]), [{ a: 1 }, { a: null }]])
-      expectRefusal(
-        () => plain.predict(later),
-        TypeError,
-        /row 1, column "a": .* no medians .* fit to records/,
+    const cells = times(count, (row) => (row * 7919) % count);
+    const fitted = train(frame(cells), alternate(count));
+    for (const form of [Number, String]) {
+      const records = cells.map((cell) => ({ a: form(cell) }));
+      expect(train(records, alternate(count)).toJSON()).toEqual(fitted.toJSON());
+    }
+    const { median } = fitted.toJSON().encoding.columns[0];
+    expect(Math.abs(median - medianOf(cells))).toBeLessThan(count / 100);
+    for (const later of [frame([null]), frame([Number.NaN]), [{ a: null }]])
+      expect(fitted.predictProba(later)).toEqual(
+        fitted.predictProba(Array.isArray(later) ? [{ a: median }] : frame([median])),
       );
   });
 
@@ -433,7 +438,7 @@ describe("prediction", () => {
       columnNames: ["a", "b"],
     });
     expect(scoreOf({ b: 2, a: 3 }, served)).toBe(23);
-    expectRefusal(() => scoreOf({ b: null, a: 3 }, served), TypeError, 'column "b": expected a number');
+    expectRefusal(() => scoreOf({ b: null, a: 3 }, served), TypeError, /"b": expected a number.* no medians/);
   });
 });
 

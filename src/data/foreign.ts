@@ -32,6 +32,8 @@ export interface Column {
   at(row: number): unknown;
   /** The library's own buffers, in order, where they hold every cell as a plain number. */
   buffers?: TypedArray[];
+  /** Set by `isComplete`. */
+  isComplete?: boolean;
   /** Where text is stored once: rows whose code is the same, and above 0, hold the same cell. */
   texts?: { words: readonly string[]; codes: Int32Array };
 }
@@ -51,7 +53,7 @@ export interface Table {
 
 export type NamedTable = Table & { names: string[] };
 
-/** A table made within this package. Its `buffers` may hold NaN for missing cells, and it is always encoded. */
+/** A table made within this package. Its `buffers` may hold NaN for missing cells. */
 export class OwnTable implements Table {
   declare readonly rowCount: number;
   declare readonly names: string[];
@@ -116,14 +118,41 @@ function danfoTable({ $isSeries, columns, values }: DanfoFrame): Table {
   const rowCount = values.length;
   if ($isSeries) return { rowCount, columnCount: 1, column: () => ({ at: (row) => values[row] }) };
   const names = columns.map(String);
+  const columnCount = names.length;
+  const cellsOf = (index: number): Column => ({ at: (row) => (values[row] as unknown[])[index] });
+  // danfo.js numbers the columns that were given no names.
+  if (names.every((name, index) => name === `${index}`))
+    return { rowCount, columnCount, column: cellsOf, rows: values };
+  let numbers: (Float64Array | undefined)[] | undefined;
   return {
     rowCount,
-    columnCount: names.length,
-    // danfo.js numbers the columns that were given no names.
-    names: names.every((name, index) => name === `${index}`) ? undefined : names,
-    column: (index) => ({ at: (row) => (values[row] as unknown[])[index] }),
-    rows: values,
+    columnCount,
+    names,
+    column(index) {
+      numbers ??= numericColumns(values as unknown[][], columnCount);
+      const buffer = numbers[index];
+      return { ...cellsOf(index), buffers: buffer && [buffer] };
+    },
   };
+}
+
+/** Each column that holds only numbers. A block of rows stays in cache while its columns are read. */
+function numericColumns(rows: unknown[][], columnCount: number): (Float64Array | undefined)[] {
+  const columns = Array.from({ length: columnCount }, (_, index) =>
+    typeof rows[0]?.[index] === "number" ? new Float64Array(rows.length) : undefined,
+  );
+  for (let first = 0; first < rows.length; first += 64) {
+    const end = Math.min(first + 64, rows.length);
+    for (let index = 0; index < columnCount; index++) {
+      const column = columns[index];
+      for (let row = first; column && row < end; row++) {
+        const cell = rows[row][index];
+        if (typeof cell === "number") column[row] = cell;
+        else columns[index] = undefined;
+      }
+    }
+  }
+  return columns;
 }
 
 function arrowTable(table: ArrowTable): Table {

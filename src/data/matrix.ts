@@ -38,8 +38,6 @@ export class DenseRows {
   readonly isFloat32: boolean;
   /** The entries, where the matrix is flat. */
   readonly flat: TypedArray | undefined;
-  /** Where the matrix is a table that names them. */
-  declare readonly columnNames: readonly string[] | undefined;
   readonly #rows: RowMatrix = [];
   readonly #argument: Argument;
 

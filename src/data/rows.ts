@@ -32,10 +32,6 @@ export function readMatrix(argument: Argument, matrix: unknown, columnsIfEmpty =
   return new DenseRows(argument, isTensor(matrix) ? flattenTensor(argument, matrix) : matrix);
 }
 
-export function namesOf(rows: Rows): readonly string[] | undefined {
-  return rows.isSparse ? undefined : rows.columnNames;
-}
-
 function flattenTensor(argument: Argument, tensor: Tensor): unknown {
   const { shape, dtype } = tensor;
   if (shape.length !== 2)

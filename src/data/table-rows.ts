@@ -6,13 +6,10 @@ import { type Column, findColumns, type Table } from "./foreign.ts";
 import { checkCell, DenseRows, type FloatArray } from "./matrix.ts";
 import { copyTyped } from "./numbers.ts";
 
-/** The errors that an encoding would have spared: of a named table, with a cell that is not a number. */
-export const asksForEncoding = new WeakSet<Error>();
-
 export class TableRows extends DenseRows {
   declare readonly rowCount: number;
   declare readonly isFloat32: boolean;
-  declare readonly columnNames: readonly string[] | undefined;
+  readonly #names: readonly string[] | undefined;
   readonly #argument: Argument;
   readonly #columns: Column[];
   /** The table's own rows, where they have the wanted columns in order. */
@@ -30,7 +27,7 @@ export class TableRows extends DenseRows {
     const isWhole = places.length === table.columnCount && places.every((place, index) => place === index);
     this.#stored = table.rows && isWhole ? new DenseRows(argument, table.rows) : undefined;
     this.rowCount = table.rowCount;
-    this.columnNames = names;
+    this.#names = names;
     this.isFloat32 = this.#columns.every(({ buffers }) =>
       buffers?.every((buffer) => typeName(buffer) === "Float32Array"),
     );
@@ -59,16 +56,11 @@ export class TableRows extends DenseRows {
   }
 
   override checkCells(firstRow = 0, count = this.rowCount): void {
-    const names = this.columnNames;
+    const names = this.#names;
     for (let row = firstRow; row < firstRow + count; row++) {
       for (const [index, column] of this.#columns.entries()) {
         const cell = column.at(row);
-        try {
-          checkCell(this.#argument, row, names?.[index] ?? index, typeof cell === "bigint" ? 0 : cell);
-        } catch (error) {
-          if (names) asksForEncoding.add(error as Error);
-          throw error;
-        }
+        checkCell(this.#argument, row, names?.[index] ?? index, typeof cell === "bigint" ? 0 : cell);
       }
     }
   }
@@ -109,7 +101,7 @@ export class TableRows extends DenseRows {
   }
 }
 
-function gather(buffers: TypedArray[], rows: Uint32Array, out: FloatArray, at: number): void {
+export function gather(buffers: TypedArray[], rows: Uint32Array, out: FloatArray, at: number): void {
   const starts = new Uint32Array(buffers.length);
   for (let index = 1; index < starts.length; index++)
     starts[index] = starts[index - 1] + buffers[index - 1].length;

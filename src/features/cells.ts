@@ -43,15 +43,15 @@ export class Cells {
   readonly at: (row: number) => unknown;
   /** Every cell, with NaN for the missing, where the table holds them so. */
   readonly numbers: Float64Array | undefined;
-  readonly #texts: Column["texts"];
+  readonly column: Column;
   readonly #argument: Argument;
   readonly #table: Table;
   readonly #name: string;
 
   constructor(argument: Argument, table: Table, name: string, place: number) {
-    const { at: cellAt, buffers, texts } = table.column(place);
+    this.column = table.column(place);
+    const { at: cellAt, buffers } = this.column;
     this.at = cellAt;
-    this.#texts = texts;
     this.numbers = buffers?.length === 1 && buffers[0] instanceof Float64Array ? buffers[0] : undefined;
     this.#argument = argument;
     this.#table = table;
@@ -60,8 +60,8 @@ export class Cells {
 
   /** `find`, which is asked only once for rows that are known to hold the same text, unless it gives nothing. */
   remembering(find: (row: number) => number | undefined): typeof find {
-    if (!this.#texts) return find;
-    const { words, codes } = this.#texts;
+    if (!this.column.texts) return find;
+    const { words, codes } = this.column.texts;
     const found = new Array<number | undefined>(words.length);
     return (row) => {
       const code = codes[row];

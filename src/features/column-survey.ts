@@ -1,13 +1,14 @@
 // Counts what one column holds, and decides from that whether it is numbers, categories or an identifier.
 
-import { wrongKind } from "../data/checks.ts";
+import { type TypedArray, wrongKind } from "../data/checks.ts";
+import { isComplete } from "../data/complete.ts";
 import { inputError, type Place } from "../data/errors.ts";
 import { compareLabels } from "../data/labels.ts";
 import { copiesOf } from "../data/weights.ts";
 import { type Cells, isFormattedNumber, isMissingMark, numberOf, parseNumber } from "./cells.ts";
 import type { ColumnEncoding, LeftOut } from "./encoding.ts";
 import type { FirstRows } from "./first-rows.ts";
-import { NumberSample } from "./median.ts";
+import { medianAt, NumberSample, spreadRows } from "./median.ts";
 import { areDates, areQuantities, isQuantity, SAMPLE_WORDS } from "./notations.ts";
 
 export const MAX_LEVELS = 2 ** 20;
@@ -34,6 +35,38 @@ export class RowCount {
     this.weighed++;
     this.copies += copiesOf(weight);
   }
+
+  addAll({ all, weighed, copies }: RowCount): void {
+    this.all += all;
+    this.weighed += weighed;
+    this.copies += copies;
+  }
+}
+
+/** The rows of one table, which all of its columns share. */
+export class BatchRows extends RowCount {
+  readonly weights: Float64Array | undefined;
+  #spread: Uint32Array | undefined;
+
+  constructor(rowCount: number, weights: Float64Array | undefined) {
+    super();
+    this.weights = weights;
+    if (weights) for (let row = 0; row < rowCount; row++) this.add(weights[row]);
+    else this.all = this.weighed = this.copies = rowCount;
+  }
+
+  spread(count: number): Uint32Array {
+    if (this.#spread?.length !== count) this.#spread = spreadRows(this.all, this.weights, count);
+    return this.#spread;
+  }
+}
+
+/** What bounds the work on one column's median. */
+export interface MedianLimits {
+  /** The most numbers to hold. Infinity means that there is only one table. */
+  held: number;
+  /** The most to read where there are no gaps, so that the fit does not depend on the median. */
+  read: number;
 }
 
 /** Whether a value on one row of weight k has occurred once, or k times. */
@@ -55,7 +88,10 @@ export class ColumnSurvey {
   /** The rows that have this column, if only as null. */
   listedCount = 0;
   readonly #reading: Reading;
+  readonly #limits: MedianLimits;
   readonly #sample: NumberSample;
+  /** Where it was found without a copy of the column. */
+  #median: number | undefined;
   /** Each text's place in `#counts`. */
   readonly #texts = new Map<string, number>();
   /** A `RowCount` for each text, as three lists: an object for each would slow a column of identifiers. */
@@ -66,13 +102,34 @@ export class ColumnSurvey {
   #firstWord: Word | undefined;
   #firstQuantity: Word | undefined;
 
-  constructor(name: string, reading: Reading, mostNumbers: number) {
+  constructor(name: string, reading: Reading, limits: MedianLimits) {
     this.name = name;
     this.#reading = reading;
-    this.#sample = new NumberSample(mostNumbers);
+    this.#limits = limits;
+    this.#sample = new NumberSample(limits.held);
   }
 
-  add(cells: Cells, rowCount: number, weights: Float64Array | undefined): void {
+  add(cells: Cells, rows: BatchRows): void {
+    if (this.#reading === "open" && isComplete(cells.column))
+      this.#addNumbers(cells.column.buffers as TypedArray[], rows);
+    else this.#addCells(cells, rows);
+  }
+
+  #addNumbers(buffers: TypedArray[], rows: BatchRows): void {
+    const { held, read } = this.#limits;
+    this.#numbers.addAll(rows);
+    if (held === Infinity && rows.all > read) {
+      this.#median = medianAt(buffers, rows.spread(read));
+      return;
+    }
+    let first = 0;
+    for (const buffer of buffers) {
+      this.#sample.addAll(buffer, rows.weights, first);
+      first += buffer.length;
+    }
+  }
+
+  #addCells(cells: Cells, { all: rowCount, weights }: BatchRows): void {
     const takesNumbers = this.#reading === "open";
     const numbers = takesNumbers ? cells.numbers : undefined;
     const [sample, texts, counts] = [this.#sample, this.#texts, this.#counts];
@@ -126,7 +183,8 @@ export class ColumnSurvey {
     if (words.length === 0) {
       const gaps = rows.weighed - numbers.weighed;
       const filled = gaps && Math.min(Math.max(gaps, rows.copies - numbers.copies), Number.MAX_SAFE_INTEGER);
-      return { name, median: this.#sample.median(), filled, optional };
+      const median = this.#median ?? this.#sample.median(filled ? Infinity : this.#limits.read);
+      return { name, median, filled, optional };
     }
     if (words.length > MOST_QUANTITY_LEVELS) this.#refuseQuantities();
     if (this.#reading === "open" && this.#isMostlyNumbers(words))

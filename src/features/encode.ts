@@ -1,23 +1,28 @@
 // Turns a table into rows of features.
 
 import { describe, outOfRange, wrongKind } from "../data/checks.ts";
+import { isComplete } from "../data/complete.ts";
 import { type Argument, inputError } from "../data/errors.ts";
 import { findColumns, type NamedTable } from "../data/foreign.ts";
 import { listLabels } from "../data/labels.ts";
 import type { Rows } from "../data/rows.ts";
-import { asksForEncoding } from "../data/table-rows.ts";
+import { TableRows } from "../data/table-rows.ts";
 import { Cells, isMissingMark, numberOf } from "./cells.ts";
 import { type ColumnEncoding, type Encoding, widthOf } from "./encoding.ts";
 import { rowsOf, type Slot } from "./slots.ts";
 
 const NO_MEDIANS =
-  "The model has no medians to fill gaps with, as it comes from plain numbers. Fill the gap, or fit to records";
+  "The model has no medians to fill gaps with, as it has only the names of its columns. Fill the gap, or fit again";
 
 export function encodeTable(argument: Argument, table: NamedTable, encoding: Encoding): Rows {
   const { rowCount } = table;
+  const allCells = cellsOf(argument, table, encoding);
+  const isAsStored = ({ levels, filled }: ColumnEncoding, index: number): boolean =>
+    !levels && !filled && isComplete(allCells[index].column);
+  if (encoding.columns.every(isAsStored)) return new TableRows(argument, table, encoding.columnNames);
   const slots: Slot[] = [];
   let feature = 0;
-  for (const [index, cells] of cellsOf(argument, table, encoding).entries()) {
+  for (const [index, cells] of allCells.entries()) {
     const column = encoding.columns[index];
     if (column.levels) {
       const offsets = readLevels(cells, rowCount, encoding, index);
@@ -56,6 +61,7 @@ function readNumbers(
   gaps: Int32Array | undefined,
 ): Float64Array {
   const given = cells.numbers;
+  if (given && isComplete(cells.column)) return given;
   let numbers = given ?? new Float64Array(rowCount);
   for (let row = 0; row < rowCount; row++) {
     const number = given ? given[row] : numberOf(cells.at(row));
@@ -67,14 +73,12 @@ function readNumbers(
     const cell = cells.at(row);
     const isGap = isMissingMark(cells.text(row, cell));
     if (median === undefined || !isGap) {
-      const error = wrongKind(
+      throw wrongKind(
         cells.place(row),
         "a number, as in training",
         cell,
         isGap ? { advice: NO_MEDIANS } : {},
       );
-      if (median === undefined) asksForEncoding.add(error);
-      throw error;
     }
     if (numbers === given) numbers = given.slice();
     numbers[row] = median;

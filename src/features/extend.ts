@@ -1,5 +1,6 @@
 // Gives an encoding the columns, levels and gaps that a later batch of online learning brings.
 
+import { isComplete } from "../data/complete.ts";
 import { copiesOf } from "../data/weights.ts";
 import { runToEnd } from "../kernel/steps.ts";
 import { isMissingMark, numberOf } from "./cells.ts";
@@ -16,6 +17,7 @@ export function extendEncoding(batch: Batch, encoding: Encoding): Encoding {
 function addLevels({ argument, table, weights }: Batch, encoding: Encoding): Encoding {
   const columns = cellsOf(argument, table, encoding).map((cells, index): ColumnEncoding => {
     const column = encoding.columns[index];
+    if (!column.levels && isComplete(cells.column)) return column;
     const codes = encoding.codesOf(index);
     const added = new Set<string>();
     let gaps = 0;

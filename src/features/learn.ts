@@ -6,7 +6,7 @@ import { findColumns, type NamedTable } from "../data/foreign.ts";
 import type { Pace } from "../kernel/pace.ts";
 import type { Steps } from "../kernel/steps.ts";
 import { Cells } from "./cells.ts";
-import { ColumnSurvey, type Reading, RowCount } from "./column-survey.ts";
+import { BatchRows, ColumnSurvey, type Reading, RowCount } from "./column-survey.ts";
 import { type ColumnEncoding, Encoding, type LeftOut } from "./encoding.ts";
 import { FirstRows } from "./first-rows.ts";
 
@@ -82,6 +82,9 @@ export function* judgeColumns(
   };
 }
 
+/** Exact medians of every column would take longer than the fit. */
+const MEDIAN_CELLS = 2 ** 15;
+
 type Verdicts = Map<string, ReturnType<ColumnSurvey["settle"]>>;
 
 /** One pass over the columns that have a reading. */
@@ -91,16 +94,20 @@ function* survey(source: Source, readingOf: ReadingOf, refusesUnseen: boolean): 
   yield* source.forEach(function* ({ argument, table, weights }) {
     // Records may bring a new column at any time. Tables are read by the names of the first.
     const names = table.listedCounts || rows.all === 0 ? table.names.filter(readingOf) : [...surveys.keys()];
-    const most = Math.max(1024, Math.floor(source.mostNumbers / names.length));
+    const limits = {
+      held: Math.max(1024, Math.floor(source.mostNumbers / names.length)),
+      read: Math.max(255, Math.floor(MEDIAN_CELLS / names.length)),
+    };
+    const own = new BatchRows(table.rowCount, weights);
     for (const [index, place] of findColumns(argument, table.names, names).entries()) {
       const name = names[index];
-      const column = surveys.get(name) ?? new ColumnSurvey(name, readingOf(name) as Reading, most);
+      const column = surveys.get(name) ?? new ColumnSurvey(name, readingOf(name) as Reading, limits);
       surveys.set(name, column);
       column.listedCount += table.listedCounts?.[place] ?? table.rowCount;
-      column.add(new Cells(argument, table, name, place), table.rowCount, weights);
+      column.add(new Cells(argument, table, name, place), own);
       if (source.pace?.isDue) yield* source.pace.giveWay();
     }
-    for (let row = 0; row < table.rowCount; row++) rows.add(weights ? weights[row] : 1);
+    rows.addAll(own);
     if (weights) firstRows.offer(table, weights);
   });
   const verdicts: Verdicts = new Map();

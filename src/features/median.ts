@@ -1,6 +1,8 @@
 // The weighted median of a column's numbers. Past a given count, it is that of a random sample of them.
 
+import type { TypedArray } from "../data/checks.ts";
 import { Random } from "../data/random.ts";
+import { gather } from "../data/table-rows.ts";
 
 export class NumberSample {
   #values = new Float64Array(0);
@@ -43,10 +45,22 @@ export class NumberSample {
     this.#values[this.#count++] = value;
   }
 
-  /** As if a number of weight k had been added k times. */
-  median(): number {
+  /** `add` for each of `numbers`, whose weights start at `first`. It visits only those that are kept. */
+  addAll(numbers: TypedArray, weights: Float64Array | undefined, first: number): void {
+    this.reserve(numbers.length);
+    let at = Math.max(this.#skip, 0);
+    for (; at < numbers.length; at += this.#skip + 1) {
+      this.#skip = 0;
+      this.add(Number(numbers[at]), weights ? weights[first + at] : 1);
+    }
+    this.#skip = at - numbers.length;
+  }
+
+  /** As if a number of weight k had been added k times. Of more than `most` numbers, it reads that many. */
+  median(most = Infinity): number {
     const { values } = this;
     const own = this.#weights?.subarray(0, this.#count);
+    if (values.length > most) return medianAt([values], spreadRows(values.length, own, most));
     const weights = own?.some((weight) => weight > 0) ? own : undefined;
     const half = (weights?.reduce((sum, weight) => sum + weight) ?? values.length) / 2;
     const lower = select(values, weights, half, this.#random);
@@ -69,6 +83,26 @@ export class NumberSample {
       if (this.#weights) this.#weights[index] = this.#weights[kept];
     }
   }
+}
+
+/** `count` rising rows, one from each equal share of the weight. */
+export function spreadRows(rowCount: number, weights: Float64Array | undefined, count: number): Uint32Array {
+  const random = new Random(0);
+  const share = (weights?.reduce((sum, weight) => sum + weight) ?? rowCount) / count;
+  let [row, before] = [0, 0];
+  return new Uint32Array(count).map((_, index) => {
+    const point = (index + random.uniform()) * share;
+    if (!weights) return point;
+    while (row < rowCount - 1 && before + weights[row] <= point) before += weights[row++];
+    return row;
+  });
+}
+
+/** The middle value of the numbers in these rows. */
+export function medianAt(buffers: TypedArray[], rows: Uint32Array): number {
+  const values = new Float64Array(rows.length);
+  gather(buffers, rows, values, 0);
+  return select(values, undefined, rows.length / 2, new Random(0)) + 0;
 }
 
 /** The least value at which the running weight reaches `target`. Reorders both arrays. */

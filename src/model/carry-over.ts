@@ -1,7 +1,7 @@
 // Takes what an earlier fit learned over to a new one, whose encoding may have other columns and levels.
 
-import { describe, outOfRange } from "../data/checks.ts";
-import { at, inputError } from "../data/errors.ts";
+import { outOfRange } from "../data/checks.ts";
+import { inputError } from "../data/errors.ts";
 import { type Label, listLabels } from "../data/labels.ts";
 import { type Encoding, widthOf } from "../features/encoding.ts";
 import { moveColumns } from "./class-moments.ts";
@@ -21,20 +21,12 @@ export function warmStart(
   { classes, columnCount, encoding }: NewShape,
 ): Float64Array | undefined {
   if (!settings.warmStart || !before) return undefined;
-  const isEncoded = before.encoding && encoding && !(before.encoding.isPlain && encoding.isPlain);
+  const isEncoded = before.encoding && encoding;
   if (isEncoded && !encoding.placesIn(before.encoding).some((place) => place >= 0))
     throw outOfRange("X", "the columns of the earlier fit, for a warm start", encoding.columnNames[0]);
   const fitted = isEncoded ? reencode(before, encoding) : before;
   if (columnCount !== fitted.columnCount)
     throw outOfRange("X", `${fitted.columnCount} columns, for a warm start`, columnCount);
-  for (const [column, name] of fitted.encoding?.columnNames.entries() ?? []) {
-    if (encoding && encoding.columnNames[column] !== name)
-      throw outOfRange(
-        at("X", { column }),
-        `${describe(name)}, for a warm start`,
-        encoding.columnNames[column],
-      );
-  }
   if (!hasClasses(fitted, classes)) {
     throw inputError(
       RangeError,

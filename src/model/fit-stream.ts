@@ -12,7 +12,6 @@ import { inWorkspace, type Workspace } from "../kernel/workspace.ts";
 import { warmStart } from "./carry-over.ts";
 import { readColumnTerms } from "./column-penalties.ts";
 import { Fitted } from "./fitted.ts";
-import { encodingIfNeeded } from "./inputs.ts";
 import type { Settings } from "./options.ts";
 import { Reservoir } from "./reservoir.ts";
 import { StreamReader } from "./stream-reader.ts";
@@ -32,28 +31,17 @@ interface Survey extends Tally {
 /** The numbers held for the medians of all columns. */
 const MEDIAN_SAMPLE = 2 ** 22;
 
-export function trainOnStream(
+export function* trainOnStream(
   open: unknown,
   settings: Settings,
   pace: Pace,
   before: Fitted | undefined,
 ): Steps<Fitted> {
-  return encodingIfNeeded(!!settings.categorical?.length, function* (encodes) {
-    const reader = new StreamReader(open, pace);
-    if (encodes) {
-      const source = { forEach: reader.readTables.bind(reader), mostNumbers: MEDIAN_SAMPLE, pace };
-      reader.encoding = yield* learnEncoding(source, settings);
-    }
-    return yield* fitPasses(reader, settings, pace, before);
-  });
-}
-
-function* fitPasses(
-  reader: StreamReader,
-  settings: Settings,
-  pace: Pace,
-  before: Fitted | undefined,
-): Steps<Fitted> {
+  const reader = new StreamReader(open, pace);
+  if (yield* reader.namesColumns(settings)) {
+    const source = { forEach: reader.readTables.bind(reader), mostNumbers: MEDIAN_SAMPLE, pace };
+    reader.encoding = yield* learnEncoding(source, settings);
+  }
   const conditions = { threads: settings.threads, pace };
   const survey = yield* inWorkspace(conditions, (workspace) => takeSurvey(workspace, reader));
   const columnCount = reader.form?.columnCount ?? 0;
@@ -83,7 +71,7 @@ function* fitPasses(
   return new Fitted({
     classes: weighting.classes,
     weights,
-    report: { ...report, passes: report.passes + (encoding && !encoding.isPlain ? 2 : 1) },
+    report: { ...report, passes: report.passes + (encoding ? 2 : 1) },
     experience: { weight: weighting.totalWeight },
     encoding,
     needsOffset: survey.offsets !== undefined,

@@ -2,15 +2,13 @@
 
 import { outOfRange, wrongKind } from "../data/checks.ts";
 import { type Argument, at } from "../data/errors.ts";
-import { asTable, type NamedTable, OwnTable } from "../data/foreign.ts";
+import { asTable, type Column, type NamedTable, OwnTable } from "../data/foreign.ts";
 import { type RowOptions, readRowWeights } from "../data/outcomes.ts";
 import { isRecords, recordsTable } from "../data/records.ts";
 import { type Rows, readMatrix } from "../data/rows.ts";
-import { asksForEncoding } from "../data/table-rows.ts";
 import { encodeTable } from "../features/encode.ts";
 import type { Encoding } from "../features/encoding.ts";
 import { learnEncoding } from "../features/learn.ts";
-import { PlainRows } from "../features/plain-rows.ts";
 import type { Pace } from "../kernel/pace.ts";
 import type { Steps } from "../kernel/steps.ts";
 import type { Settings } from "./options.ts";
@@ -32,10 +30,7 @@ export function readRows(argument: Argument, X: unknown, { columnCount, encoding
       "an array of numbers, as the model's columns have no names",
       X[0],
     );
-  let rows: Rows;
-  if (!table) rows = readMatrix(argument, X, columnCount);
-  else if (encoding.isPlain && !isAlwaysEncoded(X)) rows = new PlainRows(argument, table, encoding);
-  else rows = encodeTable(argument, table, encoding);
+  const rows = table ? encodeTable(argument, table, encoding) : readMatrix(argument, X, columnCount);
   if (rows.rowCount > MAX_ROWS) throw outOfRange(argument, `at most ${MAX_ROWS} rows`, rows.rowCount);
   if (columnCount !== undefined && rows.columnCount !== columnCount) {
     const names = encoding ? "records, a table with named columns, or " : "";
@@ -53,55 +48,35 @@ export function readTable(
 ): NamedTable | undefined {
   if (isRecords(X)) return recordsTable(argument, X, expected, takesOthers);
   const table = asTable(X);
-  return table?.names ? (table as NamedTable) : undefined;
+  if (!table?.names) return undefined;
+  // Learning and encoding share each column, so that it is looked through once.
+  const columns: Column[] = [];
+  const column = (index: number): Column => {
+    columns[index] ??= table.column(index);
+    return columns[index];
+  };
+  const { rowCount, columnCount, names, listedCounts } = table;
+  return { rowCount, columnCount, names, listedCounts, column, place: table.place?.bind(table) };
 }
 
-export function isAlwaysEncoded(X: unknown): boolean {
-  return isRecords(X) || X instanceof OwnTable;
+/** Refuses a matrix where the settings refer to columns by name. */
+export function checkNeedsNoNames(argument: Argument, X: unknown, { categorical }: Settings): void {
+  if (categorical?.length)
+    throw wrongKind(argument, "records or a table with named columns, to find categories by name", X);
 }
 
-export function needsNames(argument: Argument, X: unknown): TypeError {
-  return wrongKind(argument, "records or a table with named columns, to find categories by name", X);
-}
-
-/**
- * Looking through a table for gaps would cost as much as fitting it. So it is first read as plain numbers,
- * and the work starts again with an encoding at the first cell that is not one.
- */
-export function* encodingIfNeeded<Result>(
-  isNeeded: boolean,
-  attempt: (encodes: boolean) => Steps<Result>,
-): Steps<Result> {
-  try {
-    if (!isNeeded) return yield* attempt(false);
-  } catch (error) {
-    if (!asksForEncoding.has(error as Error)) throw error;
-  }
-  return yield* attempt(true);
-}
-
-/** Runs a first fit, giving it `X` and the encoding that `X` turns out to need. */
-export function withEncoding<Result>(
+/** Runs a first fit, giving it `X` and, if that names its columns, their encoding. */
+export function* withEncoding<Result>(
   { X, options }: { X: unknown; options: RowOptions },
   settings: Settings,
   pace: Pace | undefined,
   run: (X: unknown, encoding?: Encoding) => Steps<Result>,
 ): Steps<Result> {
-  // No generator is written inline here: V8 makes a new prototype for each, which a loop of small fits piles up.
-  return encodingIfNeeded(isAlwaysEncoded(X) || !!settings.categorical?.length, (encodes) =>
-    encodes ? learnAndRun(X, options, settings, pace, run) : run(X),
-  );
-}
-
-function* learnAndRun<Result>(
-  X: unknown,
-  options: RowOptions,
-  settings: Settings,
-  pace: Pace | undefined,
-  run: (X: unknown, encoding: Encoding) => Steps<Result>,
-): Steps<Result> {
   const table = readTable("X", X);
-  if (!table) throw needsNames("X", X);
+  if (!table) {
+    checkNeedsNoNames("X", X, settings);
+    return yield* run(X);
+  }
   if (table.rowCount === 0) throw outOfRange("X", "at least one row", 0);
   const batch = { argument: "X", table, weights: readRowWeights(options, table.rowCount) };
   const encoding = yield* learnEncoding(

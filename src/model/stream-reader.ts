@@ -10,13 +10,13 @@ import {
   readOutcomes,
   readRowWeights,
 } from "../data/outcomes.ts";
-import { type Matrix, namesOf, type Rows } from "../data/rows.ts";
-import { asksForEncoding } from "../data/table-rows.ts";
-import { Encoding } from "../features/encoding.ts";
+import type { Matrix, Rows } from "../data/rows.ts";
+import type { Encoding } from "../features/encoding.ts";
 import type { Batch } from "../features/learn.ts";
 import type { Pace } from "../kernel/pace.ts";
 import type { Steps } from "../kernel/steps.ts";
-import { isAlwaysEncoded, needsNames, readRows, readTable } from "./inputs.ts";
+import { checkNeedsNoNames, readRows, readTable } from "./inputs.ts";
+import type { Settings } from "./options.ts";
 
 export interface StreamChunk<L extends Label = Label> extends RowOptions {
   X: Matrix;
@@ -31,19 +31,44 @@ export interface Piece extends Outcomes {
   rows: Rows;
 }
 
+type Chunk = Record<string, unknown>;
+
+/** Where a pass stands. `held` is the chunk at `index`, if that has been read but not used. */
+interface Cursor {
+  iterator: Iterator<unknown> | AsyncIterator<unknown>;
+  index: number;
+  held?: Chunk;
+}
+
 export class StreamReader {
   /** The form of the first rows, which all others must share. */
   form: { columnCount: number; isSparse: boolean; hasOffsets: boolean } | undefined;
-  /** Learned beforehand, or else the names of the first table, by which later tables are read. */
+  /** Learned beforehand, where the first rows name their columns. */
   encoding: Encoding | undefined;
   readonly #open: () => unknown;
   readonly #pace: Pace;
+  /** A pass that has been opened only to look at its first rows. The next pass takes it up. */
+  #begun: Cursor | undefined;
 
   constructor(open: unknown, pace: Pace) {
     if (typeof open !== "function")
       throw wrongKind("chunks", "a function that returns the chunks afresh for each pass", open);
     this.#open = open as () => unknown;
     this.#pace = pace;
+  }
+
+  /** Whether the first rows do. It costs no pass. */
+  *namesColumns(settings: Settings): Steps<boolean> {
+    let hasNames = false;
+    yield* this.#pass(undefined, (chunk, place) => {
+      const argument = at("X", place);
+      const table = readTable(argument, chunk.X);
+      hasNames = table !== undefined;
+      if ((table ?? readRows(argument, chunk.X)).rowCount === 0) return false;
+      if (!hasNames) checkNeedsNoNames(argument, chunk.X, settings);
+      return true;
+    });
+    return hasNames;
   }
 
   /** Makes one pass, leaving out empty chunks. */
@@ -55,48 +80,66 @@ export class StreamReader {
     });
   }
 
-  /** Makes one pass over the chunks as they are before encoding. */
+  /** Makes one pass over the chunks as they are before encoding. A matrix among them is encoded already. */
   readTables(use: (batch: Batch) => Steps<void>): Steps<void> {
     return this.#pass(function* (chunk, place) {
       const argument = at("X", place);
       const table = readTable(argument, chunk.X);
       if (table) yield* use({ argument, table, weights: readRowWeights(chunk, table.rowCount, place) });
-      else if (readRows(argument, chunk.X).rowCount > 0) throw needsNames(argument, chunk.X);
     });
   }
 
-  *#pass(use: (chunk: Record<string, unknown>, place: Place, index: number) => Steps<void>): Steps<void> {
-    const pace = this.#pace;
-    const chunks = (yield* pace.waitFor(this.#open())) as
-      | Partial<Iterable<unknown> & AsyncIterable<unknown>>
-      | undefined;
-    const iterator = chunks?.[Symbol.asyncIterator]?.() ?? chunks?.[Symbol.iterator]?.();
-    if (!iterator) throw wrongKind("chunks()", "an iterable or async iterable of { X, y }", chunks);
+  /** It pauses before the first chunk that `pausesAt` accepts. */
+  *#pass(
+    use: ((chunk: Chunk, place: Place, index: number) => Steps<void>) | undefined,
+    pausesAt?: (chunk: Chunk, place: Place) => boolean,
+  ): Steps<void> {
+    const cursor = this.#begun ?? (yield* this.#begin());
+    this.#begun = undefined;
     try {
-      for (let index = 0; ; index++) {
-        if (pace.isDue) yield* pace.giveWay();
-        const { done, value } = yield* pace.waitFor(iterator.next());
-        if (done) return;
-        if (!isRecord(value)) throw wrongKind({ chunk: index }, "{ X, y }", value);
-        checkKeys({ chunk: index }, value, ["X", "y", ...ROW_OPTIONS]);
-        yield* use(value, { chunk: index }, index);
+      for (; ; cursor.index++) {
+        const { index } = cursor;
+        const chunk = cursor.held ?? (yield* this.#next(cursor));
+        cursor.held = undefined;
+        if (!chunk) return;
+        if (pausesAt?.(chunk, { chunk: index })) {
+          this.#begun = { ...cursor, held: chunk };
+          return;
+        }
+        if (use) yield* use(chunk, { chunk: index }, index);
       }
     } catch (error) {
       // Let the source close its file. The first error is the one to report.
-      (async () => iterator.return?.())().catch(() => {});
+      (async () => cursor.iterator.return?.())().catch(() => {});
       throw error;
     }
   }
 
-  #check(chunk: Record<string, unknown>, place: Place): Piece {
-    if (!this.form && !this.encoding && isAlwaysEncoded(chunk.X)) {
-      const request = inputError(TypeError, at("X", place), "expected the same kind of rows on every pass");
-      asksForEncoding.add(request);
-      throw request;
-    }
-    const rows = readRows(at("X", place), chunk.X, { encoding: this.encoding });
+  *#begin(): Steps<Cursor> {
+    const chunks = (yield* this.#pace.waitFor(this.#open())) as
+      | Partial<Iterable<unknown> & AsyncIterable<unknown>>
+      | undefined;
+    const iterator = chunks?.[Symbol.asyncIterator]?.() ?? chunks?.[Symbol.iterator]?.();
+    if (!iterator) throw wrongKind("chunks()", "an iterable or async iterable of { X, y }", chunks);
+    return { iterator, index: 0 };
+  }
+
+  *#next({ iterator, index }: Cursor): Steps<Chunk | undefined> {
+    const pace = this.#pace;
+    if (pace.isDue) yield* pace.giveWay();
+    const { done, value } = yield* pace.waitFor(iterator.next());
+    if (done) return undefined;
+    if (!isRecord(value)) throw wrongKind({ chunk: index }, "{ X, y }", value);
+    checkKeys({ chunk: index }, value, ["X", "y", ...ROW_OPTIONS]);
+    return value;
+  }
+
+  #check(chunk: Chunk, place: Place): Piece {
+    const rows = readRows(at("X", place), chunk.X, {
+      encoding: this.encoding,
+      columnCount: this.encoding?.featureCount,
+    });
     if (rows.rowCount > 0) {
-      this.encoding ??= Encoding.plain(namesOf(rows));
       this.form ??= {
         columnCount: rows.columnCount,
         isSparse: rows.isSparse,

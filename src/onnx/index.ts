@@ -18,7 +18,9 @@ export function toONNX(
   // Not instanceof: the model may come from `require` and this function from `import`.
   const saved = typeof model?.toJSON === "function" ? model.toJSON() : undefined;
   if (saved?.format !== "logit-wasm") throw wrongKind("model", "a LogisticRegression from logit-wasm", model);
-  const { classes, columnNames, encoding } = saved;
+  const { classes, encoding } = saved;
+  const areFeatures = encoding?.columns.every(({ levels, filled }) => !levels && !filled);
+  const columnNames = areFeatures ? encoding?.columns.map(({ name }) => name) : saved.columnNames;
   return encodeModel(buildGraph({ ...saved, coef: model.coef }, type), {
     classes: JSON.stringify(classes),
     ...(columnNames && { columnNames: JSON.stringify(columnNames) }),

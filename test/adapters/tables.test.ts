@@ -249,11 +249,8 @@ describe.skipIf(!isInstalled)(titled("other libraries' data"), () => {
         ).coef;
       expect(online(reordered())).toEqual(online(X));
       expect(await streamed(reordered())).toEqual(await streamed(X));
-      expectRefusal(
-        () => train(toArrow(X), y, { warmStart: true }).fit(reordered(), y),
-        RangeError,
-        /^X, column 0: expected "a", for a warm start, got "f"/,
-      );
+      const warm = train(toArrow(X), y, { warmStart: true }).fit(reordered(), y);
+      expect([warm.columnNames, warm.report.iterations <= 1]).toEqual([backwards, true]);
     });
 
     it("go by position where either side has no names", () => {
