@@ -1,39 +1,54 @@
-// Random hard problems against the plain float64 optimiser. LOGIT_STRESS sets how many.
+// Hard problems against the plain float64 optimiser. LOGIT_STRESS sets how many random ones there are of each kind.
 
-import { expect, it } from "vitest";
+import { beforeAll, describe, expect, it, vi } from "vitest";
 import { LogisticRegression } from "../src/index.ts";
-import { makeHardProblem, times } from "./support/generate.ts";
+import { times } from "./support/generate.ts";
+import { expectWithinBounds } from "./support/objective.ts";
 import * as plain from "./support/plain.ts";
+import { kinds, readRegressions, restoreRegression } from "./support/stress.ts";
 
-const count = Number(process.env.LOGIT_STRESS ?? 200);
-const variants = [{}, { isSparse: true }, { l1Ratio: 1 }, { l1Ratio: 0.5, isSparse: true }];
-const problems = [
-  // Every eleventh is large enough for sampled starts and Hessians.
-  ...times(count, (seed) => [seed, seed % 11 === 10 ? 300_000 : 20_000, variants[seed % 4]]),
-  // These defeat simpler stopping rules and simpler lasso steps.
-  ...[280, 325, 339, 558, 717, 947, 1616, 1887, 1958, 4083].map((seed) => [seed, 20_000, {}]),
-  ...[73, 104, 202, 325, 391].map((seed) => [seed, 20_000, { l1Ratio: 1 }]),
-  // Off-centre twins that differ only by their rounding.
-  [499, 20_000, { isSparse: true }],
-  [861, 3000, {}],
-  // Twins among close columns, near twins under a lasso, old means in the ridge's bound, and classes that drift together.
-  ...[947, 2630, 6440, 1983, 2631, 6751, 6917, 19_029, 7045].map((seed) => [
-    seed,
-    20_000,
-    variants[seed % 4],
-  ]),
-];
+beforeAll(() => {
+  const warn = vi.spyOn(console, "warn").mockImplementation(() => {});
+  return () => warn.mockRestore();
+});
 
-it.each(problems)(
-  "fits problem %i, of up to %i cells, %j",
-  { timeout: 60_000 },
-  (seed, mostCells, variant) => {
-    const { X, y, input, options, sampleWeight } = makeHardProblem(seed, mostCells, variant);
-    const model = new LogisticRegression(options).fit(input, y, { sampleWeight });
-    expect(options.C === Infinity ? ["converged", "separable"] : ["converged"]).toContain(
-      model.report.status,
-    );
-    if (model.report.status === "separable" && model.score(input, y, { sampleWeight }) === 1) return;
-    expect(plain.gap(plain.problemOf(X, y, options, sampleWeight), plain.modelOf(model))).toBeLessThan(1e-6);
-  },
-);
+/** Returns the status. Descent alone may run out of epochs. */
+function expectPromiseKept({ X, y, input, options, sampleWeight, lines }) {
+  const model = new LogisticRegression(options).fit(input, y, { sampleWeight, ...lines });
+  const { status } = model.report;
+  expectWithinBounds(model, options.bounds);
+  if (options.solver === "sgd" && status === "iteration-limit") return status;
+  const maySeparate = options.C === Infinity || options.penaltyFactor?.includes(0);
+  expect(maySeparate ? ["converged", "separable"] : ["converged"]).toContain(status);
+  if (status === "separable" && model.score(input, y, { sampleWeight, ...lines }) === 1) return status;
+  expect(plain.gap(plain.problemOf(X, y, options, sampleWeight, lines), plain.modelOf(model))).toBeLessThan(
+    1e-6,
+  );
+  return status;
+}
+
+const seeds = (usual) => times(Number(process.env.LOGIT_STRESS ?? usual), (seed) => seed);
+
+it.each(seeds(200))("fits problem %i", (seed) => {
+  expectPromiseKept(kinds.plain(seed));
+});
+
+it.each(seeds(150))("fits problem %i with trials, offsets, factors and bounds", (seed) => {
+  expectPromiseKept(kinds.extended(seed));
+});
+
+describe("descent", () => {
+  it.each(seeds(100))("never claims too much on problem %i", (seed) => {
+    expectPromiseKept(kinds.descent(seed));
+  });
+
+  // Giving up always would keep the promise too.
+  it("ends by its certificate on most problems", () => {
+    const statuses = times(20, (seed) => expectPromiseKept(kinds.descent(seed)));
+    expect(statuses.filter((status) => status !== "iteration-limit").length).toBeGreaterThan(10);
+  });
+});
+
+it.each(readRegressions())("still fits $name", (regression) => {
+  expectPromiseKept(restoreRegression(regression));
+});

@@ -111,7 +111,11 @@ export class Certificate {
       !search.needsPrecision(point);
     // While the step leaves every probability positive, they are a feasible point of the dual problem.
     const isOnTail = isSmall && (yield* objective.testStep(point, this.#work, plan?.rows)).isDualInfeasible;
-    if (isSmall && (!isOnTail || decrement < target * this.#tailShare)) {
+    // A tail hides nothing along directions that were measured on the data, or below the penalty's own minimum.
+    const isTailSlight =
+      Math.max(0, decrement - (hessian?.measured ?? 0)) < target * this.#tailShare ||
+      point.value - objective.penalty.minimum <= target;
+    if (isSmall && (!isOnTail || isTailSlight)) {
       // With nothing to hold it back, a tail that the solver cannot cross has no end.
       if (isOnTail && !this.#crossesTails && !objective.isCoercive) return "separable";
       return mayHaveLostRank && (yield* hasLostRank(objective, point, search.diagonal.columnScales))

@@ -73,6 +73,17 @@ export class Penalty {
     return penaltyOn(this.terms, column);
   }
 
+  /** Above 0 where bounds keep a penalised weight from 0. */
+  get minimum(): number {
+    let sum = 0;
+    for (let column = 0; this.terms.bounds && column < this.#width - 1; column++) {
+      const { l1, l2, lower, upper } = this.on(column);
+      const least = Math.max(lower, -upper, 0);
+      sum += least * (l1 + (l2 * least) / 2);
+    }
+    return sum * this.#outputCount;
+  }
+
   /** Adds the smooth part to the point's value and gradient. */
   addSmoothPart(point: Point): void {
     const workspace = this.#workspace;

@@ -13,6 +13,8 @@ export interface Preconditioner {
 
 export interface FactoredHessian extends Preconditioner {
   readonly factor: Cholesky;
+  /** The part of the decrement that was measured on the data, along null vectors. */
+  readonly measured?: number;
   free(): void;
 }
 

@@ -16,12 +16,12 @@ import { ProximalQuadratic } from "./proximal-quadratic.ts";
 const SAFETY_WITH_CLASSES = 1e5;
 
 export class ProximalHessian implements FactoredHessian {
+  /** The part of the decrement that the damping hides from the quadratic. */
+  readonly measured: number;
   readonly #objective: Objective;
   readonly #diagonal: Diagonal;
   readonly #quadratic: ProximalQuadratic;
   readonly #columns: Uint32Array;
-  /** The part of the decrement that the damping hides from the quadratic. */
-  readonly #hidden: number;
 
   static *build(
     objective: Objective,
@@ -48,8 +48,8 @@ export class ProximalHessian implements FactoredHessian {
 
     const quadratic = new ProximalQuadratic(workspace, system, point, penalty);
     yield* quadratic.minimise(request.isRough);
-    const hidden = yield* measureLostPivots(objective, point, request, quadratic.factor);
-    return new ProximalHessian(objective, diagonal, quadratic, plan.columns as Uint32Array, hidden);
+    const measured = yield* measureLostPivots(objective, point, request, quadratic.factor);
+    return new ProximalHessian(objective, diagonal, quadratic, plan.columns as Uint32Array, measured);
   }
 
   private constructor(
@@ -57,13 +57,13 @@ export class ProximalHessian implements FactoredHessian {
     diagonal: Diagonal,
     quadratic: ProximalQuadratic,
     columns: Uint32Array,
-    hidden: number,
+    measured: number,
   ) {
     this.#objective = objective;
     this.#diagonal = diagonal;
     this.#quadratic = quadratic;
     this.#columns = columns;
-    this.#hidden = hidden * (objective.outputCount > 1 ? SAFETY_WITH_CLASSES : 1);
+    this.measured = measured * (objective.outputCount > 1 ? SAFETY_WITH_CLASSES : 1);
   }
 
   get factor(): Cholesky {
@@ -77,7 +77,7 @@ export class ProximalHessian implements FactoredHessian {
     this.#quadratic.writeStep(out.fill(0), model);
     penalty.centreClasses(out);
     const shifted = prior ? 0 : penalty.addClassShifts(model, out, this.#columns);
-    return isSolved ? 2 * (gain + shifted) + this.#hidden : Infinity;
+    return isSolved ? 2 * (gain + shifted) + this.measured : Infinity;
   }
 
   *apply(out: Vector, vector: Vector): Steps<void> {
