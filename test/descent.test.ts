@@ -21,10 +21,10 @@ function textbook(problem, start, { learningRate, epochs, batchSize, optimizer =
   };
   return times(epochs, () => {
     for (let first = 0; first < rowCount; first += batchSize) {
-      const [X, codes, weights] = [problem.X, problem.codes, problem.weights].map((list) =>
-        list?.slice(first, first + batchSize),
+      const [X, codes, weights, offsets] = ["X", "codes", "weights", "offsets"].map((line) =>
+        problem[line]?.slice(first, first + batchSize),
       );
-      const batch = { ...problem, X, codes, weights, C: ((problem.C ?? 1) * rowCount) / X.length };
+      const batch = { ...problem, X, codes, weights, offsets, C: ((problem.C ?? 1) * rowCount) / X.length };
       const slopes = plain.gradient(batch, model);
       steps++;
       model = model.map((row, k) =>
@@ -35,16 +35,16 @@ function textbook(problem, start, { learningRate, epochs, batchSize, optimizer =
   });
 }
 
-function compare({ X, y, input = X, sampleWeight }, given, tolerance = 1e-12) {
+function compare({ X, y, input = X, sampleWeight, offset }, given, tolerance = 1e-12) {
   const options = { solver: "sgd", learningRate: 0.05, epochs: 3, shuffle: false, tol: 0, ...given };
-  const problem = plain.problemOf(X, y, options, sampleWeight);
+  const problem = plain.problemOf(X, y, options, sampleWeight, { offset });
   const outputs = problem.classCount === 2 ? 1 : problem.classCount;
   const expected = textbook(
     problem,
     times(outputs, () => times(X[0].length + 1, () => 0)),
     options,
   );
-  const model = new LogisticRegression(options).fit(input, y, { sampleWeight });
+  const model = new LogisticRegression(options).fit(input, y, { sampleWeight, offset });
   expect(difference(plain.modelOf(model).flat(), expected.at(-1).flat())).toBeLessThan(tolerance);
   const losses = expected.map((weights) => plain.objective(problem, weights));
   expect(
@@ -86,6 +86,29 @@ describe("with a learning rate, step for step", () => {
         1e-10,
       );
     });
+  });
+
+  describe.each([
+    ["sorted by label", (y) => (left, right) => y[left] - y[right]],
+    ["sorted the other way", (y) => (left, right) => y[right] - y[left]],
+    ["as drawn", () => () => 0],
+  ])("on rows %s", (_, comparing) => {
+    it.each([
+      [2, 1, 0.3],
+      [2, 32, 2],
+      [3, 8, 1],
+    ])("takes a stable rate for %i classes in batches of %i", (classes, batchSize, learningRate) => {
+      const { X, y } = makeData({ rows: 3000, cols: 3, classes, signal: 0.5 });
+      const order = times(3000, (row) => row).sort(comparing(y));
+      const rows = { X: order.map((row) => X[row]), y: order.map((row) => y[row]) };
+      compare(rows, { batchSize, learningRate, epochs: 2 }, 1e-9);
+    });
+  });
+
+  it("follows the textbook with offsets, a standardized penalty and factors", () => {
+    const { X, y } = makeData({ rows: 90, cols: 3 });
+    const offset = y.map((_, row) => 2 + Math.sin(row));
+    compare({ X, y, offset }, { batchSize: 20, C: 0.1, standardize: true, penaltyFactor: [0, 3, 1] });
   });
 
   it("weighs rows", () => {
@@ -177,6 +200,24 @@ describe("ending", () => {
     const warn = vi.spyOn(console, "warn").mockImplementation(() => {});
     const model = new LogisticRegression({ solver: "sgd", learningRate: 1e-12, epochs: 50 }).fit(X, y);
     expect([model.report.status, warn.mock.calls.length]).toEqual(["iteration-limit", 1]);
+  });
+
+  it.each([
+    [1, 32],
+    [20, 32],
+    [20, Infinity],
+  ])("throws for a diverged run that is stopped at epoch %i, in batches of %d", (last, batchSize) => {
+    const onProgress = ({ iteration }) => iteration < last;
+    const options = { solver: "sgd", learningRate: 5, C: Infinity, epochs: 20, batchSize, onProgress };
+    expect(() => new LogisticRegression(options).fit(raw, y)).toThrow("learningRate: 5 is too large");
+  });
+
+  it("counts weights in the error rate", () => {
+    const sampleWeight = y.map((label) => [1, 20, 0.5][label]);
+    const model = new LogisticRegression({ solver: "sgd", epochs: 3, tol: 0 }).fit(X, y, { sampleWeight });
+    const isWrong = model.predict(X).map((label, row) => Number(label !== y[row]));
+    const share = plain.dot(sampleWeight, isWrong) / sampleWeight.reduce((sum, weight) => sum + weight);
+    expect(model.report.history.at(-1).errorRate).toBeCloseTo(share, 12);
   });
 
   it.each([
