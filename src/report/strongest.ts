@@ -2,7 +2,13 @@
 // so that the units of a column do not matter.
 
 import type { Label } from "../data/labels.ts";
-import type { Matrix, Rows } from "../data/rows.ts";
+import { emptyMoments, type Moments, mergeMoments, standardDeviations } from "../data/moments.ts";
+import { type RowOptions, readRowWeights } from "../data/outcomes.ts";
+import type { Matrix } from "../data/rows.ts";
+import { Design } from "../kernel/design.ts";
+import { MemoryReducer } from "../kernel/reducer.ts";
+import { runToEnd, type Steps } from "../kernel/steps.ts";
+import { inWorkspace, type Workspace } from "../kernel/workspace.ts";
 import { partsOf } from "../model/classifier.ts";
 import { readRows } from "../model/inputs.ts";
 import type { Model, Origin } from "./origin.ts";
@@ -46,39 +52,26 @@ export function findStrongest(
     .map(({ feature, ...rest }) => ({ name: nameOf(feature), ...rest }));
 }
 
-/** The standard deviation of each feature. `chunks` may give only every `stride`-th. */
+/** The standard deviation of each feature, where rows count with their weights. `chunks` may give only every `stride`-th. */
 export function measureDeviations(
   model: Model,
-  data: { rowCount: number; chunks(stride: number): Iterable<{ X: Matrix }> },
+  data: { rowCount: number; chunks(stride: number): Iterable<{ X: Matrix } & RowOptions> },
 ): Float64Array {
-  const { encoding, columnCount } = partsOf(model, "strongest").fitted;
-  const [counts, shifts, sums, squares] = [0, 1, 2, 3].map(() => new Float64Array(columnCount));
-  let rowCount = 0;
-  for (const { X } of data.chunks(Math.ceil(data.rowCount / SAMPLED_ROWS))) {
-    const rows = readRows("X", X, { encoding });
-    rowCount += rows.rowCount;
-    forEachEntry(rows, (feature, value) => {
-      // Measured from a column's first value, the squares of a column such as a timestamp do not cancel.
-      if (counts[feature]++ === 0) shifts[feature] = value;
-      sums[feature] += value - shifts[feature];
-      squares[feature] += (value - shifts[feature]) ** 2;
-    });
+  const { fitted, settings } = partsOf(model, "strongest");
+  const moments = emptyMoments(fitted.columnCount);
+  for (const chunk of data.chunks(Math.ceil(data.rowCount / SAMPLED_ROWS))) {
+    const rows = readRows("X", chunk.X, { encoding: fitted.encoding });
+    const { rowCount } = rows;
+    const targets = {
+      classCount: 2,
+      codes: new Uint16Array(rowCount),
+      weights: readRowWeights(chunk, rowCount),
+    };
+    const measure = (workspace: Workspace): Steps<Moments> =>
+      new MemoryReducer(new Design(workspace, rows, 2, { residentBytes: 0 }), targets).reduce({
+        kind: "moments",
+      });
+    mergeMoments(moments, runToEnd(inWorkspace(settings, measure)));
   }
-  return counts.map((count, feature) => {
-    const zeros = rowCount - count;
-    const mean = (sums[feature] - zeros * shifts[feature]) / rowCount;
-    return Math.sqrt(Math.max(0, (squares[feature] + zeros * shifts[feature] ** 2) / rowCount - mean ** 2));
-  });
-}
-
-function forEachEntry(rows: Rows, use: (feature: number, value: number) => void): void {
-  let values = new Float64Array(rows.columnCount);
-  let features = Int32Array.from(values.keys());
-  for (let row = 0; row < rows.rowCount; row++) {
-    const count = rows.isSparse ? rows.starts[row + 1] - rows.starts[row] : rows.columnCount;
-    if (count > values.length) [values, features] = [new Float64Array(count), new Int32Array(count)];
-    if (rows.isSparse) rows.copyEntries(row, 1, features, 0, values, 0);
-    else rows.copyRows(row, 1, values, 0);
-    for (let entry = 0; entry < count; entry++) use(features[entry], values[entry]);
-  }
+  return standardDeviations(moments);
 }
