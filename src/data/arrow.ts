@@ -2,7 +2,7 @@
 // forms, and flechette's depend on the options that it was read with. So a cell's form decides, beside the type.
 
 import { isTypedArray, type TypedArray } from "./checks.ts";
-import type { Column } from "./foreign.ts";
+import type { Column } from "./column.ts";
 
 /** An Apache Arrow `Vector` or a flechette `Column`. */
 export interface ArrowVector {

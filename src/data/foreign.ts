@@ -2,7 +2,10 @@
 
 import { type ArrowTable, type ArrowVector, arrowColumn } from "./arrow.ts";
 import { describe, isRecord, outOfRange, type TypedArray } from "./checks.ts";
+import type { Column } from "./column.ts";
 import type { Argument, Place } from "./errors.ts";
+
+export type { Column };
 
 /** An ml-matrix `Matrix`, or a view of one. */
 export interface MlMatrix {
@@ -26,17 +29,6 @@ export interface DanfoFrame {
 }
 
 export type Foreign = MlMatrix | Tensor | DanfoFrame | ArrowVector | ArrowTable | OwnTable;
-
-/** Cells that may hold anything. Whoever reads them checks them. */
-export interface Column {
-  at(row: number): unknown;
-  /** The library's own buffers, in order, where they hold every cell as a plain number. */
-  buffers?: TypedArray[];
-  /** Set by `isComplete`. */
-  isComplete?: boolean;
-  /** Where text is stored once: rows whose code is the same, and above 0, hold the same cell. */
-  texts?: { words: readonly string[]; codes: Int32Array };
-}
 
 export interface Table {
   rowCount: number;

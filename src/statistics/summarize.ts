@@ -23,7 +23,8 @@ import { inflationFactors } from "./inflation.ts";
 import { measureFit } from "./likelihood.ts";
 import { LIBRARY_ADVICE, writeNotes } from "./notes.ts";
 import type { Advice, Subject } from "./subject.ts";
-import { printingAsTable, type Summary, WEIGHT_KINDS, type WeightKind } from "./summary.ts";
+import { type Summary, WEIGHT_KINDS, type WeightKind } from "./summary.ts";
+import { printingAsTable } from "./table.ts";
 import { type Estimates, listTerms } from "./terms.ts";
 import { splitWeights } from "./weights.ts";
 

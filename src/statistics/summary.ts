@@ -1,5 +1,4 @@
 import type { Label } from "../data/labels.ts";
-import { formatSummary } from "./table.ts";
 
 export const INTERCEPT = "(Intercept)";
 
@@ -66,12 +65,4 @@ export interface SummaryFields<L extends Label = Label> extends FitMeasures {
 /** Plain data, which prints as a table. */
 export interface Summary<L extends Label = Label> extends SummaryFields<L> {
   toString(): string;
-}
-
-export function printingAsTable<L extends Label>(fields: SummaryFields<L>): Summary<L> {
-  const print = { value: () => formatSummary(fields) };
-  return Object.defineProperties(fields, {
-    toString: print,
-    [Symbol.for("nodejs.util.inspect.custom")]: print,
-  });
 }

@@ -1,7 +1,8 @@
 // A summary as aligned text. What is null is left blank, and a column with nothing in it is left out.
 
 import { describe } from "../data/checks.ts";
-import type { SummaryFields, Term } from "./summary.ts";
+import type { Label } from "../data/labels.ts";
+import type { Summary, SummaryFields, Term } from "./summary.ts";
 
 interface Column {
   title: string;
@@ -13,7 +14,7 @@ const NOTE_WIDTH = 100;
 /** Smaller numbers lose digits, and then round to 0. */
 const LEAST_P = 1e-300;
 
-export function formatSummary(summary: SummaryFields): string {
+function formatSummary(summary: SummaryFields): string {
   const { classes, observations, robust, clusters, terms, notes } = summary;
   const outcome = classes.length === 2 ? describe(classes[1]) : "each class";
   const title = `Log odds of ${outcome} against ${describe(classes[0])}, from ${+observations.toPrecision(12)} observations`;
@@ -89,4 +90,12 @@ function plainText(text: string): string {
 
 function wrap(text: string): string {
   return text.replace(new RegExp(`(.{1,${NOTE_WIDTH}})(?: |$)`, "gu"), "$1\n").trimEnd();
+}
+
+export function printingAsTable<L extends Label>(fields: SummaryFields<L>): Summary<L> {
+  const print = { value: () => formatSummary(fields) };
+  return Object.defineProperties(fields, {
+    toString: print,
+    [Symbol.for("nodejs.util.inspect.custom")]: print,
+  });
 }
