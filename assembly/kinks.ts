@@ -77,13 +77,13 @@ export function keepFree(
 ): void {
   for (let at: usize = 0; at < length * 8; at += 16) {
     const entry = v128.load(vector + at);
-    const slope = v128.load(pseudoGradients + at);
+    const steepest = v128.load(pseudoGradients + at);
     const weight = v128.load(model + at);
     const isAtKink = f64x2.ne(
       inline.always(slopeBelow(weight, at, l1, lower)),
       inline.always(slopeAbove(weight, at, l1, upper)),
     );
-    const stays = isStep ? f64x2.ge(f64x2.mul(entry, slope), zeros()) : f64x2.eq(slope, zeros());
+    const stays = isStep ? f64x2.ge(f64x2.mul(entry, steepest), zeros()) : f64x2.eq(steepest, zeros());
     v128.store(vector + at, v128.andnot(entry, v128.and(isAtKink, stays)));
   }
 }

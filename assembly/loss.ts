@@ -90,12 +90,12 @@ function addMinority<T>(minority: usize, labels: usize, weights: usize, work: us
     const share = v128.load(minority + lane);
     const margin = v128.load(at, MARGIN);
     const flip = v128.and(v128.eq<T>(v128.load(labels + lane), zeros()), signBit);
-    const pull = v128.mul<T>(share, v128.load(weights + lane));
-    addTo<T>(at + RESIDUALS, v128.xor(pull, flip));
+    const residual = v128.mul<T>(share, v128.load(weights + lane));
+    addTo<T>(at + RESIDUALS, v128.xor(residual, flip));
     addTo<T>(at + SHORTFALL, v128.mul<T>(share, margin));
     v128.store(
       at,
-      v128.pmax<T>(v128.load(at, CURVATURE), v128.mul<T>(pull, splat<T>(LEAST_CURVATURE))),
+      v128.pmax<T>(v128.load(at, CURVATURE), v128.mul<T>(residual, splat<T>(LEAST_CURVATURE))),
       CURVATURE,
     );
     v128.store(at, v128.and(margin, v128.eq<T>(share, zeros())), MARGIN);

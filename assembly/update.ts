@@ -42,18 +42,18 @@ export function step(state: usize, rows: f64, list: usize, count: usize): void {
     const at = list ? <usize>load<u32>(list + index * 4) : index * 16;
     const weight = v128.load(weights + at);
     const steady = mulAdd<f64>(v128.load(l2 + at), weight, v128.load(anchorGradient + at));
-    let slope = mulAdd<f64>(v128.load(gradient + at), perRow, steady);
-    if (l1) slope = inline.always(withKinks(state, at, slope, weight));
-    let direction = slope;
+    let batchGradient = mulAdd<f64>(v128.load(gradient + at), perRow, steady);
+    if (l1) batchGradient = inline.always(withKinks(state, at, batchGradient, weight));
+    let direction = batchGradient;
     if (optimizer !== Optimizer.Plain) {
-      direction = mulAdd<f64>(v128.load(means + at), f64x2.splat(MOMENTUM), slope);
+      direction = mulAdd<f64>(v128.load(means + at), f64x2.splat(MOMENTUM), batchGradient);
       v128.store(means + at, direction);
     }
     if (optimizer === Optimizer.Adam) {
       const square = mulAdd<f64>(
         v128.load(squares + at),
         f64x2.splat(SQUARE_MOMENTUM),
-        f64x2.mul(slope, slope),
+        f64x2.mul(batchGradient, batchGradient),
       );
       v128.store(squares + at, square);
       const size = f64x2.add(f64x2.sqrt(f64x2.mul(square, squareScale)), f64x2.splat(ADAM_EPSILON));

@@ -29,12 +29,12 @@ interface DataType {
   children?: { type: DataType }[];
 }
 
-interface Batch {
+interface ArrowData {
   length: number;
   nullCount: number;
   values: TypedArray;
-  dictionary?: { data: Batch[] };
-  children?: Batch[];
+  dictionary?: { data: ArrowData[] };
+  children?: ArrowData[];
   /** Only flechette's have it. */
   at?(index: number): unknown;
 }
@@ -51,7 +51,7 @@ const HALF_PRECISION = 0;
 
 export function arrowColumn(vector: ArrowVector): Column {
   const type = vector.type as DataType;
-  const batches = vector.data as Batch[];
+  const batches = vector.data as ArrowData[];
   const convert = converterFor(type, batches);
   // A buffer holds anything under a null, and raw bits for half floats, so the library reads those.
   const isPlain =
@@ -65,7 +65,7 @@ export function arrowColumn(vector: ArrowVector): Column {
 }
 
 /** Gives decimals as numbers, and dates and timestamps as milliseconds. Nothing, where cells serve as they are. */
-function converterFor(type: DataType, batches: Batch[]): ((cell: unknown) => unknown) | undefined {
+function converterFor(type: DataType, batches: ArrowData[]): ((cell: unknown) => unknown) | undefined {
   const { typeId, scale = 0, unit = 0, dictionary, children } = type;
   if (typeId === DICTIONARY && dictionary)
     return converterFor(
@@ -97,7 +97,7 @@ function converterFor(type: DataType, batches: Batch[]): ((cell: unknown) => unk
 }
 
 /** Under flechette's `useDecimalInt`, a 32-bit decimal is a number either way. Its digits are what is stored. */
-function givesDigits(batches: Batch[]): boolean {
+function givesDigits(batches: ArrowData[]): boolean {
   for (const batch of batches) {
     for (let index = 0; batch.at && index < batch.length; index++) {
       const cell = batch.at(index);

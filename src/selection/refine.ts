@@ -13,7 +13,7 @@ const LEAST_GAIN = 1e-4;
 /** Between two values, the gain is at most about a quarter of the rise to the worse neighbour. */
 const STEEP_SHARE = 0.01;
 const FINEST_RATIO = 1.8;
-const STRIDE = 5;
+const EXTENSION_RATIO = 5;
 
 /** Of equal scores, the stronger penalty wins. */
 export function bestOf<Entry extends Trial>(trials: Entry[]): Entry {
@@ -26,11 +26,11 @@ export function furtherCs(trials: Trial[]): number[] {
   const at = trials.indexOf(best);
   const [third, second, weakest] = trials.slice(-3);
   const further: number[] = [];
-  if (at === 0 && trials[1].cost - best.cost > LEAST_GAIN) further.push(best.C / STRIDE);
+  if (at === 0 && trials[1].cost - best.cost > LEAST_GAIN) further.push(best.C / EXTENSION_RATIO);
   // Even if it is not yet the best: a small difference between two columns comes into play only late.
   const gain = second.cost - weakest.cost;
   const isQuickening = gain > LEAST_GAIN / 10 && gain > third.cost - second.cost;
-  if (gain > LEAST_GAIN || isQuickening) further.push(weakest.C * STRIDE);
+  if (gain > LEAST_GAIN || isQuickening) further.push(weakest.C * EXTENSION_RATIO);
   const neighbours = at > 0 && best !== weakest ? [trials[at - 1], trials[at + 1]] : [];
   const steep = Math.max(LEAST_GAIN, STEEP_SHARE * Math.abs(best.cost));
   if (neighbours.some(({ cost }) => cost - best.cost > steep)) {

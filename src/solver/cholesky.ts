@@ -14,7 +14,7 @@ export interface System {
 /** Added to a unit diagonal, to outweigh rounding error. */
 export const DAMPING = 1e-14;
 /** A pivot below this is mostly damping and rounding. */
-export const LOST_PIVOT = 1e-12;
+export const RANK_TOLERANCE = 1e-12;
 
 /** Changes the units of the unknowns, so that the diagonal is 1, or 0 for an empty row, plus `damping`. */
 export function equilibrate(workspace: Workspace, { matrix, scales }: System, damping: number): void {

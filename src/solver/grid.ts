@@ -28,9 +28,9 @@ export function* defaultCs(objective: Objective, count: number | undefined, floo
   let [widest, narrowest] = [0, Infinity];
   for (const [column, sum] of sumsOfSquares.entries()) {
     // A column is as wide as its penalty sees it.
-    const spread = sum / (factors?.l2[column] ?? 1);
-    if (sum > LEAST_VARIANCE_SHARE * point.sums.secondMoments[column] && spread < Infinity)
-      [widest, narrowest] = [Math.max(widest, spread), Math.min(narrowest, spread)];
+    const scaledSum = sum / (factors?.l2[column] ?? 1);
+    if (sum > LEAST_VARIANCE_SHARE * point.sums.secondMoments[column] && scaledSum < Infinity)
+      [widest, narrowest] = [Math.max(widest, scaledSum), Math.min(narrowest, scaledSum)];
   }
   if (widest === 0) [widest, narrowest] = [1, 1];
 

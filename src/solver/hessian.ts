@@ -6,7 +6,7 @@ import type { Steps } from "../kernel/steps.ts";
 import type { Vector } from "../kernel/workspace.ts";
 import { assemble, type HessianRequest, pooledShare, referenceClass } from "./assemble.ts";
 import { Cholesky, DAMPING, equilibrate, type System } from "./cholesky.ts";
-import { measureLostPivots } from "./numerical-rank.ts";
+import { measureNullSpace } from "./numerical-rank.ts";
 import type { Objective } from "./objective.ts";
 import type { Point } from "./point.ts";
 import { type FactoredHessian, stepAgainstGradient } from "./preconditioner.ts";
@@ -25,7 +25,7 @@ export class Hessian implements FactoredHessian {
     addRidge(objective, system);
     equilibrate(workspace, system, DAMPING);
     const factor = yield* Cholesky.of(workspace, system);
-    yield* measureLostPivots(objective, point, request, factor);
+    yield* measureNullSpace(objective, point, request, factor);
     return new Hessian(objective, point, factor, isPooled);
   }
 

@@ -3,19 +3,19 @@
 
 import type { Steps } from "../kernel/steps.ts";
 import type { HessianRequest } from "./assemble.ts";
-import { type Cholesky, DAMPING, LOST_PIVOT } from "./cholesky.ts";
+import { type Cholesky, DAMPING, RANK_TOLERANCE } from "./cholesky.ts";
 import type { Objective } from "./objective.ts";
 import type { Point } from "./point.ts";
 
 const MOST_MEASURED = 32;
-/** Along a lost pivot's null vector, a smaller slope or curvature is rounding too: the columns are collinear. */
+/** Along a null vector, a smaller slope or curvature is rounding too: the columns are collinear. */
 const LEAST_SLOPE = 2e-14;
 export const LEAST_CURVATURE = 1e-23;
 /** A direction must also move the scores by this many times what errors alone would. */
 const LEAST_ROUNDINGS = 16;
 
-/** Mends the factor's lost pivots. Returns the part of the Newton decrement that lies along them. */
-export function* measureLostPivots(
+/** Mends the pivots past the factor's numerical rank. Returns the part of the Newton decrement along their null vectors. */
+export function* measureNullSpace(
   objective: Objective,
   point: Point,
   { plan, isEstimate, isRough }: HessianRequest,
@@ -23,8 +23,8 @@ export function* measureLostPivots(
 ): Steps<number> {
   const { workspace, penalty } = objective;
   const { pivots } = factor;
-  const lost = [...pivots.keys()].filter((index) => pivots[index] > 0 && pivots[index] < LOST_PIVOT);
-  if (lost.length === 0 || isRough || !objective.precision.isFull) return 0;
+  const deficient = [...pivots.keys()].filter((index) => pivots[index] > 0 && pivots[index] < RANK_TOLERANCE);
+  if (deficient.length === 0 || isRough || !objective.precision.isFull) return 0;
   // Stretched this far, a direction between near twins still moves no score. One that does has lost its curvature
   // to rows far out on the loss's tail, and is better left damped.
   const stretch = 1e3 * Math.sqrt(objective.rows.rowCount);
@@ -32,7 +32,7 @@ export function* measureLostPivots(
   const direction = workspace.vector(objective.length);
   const penalised = workspace.vector(objective.length);
   let decrement = 0;
-  for (const index of lost.slice(0, MOST_MEASURED)) {
+  for (const index of deficient.slice(0, MOST_MEASURED)) {
     yield* factor.nullVector(index, direction);
     penalty.centreClasses(direction);
     const slope = workspace.dot(direction, point.pseudoGradient);
@@ -63,6 +63,9 @@ export function* measureLostPivots(
 
 /** Damping tilts the direction between exact twins towards the columns before them, the more so if those are close. */
 function leakedCurvature(earlierPivots: readonly number[]): number {
-  const least = earlierPivots.reduce((low, pivot) => (pivot < LOST_PIVOT ? low : Math.min(low, pivot)), 1);
+  const least = earlierPivots.reduce(
+    (low, pivot) => (pivot < RANK_TOLERANCE ? low : Math.min(low, pivot)),
+    1,
+  );
   return (LEAST_ROUNDINGS * DAMPING * DAMPING) / least;
 }

@@ -6,7 +6,7 @@ export function priorAround(objective: Objective, model: Vector, curvatures: Vec
   const { workspace, width } = objective;
   const start = workspace.vector(model.length);
   const change = workspace.vector(width);
-  const pull = workspace.vector(width);
+  const gradient = workspace.vector(width);
   start.set(model);
   return {
     curvatures,
@@ -14,11 +14,11 @@ export function priorAround(objective: Objective, model: Vector, curvatures: Vec
       const [starts, gradients] = [objective.split(start), objective.split(point.gradient)];
       for (const [output, part] of objective.split(point.model).entries()) {
         workspace.addScaled(change, part, -1, starts[output]);
-        workspace.multiply(pull, 1, change, curvatures);
-        pull[width - 1] = 0;
-        workspace.addScaled(pull, pull, curvatures[width - 1] * workspace.dot(tie, change), tie);
-        workspace.addScaled(gradients[output], gradients[output], 1, pull);
-        point.value += workspace.dot(pull, change) / 2;
+        workspace.multiply(gradient, 1, change, curvatures);
+        gradient[width - 1] = 0;
+        workspace.addScaled(gradient, gradient, curvatures[width - 1] * workspace.dot(tie, change), tie);
+        workspace.addScaled(gradients[output], gradients[output], 1, gradient);
+        point.value += workspace.dot(gradient, change) / 2;
       }
     },
   };

@@ -5,7 +5,7 @@
 import { range } from "../data/random.ts";
 import type { Steps } from "../kernel/steps.ts";
 import type { Vector, Workspace } from "../kernel/workspace.ts";
-import { Cholesky, LOST_PIVOT, type System } from "./cholesky.ts";
+import { Cholesky, RANK_TOLERANCE, type System } from "./cholesky.ts";
 import { type Penalty, proximalMove } from "./penalty.ts";
 import type { Point } from "./point.ts";
 
@@ -59,7 +59,7 @@ export class ProximalQuadratic {
     matrix.mirror();
   }
 
-  /** A rough matrix that has lost a pivot may be indefinite, and have no minimum, so work on one ends there. */
+  /** A rough matrix that is short of full rank may be indefinite, and have no minimum, so work on one ends there. */
   *minimise(isRough: boolean): Steps<void> {
     const { pace } = this.#workspace.limits;
     const size = this.#unknowns.length;
@@ -79,7 +79,7 @@ export class ProximalQuadratic {
       // A sweep would bring a stopped weight straight back, so go on until a step meets no kink.
       do {
         isExact = yield* this.#stepOnFree();
-        if (isRough && this.factor.leastPivot < LOST_PIVOT) return;
+        if (isRough && this.factor.leastPivot < RANK_TOLERANCE) return;
       } while (--solvesLeft > 0 && !isExact);
     }
   }

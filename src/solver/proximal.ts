@@ -6,13 +6,13 @@ import type { Vector } from "../kernel/workspace.ts";
 import { assemble, type HessianRequest } from "./assemble.ts";
 import { type Cholesky, DAMPING, equilibrate } from "./cholesky.ts";
 import type { Diagonal } from "./diagonal.ts";
-import { measureLostPivots } from "./numerical-rank.ts";
+import { measureNullSpace } from "./numerical-rank.ts";
 import type { Objective } from "./objective.ts";
 import type { Point } from "./point.ts";
 import type { FactoredHessian } from "./preconditioner.ts";
 import { ProximalQuadratic } from "./proximal-quadratic.ts";
 
-/** Shifts of all classes are flat too, and blur the lost pivots' null vectors: each then shows only a trace of its gain. */
+/** Shifts of all classes are flat too, and blur the null vectors: each then shows only a trace of its gain. */
 const SAFETY_WITH_CLASSES = 1e5;
 
 export class ProximalHessian implements FactoredHessian {
@@ -48,7 +48,7 @@ export class ProximalHessian implements FactoredHessian {
 
     const quadratic = new ProximalQuadratic(workspace, system, point, penalty);
     yield* quadratic.minimise(request.isRough);
-    const measured = yield* measureLostPivots(objective, point, request, quadratic.factor);
+    const measured = yield* measureNullSpace(objective, point, request, quadratic.factor);
     return new ProximalHessian(objective, diagonal, quadratic, plan.columns as Uint32Array, measured);
   }
 

@@ -3,7 +3,7 @@
 import { GramKind, SumLevel } from "../kernel/requests.ts";
 import type { Steps } from "../kernel/steps.ts";
 import { assemble, referenceClass } from "./assemble.ts";
-import { Cholesky, DAMPING, equilibrate, LOST_PIVOT } from "./cholesky.ts";
+import { Cholesky, DAMPING, equilibrate, RANK_TOLERANCE } from "./cholesky.ts";
 import { type HessianShape, hessianShape, planHessian } from "./hessian-plan.ts";
 import type { Objective } from "./objective.ts";
 import type { Point } from "./point.ts";
@@ -51,7 +51,7 @@ export function* hasLostRank(objective: Objective, point: Point, columnScales: F
   yield* objective.evaluate(origin, SumLevel.Loss);
   const before = yield* sortedPivots(objective, origin, subset, columnScales);
   return pivots.some(
-    (pivot, rank) => pivot < NULL_PIVOT && pivot < COLLAPSE * before[rank] && before[rank] > LOST_PIVOT,
+    (pivot, rank) => pivot < NULL_PIVOT && pivot < COLLAPSE * before[rank] && before[rank] > RANK_TOLERANCE,
   );
 }
 
