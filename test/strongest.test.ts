@@ -1,4 +1,4 @@
-import { expect, it } from "vitest";
+import { it } from "vitest";
 import { measureDeviations } from "../src/report/strongest.ts";
 import { expectClose, train } from "./support/assertions.ts";
 import { toFlat, toSparse } from "./support/generate.ts";

@@ -1,7 +1,7 @@
 // The containers of other libraries, known by their shape, so that none of those libraries is imported.
 
 import { type ArrowTable, type ArrowVector, arrowColumn } from "./arrow.ts";
-import { describe, isRecord, outOfRange, type TypedArray } from "./checks.ts";
+import { describe, isRecord, outOfRange } from "./checks.ts";
 import type { Column } from "./column.ts";
 import type { Argument, Place } from "./errors.ts";
 
