@@ -77,8 +77,8 @@ describe.each(savedModels)("%s", (file) => {
   });
 
   it("predicts as it always has", () => {
-    const { X, probabilities } = predictions[file];
-    expectClose(LogisticRegression.fromJSON(text).predictProba(X), probabilities, 1e-11);
+    const { X, offset, probabilities } = predictions[file];
+    expectClose(LogisticRegression.fromJSON(text).predictProba(X, { offset }), probabilities, 1e-11);
   });
 
   it("loads after a byte-order mark", () => {

@@ -100,11 +100,17 @@ it("opens a damaged model as it is written, or refuses it", () =>
     if (!model) return false;
     expect(LogisticRegression.fromJSON(JSON.stringify(model)).toJSON()).toEqual(model.toJSON());
     const { X } = predictions[file];
-    const probabilities = unlessRefused(/^X\b.*(expected|overflow)/, () => model.predictProba(X));
+    const offset = parsed.needsOffset ? 0 : undefined;
+    const probabilities = unlessRefused(/^X\b.*(expected|overflow)/, () => model.predictProba(X, { offset }));
     if (probabilities) expectPredictions(probabilities, JSON.parse(text), X);
     // What it learns next must be a model that opens.
-    const learn = () => model.partialFit(X, model.classes.slice(0, 2));
-    if (unlessRefused(/^(X|classWeight|init|learningRate|sampleWeight)\b/, learn))
+    const learn = () => model.partialFit(X, model.classes.slice(0, 2), { offset });
+    if (
+      unlessRefused(
+        /^(X|bounds|penaltyFactor|standardize|classWeight|init|learningRate|sampleWeight)\b/,
+        learn,
+      )
+    )
       LogisticRegression.fromJSON(JSON.stringify(model));
     return true;
   }));

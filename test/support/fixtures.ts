@@ -6,7 +6,7 @@ const folder = new URL("../fixtures/", import.meta.url);
 
 export const readFixture = (file) => readFileSync(new URL(file, folder), "utf8");
 export const savedModels = readdirSync(folder).filter((file) => /^v\d+-.*\.json$/.test(file));
-/** For each saved model, some rows `X` and their `probabilities`. */
+/** For each saved model, some rows `X`, any `offset`, and their `probabilities`. */
 export const predictions = JSON.parse(readFixture("predictions.json"));
 
 /** The rows of `coef` in full, as docs/model-format.md describes them. */
