@@ -33,26 +33,56 @@ export function measureChunk<T>(task: usize): void {
 
 function addPanels<T>(task: usize, originRow: usize, origins: usize, sums: usize): void {
   const columns = word(task, Word.Columns);
+  const bytes = rowBytes<T>(task);
   const origin = panelAt(task, originRow & ~(LINE_BYTES - 1)) + (originRow % LINE_BYTES);
+  const first = panelAt(task, 0);
+  const panelBytes = panelAt(task, LINE_BYTES) - first;
+  const weights = weightsAt<T>(task, 0);
   for (let column: usize = 0; column < columns; column++) {
-    store<f64>(origins + column * 8, <f64>load<T>(origin + column * LINE_BYTES));
+    const from = <f64>load<T>(origin + column * LINE_BYTES);
+    store<f64>(origins + column * 8, from);
+    sumColumn<T>(
+      first + column * LINE_BYTES,
+      panelBytes,
+      weights,
+      bytes,
+      from,
+      sums + column * 8,
+      columns * 8,
+    );
   }
-  for (let offset: usize = 0; offset < rowBytes<T>(task); offset += LINE_BYTES) {
-    const weights = weightsAt<T>(task, offset);
-    for (let column: usize = 0, x = panelAt(task, offset); column < columns; column++, x += LINE_BYTES) {
-      const from = v128.load64_splat(origins + column * 8);
-      let sum = zeros();
-      let squares = zeros();
-      for (let at: usize = 0; at < LINE_BYTES; at += 2 * sizeof<T>()) {
-        const distance = f64x2.sub(loadAs<T, f64>(x + at), from);
-        const weighted = f64x2.mul(distance, loadAs<T, f64>(weights + at));
-        sum = f64x2.add(sum, weighted);
-        squares = mulAdd<f64>(weighted, distance, squares);
-      }
-      addAt(sums + column * 8, sumLanes<f64>(sum));
-      addAt(sums + (columns + column) * 8, sumLanes<f64>(squares));
+}
+
+/** Down one column, with two sets of running sums so that no addition waits for the last. */
+function sumColumn<T>(
+  x: usize,
+  panelBytes: usize,
+  weights: usize,
+  bytes: usize,
+  origin: f64,
+  sum: usize,
+  toSquares: usize,
+): void {
+  const from = f64x2.splat(origin);
+  const pair: usize = 2 * sizeof<T>();
+  let sumA = zeros();
+  let sumB = zeros();
+  let squaresA = zeros();
+  let squaresB = zeros();
+  for (const end = weights + bytes; weights < end; weights += LINE_BYTES, x += panelBytes) {
+    for (let at: usize = 0; at < LINE_BYTES; at += 2 * pair) {
+      const a = f64x2.sub(loadAs<T, f64>(x + at), from);
+      const b = f64x2.sub(loadAs<T, f64>(x + at + pair), from);
+      const weightedA = f64x2.mul(a, loadAs<T, f64>(weights + at));
+      const weightedB = f64x2.mul(b, loadAs<T, f64>(weights + at + pair));
+      sumA = f64x2.add(sumA, weightedA);
+      sumB = f64x2.add(sumB, weightedB);
+      squaresA = mulAdd<f64>(weightedA, a, squaresA);
+      squaresB = mulAdd<f64>(weightedB, b, squaresB);
     }
   }
+  store<f64>(sum, sumLanes<f64>(f64x2.add(sumA, sumB)));
+  store<f64>(sum + toSquares, sumLanes<f64>(f64x2.add(squaresA, squaresB)));
 }
 
 function addSparseRows<T>(task: usize, originRow: usize, total: f64, origins: usize, sums: usize): void {
