@@ -110,15 +110,18 @@ function splitSuccesses(
   const minority = toNumbers(list);
   const codes = new Uint16Array(trials.length);
   for (let row = 0; row < trials.length; row++) {
-    const [successes, failures] = [minority[row], trials[row] - minority[row]];
+    const successes = minority[row];
+    const failures = trials[row] - successes;
     if (!(successes >= 0 && failures >= 0))
       throw badNumber(
         at(argument, { row }),
         `successes from 0 to the row's trials, ${trials[row]}`,
         list[row],
       );
-    codes[row] = Number(successes > failures);
-    minority[row] = successes && Math.min(successes, failures) / trials[row];
+    // Which outcome is commoner cannot be foreseen, so arithmetic picks it, and not a branch.
+    const code = +(successes > failures);
+    codes[row] = code;
+    minority[row] = (code * failures + (1 - code) * successes) / (trials[row] || 1);
   }
   return { codes, minority: findOutside(minority, 0, 0) < 0 ? undefined : minority };
 }

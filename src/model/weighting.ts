@@ -39,7 +39,7 @@ export function tally<L extends Label>({
     const weight = weights ? weights[row] : 1;
     const other = minority ? weight * minority[row] : 0;
     totals[codes[row]] += weight - other;
-    if (other > 0) totals[1 - codes[row]] += other;
+    if (minority) totals[1 - codes[row]] += other;
     if (weight > 0) counts[codes[row]]++;
   }
   const counted = { classes, totals: Array.from(totals), counts: Array.from(counts), rowCount: codes.length };
