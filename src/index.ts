@@ -19,5 +19,7 @@ export type { GridOptions } from "./selection/grid.ts";
 export { type CrossValidationOptions, LogisticRegressionCV } from "./selection/logistic-regression-cv.ts";
 export { type PathPoint, regularizationPath } from "./selection/path.ts";
 export type { Status } from "./solver/outcome.ts";
+export { type Comparison, compare } from "./statistics/compare.ts";
+export { type ProbabilityInterval, predictInterval } from "./statistics/predict-interval.ts";
 export { type SummaryOptions, summarize } from "./statistics/summarize.ts";
 export type { Summary, Term, WeightKind } from "./statistics/summary.ts";

@@ -17,6 +17,7 @@ const chances = model.predictProba(X);
 const stray = { stray: 1 };
 
 describe("an unknown option", () => {
+  const summary = logit.summarize(model, X, y);
   const functions = {
     accuracy: [y, y],
     calibrationCurve: [y, chances],
@@ -28,6 +29,8 @@ describe("an unknown option", () => {
     rocAuc: [y, chances],
     rocCurve: [y, chances],
     summarize: [model, X, y],
+    compare: [summary, summary],
+    predictInterval: [summary, model, X],
     trainTestSplit: [X, y],
   };
   const methods = {

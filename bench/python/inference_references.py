@@ -59,6 +59,24 @@ firth <- function(call) {
   lapply(list(coef = coef(m), stdError = sqrt(diag(vcov(m))), ciLow = m$ci.lower, ciHigh = m$ci.upper, p = m$prob,
     penalised = m$loglik["full"], statistic = 2 * (m$loglik["full"] - m$loglik["null"])), unname)
 }
+# Where logistf's search for an interval does not converge: the definition, for an intercept and one column.
+by_definition <- function(x, y) {
+  X <- cbind(1, x)
+  penalised <- function(b) {
+    score <- drop(X %*% b)
+    root <- qr.R(qr(X * sqrt(dlogis(score)), tol = 0))
+    sum(plogis((2 * y - 1) * score, log.p = TRUE)) + sum(log(abs(diag(root))))
+  }
+  best <- coef(logistf(y ~ x, pl = FALSE, control = logistf.control(maxit = 1000, xconv = 1e-12, gconv = 1e-12)))
+  profile <- function(slope) {
+    at <- function(cut) penalised(c(-slope * cut, slope))
+    cuts <- seq(min(x), max(x), length.out = 5000)
+    optimize(at, cuts[which.max(sapply(cuts, at)) + c(-1, 1)], maximum = TRUE, tol = 1e-12)$objective
+  }
+  end <- function(range) uniroot(function(slope) 2 * (penalised(best) - profile(slope)) - qchisq(0.95, 1),
+    best[2] * range, tol = 1e-12)$root
+  unname(c(best[2], end(c(0.1, 1)), end(c(1, 20))))
+}
 interval <- function(m, level = 0.95) with(predict(m, d[1:5, ], se.fit = TRUE), {
   reach <- qnorm((1 + level) / 2) * se.fit
   unname(plogis(cbind(fit, fit - reach, fit + reach)))
@@ -103,7 +121,7 @@ R_CALLS = {
     "compare with an offset": f"test(glm(y ~ age + offset(smoker), binomial, d), {PLAIN})",
     "firth": "firth(quote(logistf(y ~ age + dose + smoker, d)))",
     "firth, a separating indicator": "firth(quote(logistf(y ~ age + dose + rare, d)))",
-    "firth, complete separation": "firth(quote(logistf(old ~ age + dose, d)))",
+    "firth, complete separation": "by_definition(d$age, d$old)",
     "firth, 20 rows at 0.9": "firth(quote(logistf(y ~ age + dose + smoker, d[1:20, ], alpha = 0.1)))",
     "firth, copies and offset": "firth(quote(logistf(y ~ age + dose + offset(offset), d, weights = copies)))",
     "margins": "margins(settled(glm(y ~ age + dose + smoker + arm, binomial, d)))",

@@ -37,6 +37,7 @@ export const COMMAND_TERMS: Terms = {
 export const SUMMARY_ADVICE: Advice = {
   weightKind: (kind) => `--weight-kind ${kind}`,
   noPenalty: "fit with -C Infinity",
+  firth: "--firth",
   somePenalty: "fit with a finite -C",
   tightTol: "Fit with --tol 1e-12",
   defaultTol: "Fit with the default --tol",

@@ -33,7 +33,7 @@ import {
 } from "./coefficients.ts";
 import type { Fitted, Report } from "./fitted.ts";
 import { type SavedModel, save } from "./format.ts";
-import { OPTION_NAMES, type Options, type Settings, withDefaults } from "./options.ts";
+import { notWithFirth, OPTION_NAMES, type Options, type Settings, withDefaults } from "./options.ts";
 import { checkOffsetGiven, Prediction, predictLabels, predictMatrix } from "./predict.ts";
 import { refuseAssignments } from "./read-only.ts";
 import { pose } from "./train.ts";
@@ -183,6 +183,7 @@ export abstract class Classifier<L extends Label> {
       [...ROW_OPTIONS, "coef", "intercept", "classes"],
       OPTION_NAMES,
     );
+    if (this.#settings.firth) throw notWithFirth("lossAndGradient");
     const { coef, intercept } = options;
     if (!coef) checkOffsetGiven(this.#fitted?.needsOffset, options);
     const own = coef ? undefined : this.require("lossAndGradient without coef").arrays;

@@ -192,6 +192,11 @@ function parse(text: string): unknown {
   }
 }
 
+/** Firth's penalty can take an objective below 0. */
+function finite(name: string, value: unknown): number {
+  return checkNumber(name, value, "a finite number", Number.isFinite);
+}
+
 function amount(name: string, value: unknown): number {
   return checkNumber(
     name,
@@ -220,7 +225,7 @@ function readReport(value: unknown): Report {
     const { iteration, loss, errorRate } = checkRecord(name, entry);
     return {
       iteration: amount(name, iteration),
-      loss: amount(name, loss),
+      loss: finite(name, loss),
       errorRate: amount(name, errorRate),
     };
   };
@@ -228,7 +233,7 @@ function readReport(value: unknown): Report {
     status: checkChoice("report.status", report.status, STATUSES),
     iterations: checkInteger("report.iterations", report.iterations, 0),
     passes: checkInteger("report.passes", report.passes, 0),
-    objective: amount("report.objective", report.objective),
+    objective: finite("report.objective", report.objective),
     history: Array.from(checkList("report.history", report.history), readProgress),
   };
 }

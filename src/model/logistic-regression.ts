@@ -11,7 +11,7 @@ import type { Fitted } from "./fitted.ts";
 import { load } from "./format.ts";
 import { fittedFrom, type TrainedCoefficients } from "./from-coefficients.ts";
 import { withEncoding } from "./inputs.ts";
-import { checkOptions, OPTION_NAMES, type Options, startPace } from "./options.ts";
+import { checkOptions, notWithFirth, OPTION_NAMES, type Options, startPace } from "./options.ts";
 import { fitBatch, type PartialFitOptions } from "./partial-fit.ts";
 import type { ChunkFactory } from "./stream-reader.ts";
 import { train, warnAtLimit } from "./train.ts";
@@ -87,6 +87,7 @@ export class LogisticRegression<L extends Label = Label> extends Classifier<L> {
     y: LabelSource<Y>,
     options: PartialFitOptions<Y> = {},
   ): LogisticRegression<Kind<Y>> {
+    if (this.settings.firth) throw notWithFirth("partialFit");
     checkKeys("partialFit options", options, ["classes", ...ROW_OPTIONS], OPTION_NAMES);
     const turn = this.beginFit();
     return this.adopt(

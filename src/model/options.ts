@@ -42,6 +42,8 @@ export interface Options {
   bounds?: Interval | ByFeature<Interval>;
   /** The positive one of two labels. It becomes `classes[1]`. */
   positive?: Label;
+  /** Firth's bias reduction, in place of `C`. Its coefficients are finite even under separation. For two classes. Default false. */
+  firth?: boolean;
   /** Default true. */
   fitIntercept?: boolean;
   /** `"balanced"`, or weights by label. Labels left out weigh 1. */
@@ -99,6 +101,7 @@ const CHECKS: { [Name in keyof Options]-?: (name: string, value: unknown) => Opt
   penaltyFactor: checkPenaltyFactor,
   bounds: checkBounds,
   positive: checkLabel,
+  firth: checkBoolean,
   fitIntercept: checkBoolean,
   classWeight: checkClassWeight,
   categorical: checkNames,
@@ -140,12 +143,29 @@ export function checkOptions(given: unknown): Options {
     throw inputError(TypeError, stray, 'needs solver: "sgd"; the default solver has no use for it', {
       code: "needs-sgd",
     });
+  if (options.firth) checkFirthAlone(options);
   return options;
+}
+
+/** Firth's penalty is the only one, and has its own solver. */
+function checkFirthAlone(options: Options): void {
+  const neutral: Options = { C: Infinity, l1Ratio: 0, standardize: false, solver: "auto" };
+  for (const name of ["C", "l1Ratio", "standardize", "penaltyFactor", "bounds", "solver"] as const)
+    if (options[name] !== undefined && options[name] !== neutral[name]) throw notWithFirth(name);
+}
+
+export function notWithFirth(name: string): TypeError {
+  return inputError(
+    TypeError,
+    name,
+    "cannot be used with Firth's method, which has a penalty and a solver of its own",
+  );
 }
 
 export function withDefaults(options: Options): Settings {
   return {
-    C: 1,
+    C: options.firth ? Infinity : 1,
+    firth: false,
     l1Ratio: 0,
     standardize: false,
     fitIntercept: true,

@@ -12,6 +12,7 @@ import { Objective } from "../solver/objective.ts";
 import type { Observer } from "../solver/outcome.ts";
 import type { Point } from "../solver/point.ts";
 import type { Problem } from "../solver/problem.ts";
+import { fitFirth } from "../solver/scoring.ts";
 import { findStart } from "../solver/start.ts";
 import { type CoefficientArrays, flatten } from "./coefficients.ts";
 import { type ColumnTerms, checkBoundsMatter, holdConstants, standardize } from "./column-penalties.ts";
@@ -105,8 +106,9 @@ export function* solve(
 ): Steps<Trained> {
   const { rows, problem } = objective;
   const observe = monitor.observer(objective);
-  const { status, point } =
-    settings.solver === "sgd"
+  const { status, point } = settings.firth
+    ? yield* fitFirth(objective, previous, settings, observe)
+    : settings.solver === "sgd"
       ? yield* descend(objective, previous ?? initialWeights(objective, settings), settings, observe)
       : yield* minimise(objective, yield* findStart(objective, previous), settings, observe);
   const { history } = monitor;

@@ -30,6 +30,7 @@ export function checkGridOptions(
   const options = checkOptions(
     Object.fromEntries(Object.entries(given).filter(([name]) => own.includes(name))),
   );
+  if (options.firth) throw outOfRange("firth", "false, as Firth's method has no C to vary", true);
   const { Cs } = given;
   if (Cs === undefined) return { grid: undefined, options };
   const count = typeof Cs === "number" ? checkInteger("Cs", Cs, 1) : checkList("Cs", Cs).length;

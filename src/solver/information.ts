@@ -89,6 +89,11 @@ export class Information {
     return inverse;
   }
 
+  /** The share of its own curvature that each unknown keeps beyond those before it. */
+  get pivots(): readonly number[] {
+    return this.#factor.pivots;
+  }
+
   /** The gradient with respect to the unknowns. */
   get gradient(): Vector {
     return this.#point.gradient.subarray(this.#firstUnknown);

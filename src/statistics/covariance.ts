@@ -1,14 +1,10 @@
 // The covariance of the unknowns of `Information`, as a square row by row: H⁻¹, or the sandwich H⁻¹·M·H⁻¹.
 // The entries of unknowns that a flat direction changes mean nothing.
 
-import type { Design } from "../kernel/design.ts";
 import { MemoryReducer } from "../kernel/reducer.ts";
 import type { Steps } from "../kernel/steps.ts";
-import { reorder } from "../kernel/targets.ts";
 import type { Information } from "../solver/information.ts";
-import type { Objective } from "../solver/objective.ts";
-import type { Point } from "../solver/point.ts";
-import type { Subject } from "./subject.ts";
+import type { Loaded, Subject } from "./subject.ts";
 import { scoreFactors } from "./weights.ts";
 
 /** The scores of independent units sum to 0, so a sandwich needs more of them than there are parameters. */
@@ -18,17 +14,15 @@ export function hasTooFewUnits({ robust, clusters, weights }: Subject, parameter
 
 export function* estimateCovariance(
   { set, weights, robust, clusters }: Subject,
-  { design, objective, point }: { design: Design; objective: Objective; point: Point },
+  { design, targets, objective, point }: Loaded,
   information: Information,
 ): Steps<Float64Array> {
   const { weightScale } = objective.problem;
   if (!robust) return (yield* information.inverse()).map((entry) => entry / weightScale);
 
   // A row's copies are independent of each other, unless they share its cluster.
-  const targets = clusters
-    ? reorder(set.targets, clusters.order)
-    : { ...set.targets, weights: scoreFactors(set, weights) };
-  const middle = yield* new MemoryReducer(design, targets, objective.precision).reduce({
+  const scored = clusters ? targets : { ...targets, weights: scoreFactors(set, weights) };
+  const middle = yield* new MemoryReducer(design, scored, objective.precision).reduce({
     kind: "scores",
     ...objective.at(point.model),
     ends: clusters?.ends,

@@ -46,7 +46,7 @@ export type Finding =
 export type Diagnosis = Redundancy & Held & Finding;
 
 /** The farthest that coefficients may be from the optimum, in standard errors. */
-const MOST_DISTANCE = 0.1;
+export const MOST_DISTANCE = 0.1;
 /** Too small a probability to bear on a variance, even from a row that lies 1e9 times farther out than the rest. */
 export const NEGLIGIBLE = 1e-30;
 /** A fit leaves separated rows somewhere on the tail of the loss. These probabilities are in turn taken for 0. */
@@ -137,7 +137,7 @@ export function* diagnose(
   return { ...redundancy, ...(finding ?? { kind: "unsettled" }) };
 }
 
-function findRedundancy(design: Information): Redundancy {
+export function findRedundancy(design: Information): Redundancy {
   const constant = design.lost.filter((column) => design.scales[column] === 0);
   let collinear: number[][] = [];
   for (const [index, direction] of design.flatDirections.entries()) {

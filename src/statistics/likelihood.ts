@@ -15,7 +15,7 @@ export function* measureFit(
   objective: Objective,
   scaledLoss: number,
   diagnosis: Diagnosis,
-  { set, weights, clusters }: Subject,
+  { set, settings, weights, clusters }: Subject,
 ): Steps<FitMeasures> {
   const { workspace, shape, problem } = objective;
   const loss = scaledLoss * problem.weightScale;
@@ -36,7 +36,13 @@ export function* measureFit(
     mcFaddenR2: logLikelihood !== null && nullLoss > 0 ? 1 - loss / nullLoss : null,
     likelihoodRatio: { statistic: null, df: null, p: null },
   };
-  if (diagnosis.kind !== "optimum" || !weights.isLikelihood || clusters || logLikelihood === null)
+  if (
+    diagnosis.kind !== "optimum" ||
+    !weights.isLikelihood ||
+    clusters ||
+    settings.firth ||
+    logLikelihood === null
+  )
     return measures;
 
   // A bound that the rows ran into is neither a parameter nor none. Equal bounds only fix a coefficient.

@@ -6,12 +6,13 @@ import { hasTooFewUnits } from "./covariance.ts";
 import { type Diagnosis, sortedDistinct } from "./diagnose.ts";
 import { findJointSeparators, findLoneSeparators } from "./separators.ts";
 import type { Advice, Subject } from "./subject.ts";
-import { INTERCEPT } from "./summary.ts";
+import { INTERCEPT, type Term } from "./summary.ts";
 
 export const LIBRARY_ADVICE: Advice = {
   weightKind: (kind) => `weightKind: "${kind}"`,
   noPenalty: "fit with C: Infinity",
   somePenalty: "fit with a finite C",
+  firth: "firth: true",
   tightTol: "Fit with tol: 1e-12",
   defaultTol: "Fit with the default tol",
   moreIterations: "fit again, until it converges",
@@ -25,9 +26,16 @@ const CLOSE_DISTANCE = 0.02;
 const WITHHELD =
   "standard errors, p-values, intervals, AIC, BIC and the likelihood-ratio test would not be valid.";
 
-export function writeNotes(subject: Subject, diagnosis: Diagnosis): string[] {
+export function writeNotes(subject: Subject, diagnosis: Diagnosis, terms: Term[]): string[] {
   const { constant, collinear } = diagnosis;
   const notes = explainVerdict(subject, diagnosis);
+  const unsolved = terms.filter(
+    (term) => term.stdError !== null && [term.p, term.ciLow, term.ciHigh].includes(null),
+  );
+  if (unsolved.length > 0)
+    notes.push(
+      `The penalised likelihood has no profile that could be followed, for the tests or interval ends that are missing: ${unsolved.map(({ name }) => name).join(", ")}. On so few rows, it may have several maxima.`,
+    );
   if (constant.length > 0)
     notes.push(
       `Constant columns have no coefficient, and do not count as parameters: ${list(subject, constant)}.`,
@@ -75,7 +83,11 @@ function explainBounds(subject: Subject, { kind, onBound }: Diagnosis): string[]
 
 function explainVerdict(subject: Subject, diagnosis: Diagnosis): string[] {
   const { fitted, settings, set, advice } = subject;
-  const separationCure = `Drop or merge such columns, or ${advice.somePenalty}.`;
+  const firthCure =
+    set.classes.length === 2
+      ? ` For finite estimates with tests and intervals, fit with ${advice.firth}.`
+      : "";
+  const separationCure = `Drop or merge such columns, or ${advice.somePenalty}.${firthCure}`;
   switch (diagnosis.kind) {
     case "penalised":
       return [
@@ -83,8 +95,8 @@ function explainVerdict(subject: Subject, diagnosis: Diagnosis): string[] {
       ];
     case "off-optimum":
       return [
-        `These coefficients do not maximise the likelihood of these rows, so ${WITHHELD}${whyOffOptimum(subject)}`,
-        ...nameLoneSeparators(subject),
+        `These coefficients do not maximise the ${settings.firth ? "penalised " : ""}likelihood of these rows, so ${WITHHELD}${whyOffOptimum(subject)}`,
+        ...(settings.firth ? [] : nameLoneSeparators(subject)),
       ];
     case "unsettled":
       return [
@@ -116,6 +128,10 @@ function explainVerdict(subject: Subject, diagnosis: Diagnosis): string[] {
           ...nameLoneSeparators(subject),
         );
       }
+      if (settings.firth && subject.weights.isLikelihood)
+        notes.push(
+          "By Firth's method. The p-values, intervals and likelihood-ratio test come from the penalised likelihood. AIC and BIC would not be valid.",
+        );
       if (distance > CLOSE_DISTANCE)
         notes.push(`The coefficients are up to ${distance.toPrecision(1)} standard errors from the optimum.`);
       return notes;
@@ -150,7 +166,10 @@ function nameLoneSeparators(subject: Subject): string[] {
   });
 }
 
-function explainWeights({ weights, robust, clusters, advice }: Subject, { kind }: Diagnosis): string[] {
+function explainWeights(
+  { settings, weights, robust, clusters, advice }: Subject,
+  { kind }: Diagnosis,
+): string[] {
   const notes: string[] = [];
   const isSampled = weights.kind === "sampling";
   if (weights.isKindInferred && kind === "optimum") {
@@ -163,9 +182,11 @@ function explainWeights({ weights, robust, clusters, advice }: Subject, { kind }
   const errors =
     kind !== "optimum" || clusters
       ? ""
-      : robust
-        ? " The standard errors are robust ones."
-        : " Only robust standard errors are valid: pass robust: true.";
+      : settings.firth
+        ? " Nor has Firth's method any valid standard errors, p-values or intervals then."
+        : robust
+          ? " The standard errors are robust ones."
+          : " Only robust standard errors are valid: pass robust: true.";
   if (weights.hasSoftLabels) {
     notes.push(
       `Soft labels, or counts that are not whole numbers, have no likelihood, and so no log-likelihood, AIC, BIC or likelihood-ratio test.${errors}`,

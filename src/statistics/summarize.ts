@@ -3,29 +3,19 @@ import { inputError } from "../data/errors.ts";
 import type { Label, LabelSource } from "../data/labels.ts";
 import { ROW_OPTIONS } from "../data/outcomes.ts";
 import type { Matrix } from "../data/rows.ts";
-import { Precision } from "../kernel/precision.ts";
-import { MemoryReducer } from "../kernel/reducer.ts";
-import { GramKind } from "../kernel/requests.ts";
 import { runToEnd } from "../kernel/steps.ts";
-import { reorder } from "../kernel/targets.ts";
-import { inWorkspace, type Workspace } from "../kernel/workspace.ts";
+import { inWorkspace } from "../kernel/workspace.ts";
 import { type Classifier, type FitOptions, partsOf } from "../model/classifier.ts";
-import { checkBoundsMatter } from "../model/column-penalties.ts";
 import { checkOffsetGiven } from "../model/predict.ts";
 import { TrainingSet } from "../model/training-set.ts";
-import { type HessianShape, hessianShape, mostUnknowns } from "../solver/hessian-plan.ts";
-import { Information } from "../solver/information.ts";
-import { Objective } from "../solver/objective.ts";
 import { readClusters } from "./clusters.ts";
-import { estimateCovariance, hasTooFewUnits } from "./covariance.ts";
-import { type Diagnosis, diagnose, NEGLIGIBLE } from "./diagnose.ts";
-import { inflationFactors } from "./inflation.ts";
-import { measureFit } from "./likelihood.ts";
+import { withEvidence } from "./evidence.ts";
+import { examine } from "./examine.ts";
 import { LIBRARY_ADVICE, writeNotes } from "./notes.ts";
-import type { Advice, Subject } from "./subject.ts";
+import { sketchRows } from "./sketch.ts";
+import type { Advice } from "./subject.ts";
 import { type Summary, WEIGHT_KINDS, type WeightKind } from "./summary.ts";
 import { printingAsTable } from "./table.ts";
-import { type Estimates, listTerms } from "./terms.ts";
 import { splitWeights } from "./weights.ts";
 
 export interface SummaryOptions extends FitOptions {
@@ -68,6 +58,12 @@ export function summarizeWith<L extends Label>(
       "robust",
       "expected true beside cluster, as clustered errors are robust ones, got false",
     );
+  if (settings.firth && (options.robust || options.cluster !== undefined))
+    throw inputError(
+      TypeError,
+      options.cluster === undefined ? "robust" : "cluster",
+      "has no meaning with Firth's method, whose tests and intervals rest on the likelihood",
+    );
   checkOffsetGiven(fitted.needsOffset, options);
 
   // Without a learning rate the columns are centred, which keeps their digits.
@@ -77,79 +73,27 @@ export function summarizeWith<L extends Label>(
     options.cluster === undefined
       ? undefined
       : readClusters(options.cluster, set.rows.rowCount, set.targets.weights);
-  const robust = options.robust ?? (!!clusters || !weights.isLikelihood);
+  const robust = options.robust ?? (!settings.firth && (!!clusters || !weights.isLikelihood));
   const subject = { fitted, settings, set, weights, clusters, robust, level, advice };
-  const { diagnosis, numbers } = runToEnd(inWorkspace(settings, (workspace) => examine(workspace, subject)));
+  const { diagnosis, numbers, centre, covariance } = runToEnd(
+    inWorkspace(settings, (workspace) => examine(workspace, subject)),
+  );
   const { observations } = weights;
-  const notes = writeNotes(subject, diagnosis);
-  return printingAsTable({
+  const notes = writeNotes(subject, diagnosis, numbers.terms);
+  const summary = printingAsTable({
     classes: [...fitted.classes],
     observations,
     level,
     robust,
+    firth: settings.firth,
     weightKind: weights.kind,
     clusters: clusters?.count ?? null,
     ...numbers,
     notes,
   }) as Summary<L>;
-}
-
-function* examine(workspace: Workspace, subject: Subject) {
-  const { fitted, settings, set, weights, clusters, robust, level } = subject;
-  const order = clusters?.order;
-  const targets = reorder(set.targets, order);
-  const { factors, bounds } = set.terms;
-  const isPenalised = settings.C < Infinity && (factors?.l2.some((factor) => factor > 0) ?? true);
-  checkBoundsMatter(set.terms, set.classes.length, settings.C);
-  // A penalised model takes one pass, so its rows need not stay.
-  const design = set.design(workspace, {
-    order,
-    residentBytes: isPenalised && !set.targets.offsets ? 0 : undefined,
-  });
-  const precision = new Precision(false);
-  const problem = set.weighting.problem(isPenalised ? settings.C : Infinity);
-  const objective = new Objective(new MemoryReducer(design, targets, precision), {
-    ...problem,
-    penalty: { ...problem.penalty, bounds },
-  });
-  const point = objective.newPoint();
-  const shapes = isPenalised ? undefined : checkShapes(objective);
-  objective.setUncentred(point.model, fitted.weights);
-  objective.negligible = NEGLIGIBLE;
-  yield* objective.evaluateFirst(point);
-  const { loss } = point;
-  let diagnosis: Diagnosis = { kind: "penalised", constant: [], collinear: [], onBound: [] };
-  if (shapes) {
-    const plain = new Objective(
-      new MemoryReducer(design, { ...targets, offsets: undefined }, precision),
-      problem,
-    );
-    plain.negligible = NEGLIGIBLE;
-    diagnosis = yield* diagnose(objective, point, shapes, weights.trialsPerWeight, plain);
-  }
-
-  const estimates: Estimates = {};
-  if (diagnosis.kind === "optimum" && shapes) {
-    const { information, parameterCount, kept } = diagnosis;
-    if ((robust || weights.isLikelihood) && !hasTooFewUnits(subject, parameterCount))
-      estimates.covariance = yield* estimateCovariance(subject, { design, objective, point }, information);
-    estimates.inflation = yield* inflationFactors(
-      set.classes.length === 2 ? information : yield* Information.at(objective, point, shapes[0], kept),
-    );
-  }
-  const terms = listTerms(fitted, objective, diagnosis, estimates, level);
-  return { diagnosis, numbers: { ...terms, ...(yield* measureFit(objective, loss, diagnosis, subject)) } };
-}
-
-/** One matrix for the columns alone, and the whole Hessian. */
-function checkShapes(objective: Objective): HessianShape[] {
-  const { width, shape } = objective;
-  const whole = hessianShape(objective, GramKind.Pairs, shape.classCount - 1);
-  if (whole) return [(shape.classCount > 2 && hessianShape(objective, GramKind.Pooled, 1)) || whole, whole];
-  throw inputError(
-    RangeError,
-    "X",
-    `expected few enough columns and classes for a covariance matrix (at most about ${Math.floor(mostUnknowns(objective))} coefficients), ` +
-      `got ${(shape.classCount - 1) * width}, for ${shape.columnCount} columns and ${shape.classCount} classes`,
-  );
+  const isComparable = diagnosis.kind === "optimum" && numbers.aic !== null && diagnosis.onBound.length === 0;
+  const sketch = isComparable
+    ? sketchRows(set, centre, settings.fitIntercept, diagnosis.parameterCount)
+    : undefined;
+  return withEvidence(summary, { weights: fitted.weights, centre, covariance, sketch });
 }

@@ -17,7 +17,7 @@ export interface Term<L extends Label = Label> {
   coef: number | null;
   stdError: number | null;
   z: number | null;
-  /** Two-sided, by Wald's test. */
+  /** Two-sided, by Wald's test, or with `firth` by the penalised likelihood ratio. */
   p: number | null;
   /** Of `coef`. */
   ciLow: number | null;
@@ -51,6 +51,8 @@ export interface SummaryFields<L extends Label = Label> extends FitMeasures {
   observations: number;
   level: number;
   robust: boolean;
+  /** Whether the tests and intervals come from the profile of Firth's penalised likelihood. */
+  firth: boolean;
   weightKind: WeightKind;
   /** How many clusters the errors allow for, where `cluster` was given. */
   clusters: number | null;

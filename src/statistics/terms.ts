@@ -6,24 +6,27 @@ import type { Objective } from "../solver/objective.ts";
 import { uncentre } from "./covariance.ts";
 import type { Diagnosis } from "./diagnose.ts";
 import { chiSquareTail, criticalValue } from "./distributions.ts";
-import { type Fault, INTERCEPT, type SummaryFields, type Term } from "./summary.ts";
+import { type Fault, INTERCEPT, type LikelihoodRatio, type SummaryFields, type Term } from "./summary.ts";
 
 /** The exponential of more leaves float64. */
 const MOST_LOG_ODDS = 700;
 
 /** What could be validly estimated. */
-export interface Estimates {
+export interface Inference {
+  diagnosis: Diagnosis;
   /** Of the centred unknowns, row by row. */
   covariance?: Float64Array;
   /** For each column. */
   inflation?: number[];
+  /** Under Firth's penalty: for each unknown in place of Wald's, and for the whole model. */
+  profiles?: Pick<Term, "p" | "ciLow" | "ciHigh">[];
+  likelihoodRatio?: LikelihoodRatio;
 }
 
 export function listTerms<L extends Label>(
   { classes, weights, featureNames }: Fitted<L>,
   { workspace, width, shape, problem }: Objective,
-  diagnosis: Diagnosis,
-  { covariance, inflation }: Estimates,
+  { diagnosis, covariance, inflation, profiles }: Inference,
   level: number,
 ): Pick<SummaryFields<L>, "terms" | "covariance" | "vif"> {
   const bias = width - 1;
@@ -51,6 +54,7 @@ export function listTerms<L extends Label>(
         ...(classes.length > 2 && { class: label }),
         coef,
         ...waldTest(fault ? null : coef, own && Math.sqrt(own[unknown * (size + 1)]), reach),
+        ...(profiles && !fault && { z: null, ...profiles[unknown] }),
         oddsRatio: coef !== null && Math.abs(coef) <= MOST_LOG_ODDS ? workspace.exp(coef) : null,
         ...(fault && { fault }),
       };

@@ -1,0 +1,138 @@
+// Wald's interval for the log odds of a class against the rest, turned into one for its probability.
+
+import { checkKeys } from "../data/checks.ts";
+import type { Label } from "../data/labels.ts";
+import type { OffsetOptions } from "../data/outcomes.ts";
+import type { Matrix, Rows } from "../data/rows.ts";
+import { findCentre } from "../kernel/centre.ts";
+import { Design } from "../kernel/design.ts";
+import { Precision } from "../kernel/precision.ts";
+import { MemoryReducer } from "../kernel/reducer.ts";
+import { runToEnd, type Steps } from "../kernel/steps.ts";
+import { inWorkspace, type Workspace } from "../kernel/workspace.ts";
+import { type Classifier, partsOf } from "../model/classifier.ts";
+import { readRows } from "../model/inputs.ts";
+import { uncentre } from "./covariance.ts";
+import { criticalValue } from "./distributions.ts";
+import { covarianceFor } from "./evidence.ts";
+import { logProbabilitiesOf } from "./probabilities.ts";
+import type { Summary } from "./summary.ts";
+
+export interface ProbabilityInterval<L extends Label = Label> {
+  /** With more than two classes. With two, the probability is of the second. */
+  class?: L;
+  probability: number;
+  low: number | null;
+  high: number | null;
+  /** Why the interval would not be valid, where it is null. */
+  reason?: string;
+}
+
+/** A confidence interval at the summary's level for each row's probability; with more than two classes, for each class of each row. */
+export function predictInterval<L extends Label>(
+  summary: Summary<L>,
+  model: Classifier<L>,
+  X: Matrix,
+  options: OffsetOptions = {},
+): ProbabilityInterval<L>[] {
+  const { fitted, settings } = partsOf(model, "predictInterval");
+  checkKeys("predictInterval options", options, ["offset"]);
+  const { centre, covariance, reason } = covarianceFor(summary, fitted);
+  const rows = readRows("X", X, fitted);
+  const logs = logProbabilitiesOf(fitted, settings, rows, options);
+  const classes = [...fitted.classes] as L[];
+  const count = classes.length;
+  const firstCode = count === 2 ? 1 : 0;
+  const scoreCovariances =
+    covariance && rows.rowCount > 0
+      ? runToEnd(
+          inWorkspace(settings, (workspace) => covariancesOfScores(workspace, rows, covariance, centre)),
+        )
+      : undefined;
+  const reach = criticalValue(summary.level);
+  const slopes = new Float64Array(count);
+
+  const intervals: ProbabilityInterval<L>[] = [];
+  for (let row = 0; row < rows.rowCount; row++) {
+    for (let code = firstCode; code < count; code++) {
+      const probability = Math.exp(logs[row * count + code]);
+      const interval: ProbabilityInterval<L> = { probability, low: null, high: null };
+      intervals.push(count > 2 ? Object.assign(interval, { class: classes[code] }) : interval);
+      if (!scoreCovariances) {
+        interval.reason = reason;
+        continue;
+      }
+      const logOdds = differentiateLogOdds(logs, row * count, code, slopes);
+      let [variance, pair] = [0, 0];
+      for (let first = 1; first < count; first++)
+        for (let second = first; second < count; second++)
+          variance += slopes[first] * slopes[second] * scoreCovariances[pair++][row];
+      const margin = reach * Math.sqrt(Math.max(0, variance));
+      interval.low = 1 / (1 + Math.exp(margin - logOdds));
+      interval.high = 1 / (1 + Math.exp(-margin - logOdds));
+    }
+  }
+  return intervals;
+}
+
+/** Returns the log odds of one class against the rest, and writes their derivative by each class's score. */
+function differentiateLogOdds(logs: Float64Array, at: number, code: number, slopes: Float64Array): number {
+  if (slopes.length === 2) {
+    slopes[1] = 1;
+    return logs[at + 1] - logs[at];
+  }
+  let [highest, sum] = [-Infinity, 0];
+  for (let other = 0; other < slopes.length; other++)
+    if (other !== code) highest = Math.max(highest, logs[at + other]);
+  for (let other = 0; other < slopes.length; other++) {
+    slopes[other] = other === code ? 0 : Math.exp(logs[at + other] - highest);
+    sum += slopes[other];
+  }
+  for (let other = 0; other < slopes.length; other++)
+    slopes[other] = other === code ? 1 : -slopes[other] / sum;
+  return logs[at + code] - highest - Math.log(sum);
+}
+
+/** For each pair of classes but the first, in order: each row's covariance of their scores, counted twice if they differ. */
+function* covariancesOfScores(
+  workspace: Workspace,
+  rows: Rows,
+  centred: Float64Array,
+  centre: Float64Array | undefined,
+): Steps<Float64Array[]> {
+  const width = rows.columnCount + 1;
+  const size = Math.sqrt(centred.length);
+  // Sparse rows can lose only the centres of their full columns. The covariance takes up the rest.
+  const own = rows.isSparse ? centre && findCentre(workspace, rows, undefined) : workspace.vector(width - 1);
+  if (centre && !rows.isSparse) own?.set(rows.isFloat32 ? centre.map(Math.fround) : centre);
+  const covariance = uncentre(
+    centred,
+    centre?.map((value, column) => value - (own?.[column] ?? 0)),
+    width,
+  );
+  const design = new Design(workspace, rows, 2, {
+    centre: own,
+    residentBytes: size === width ? 0 : undefined,
+  });
+  const reducer = new MemoryReducer(
+    design,
+    { classCount: 2, codes: new Uint16Array(rows.rowCount) },
+    new Precision(false),
+  );
+  const block = workspace.vector(width * width);
+  const results: Float64Array[] = [];
+  for (let first = 0; first < size; first += width) {
+    for (let second = first; second < size; second += width) {
+      for (let row = 0; row < width; row++) {
+        for (let column = 0; column < width; column++) {
+          const both =
+            covariance[(first + row) * size + second + column] +
+            covariance[(first + column) * size + second + row];
+          block[row * width + column] = first === second ? both / 2 : both;
+        }
+      }
+      results.push(yield* reducer.reduce({ kind: "variances", covariance: block }));
+    }
+  }
+  return results;
+}
