@@ -6,6 +6,7 @@ import { inlineSpecial } from "./scripts/inline-special.js";
 // Entries of one build share chunks, so a program that imports several has one kernel.
 const entry = {
   index: "src/index.ts",
+  features: "src/features/index.ts",
   ml: "src/ml/index.ts",
   natural: "src/natural/index.ts",
   onnx: "src/onnx/index.ts",

@@ -7,6 +7,7 @@ import { expect, it } from "vitest";
 const pages = [
   "README.md",
   "docs/api.md",
+  "docs/features.md",
   "docs/metrics.md",
   "docs/records.md",
   "docs/solvers.md",

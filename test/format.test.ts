@@ -73,6 +73,10 @@ describe.each(savedModels)("%s", (file) => {
 
   it("loads with all that it holds", () => {
     const { version, trainingFile, ...contents } = saved;
+    if (saved.encoding?.columns) {
+      const { columns, ...rest } = saved.encoding;
+      contents.encoding = { ...rest, terms: columns.map(({ name, ...term }) => ({ column: name, ...term })) };
+    }
     expect(LogisticRegression.fromJSON(text).toJSON()).toMatchObject(contents);
   });
 

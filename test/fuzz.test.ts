@@ -5,6 +5,7 @@ import { afterEach, expect, it, vi } from "vitest";
 import { readLibsvmBatches } from "../src/cli/read-libsvm.ts";
 import { LogisticRegression, LogisticRegressionCV } from "../src/index.ts";
 import { expectClose, train } from "./support/assertions.ts";
+import { featuresOf } from "./support/features.ts";
 import { coefOf, predictions, readFixture, savedModels } from "./support/fixtures.ts";
 import { Draws, times } from "./support/generate.ts";
 import * as plain from "./support/plain.ts";
@@ -59,18 +60,6 @@ function damage(draws, node) {
   else if (draws.chance(0.5)) Array.isArray(node) ? node.splice(key, 1) : delete node[key];
   else if (Array.isArray(node)) node.push(structuredClone(node[key]));
   else put(oneOf(draws, NAMES), { polluted: true, prototype: { polluted: true } });
-}
-
-/** A record's features, as docs/model-format.md lays them out. */
-function featuresOf(record, { encoding, columnNames }) {
-  if (Array.isArray(record)) return record;
-  return (encoding?.columns ?? columnNames.map((name) => ({ name }))).flatMap(
-    ({ name, levels, median, filled }) => {
-      const cell = Object.hasOwn(record, name) ? (record[name] ?? "") : "";
-      if (levels) return levels.map((level) => +(level === `${cell}`.trim()));
-      return [cell === "" ? median : +cell, ...(filled ? [+(cell === "")] : [])];
-    },
-  );
 }
 
 function expectPredictions(actual, saved, X) {

@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, vi } from "vitest";
 import { NumberSample } from "../src/features/median.ts";
 import {
   LogisticRegression,
@@ -152,6 +152,39 @@ describe("the encoding", () => {
     );
   });
 
+  it.each([
+    ["twice", (rows) => [...rows, ...rows]],
+    ["nine times running", (rows) => rows.flatMap((row) => times(9, () => row))],
+    ["as a bootstrap draws it", (rows, draws = new Draws(2)) => rows.map(() => ({ ...draws.pick(rows) }))],
+  ])("leaves out the same columns when each row comes %s", async (_, repeat) => {
+    const plain = X.map((record, row) => ({
+      ...record,
+      ticket: row % 4 ? 1000 + row : `PC ${row}`,
+      shop: `s${row % 100}`,
+    }));
+    const rows = repeat(plain);
+    const chunks = () => [rows.slice(0, 200), rows.slice(200)].map((X) => ({ X, y: alternate(X.length) }));
+    for (const model of [
+      train(rows, alternate(rows.length)),
+      await new LogisticRegression().fitStream(chunks),
+    ])
+      expect(model.report.leftOut.map(({ column }) => column)).toEqual(["name", "ticket"]);
+  });
+
+  it("says once that it leaves a column out, and which term keeps it", () => {
+    const warnings = vi.spyOn(console, "warn").mockImplementation(() => {});
+    const rows = times(20, (x) => ({ x, remark: `note ${x} of many` }));
+    for (const _ of [1, 2]) train(rows, alternate(20));
+    expect(warnings.mock.calls).toEqual([[expect.stringMatching(/left out "remark" .* text\("remark"\)/)]]);
+    warnings.mockRestore();
+  });
+
+  it("takes both forms of é for one level", () => {
+    const model = fitColumn(["caf\u00e9", "cafe\u0301", "tea", "tea"]);
+    expect(model.featureNames).toEqual(["cell=caf\u00e9", "cell=tea", "other"]);
+    expect(model.transform([{ cell: "cafe\u0301", other: 0 }])).toEqual([[1, 0, 0]]);
+  });
+
   it("counts the numbers in a column of words as levels", () => {
     expect(fitColumn(["XL", "S", 0, "S", "M", "XL"]).featureNames).toEqual([
       "cell=0",
@@ -266,9 +299,7 @@ describe("the encoding", () => {
     const [model, twin] = [train(all, alternate(8), {}, weights), train(rows, alternate(6))];
     expect(model.toJSON().encoding).toEqual(twin.toJSON().encoding);
     expectClose(model.coef, twin.coef, 1e-4);
-    expect(train(all, alternate(8), { C: Infinity }, weights).toJSON().encoding.columns[0].baseline).toBe(
-      "b",
-    );
+    expect(train(all, alternate(8), { C: Infinity }, weights).toJSON().encoding.terms[0].baseline).toBe("b");
   });
 
   it("refuses what is not a table", () => {
@@ -377,6 +408,8 @@ describe("prediction", () => {
     [[false, true], "TRUE"],
     [["False", "True"], true],
     [[false, true], 1],
+    [["male", "female"], "Female"],
+    [["a", "\u00c9"], "e\u0301"],
   ])("knows the second of %j when it is written %j", (levels, cell) => {
     const coded = fitColumn([...levels, ...levels], { categorical: ["cell"] });
     expect(scoreOf({ cell, other: 0 }, coded)).toBe(scoreOf({ cell: levels[1], other: 0 }, coded));
@@ -385,6 +418,7 @@ describe("prediction", () => {
   it.each([
     [["01", "1.0"], 1],
     [["1.1", "1.2"], "1.10"],
+    [["ab", "AB"], "Ab"],
   ])("does not guess among %j for %j", (levels, cell) => {
     const coded = fitColumn([...levels, ...levels], { categorical: ["cell"], C: Infinity });
     expectRefusal(() => scoreOf({ cell, other: 0 }, coded), RangeError, "expected a level");
@@ -398,6 +432,8 @@ describe("prediction", () => {
     );
     const { port, ...portless } = first;
     expectRefusal(() => scoreOf(portless), RangeError, 'expected the column "port"');
+    expectRefusal(() => model.predict([first, portless]), RangeError, 'row 1: expected the column "port"');
+    expect(train(X, y).partialFit([first, portless], [true, false]).predict([portless])).toHaveLength(1);
     const lenient = train(JSON.parse(JSON.stringify(X)), y);
     expect(scoreOf(portless, lenient)).toBe(scoreOf({ ...first, port: null }));
   });
@@ -407,7 +443,7 @@ describe("prediction", () => {
     expect(restored.toJSON()).toEqual(model.toJSON());
     expect(restored.predictProba(X)).toEqual(model.predictProba(X));
     const damaged = model.toJSON();
-    damaged.encoding.columns[1].levels.pop();
+    damaged.encoding.terms[1].levels.pop();
     expectRefusal(
       () => LogisticRegression.fromJSON(damaged),
       RangeError,
@@ -423,7 +459,7 @@ describe("prediction", () => {
       const records = cells.map((cell) => ({ a: form(cell) }));
       expect(train(records, alternate(count)).toJSON()).toEqual(fitted.toJSON());
     }
-    const { median } = fitted.toJSON().encoding.columns[0];
+    const { median } = fitted.toJSON().encoding.terms[0];
     expect(Math.abs(median - medianOf(cells))).toBeLessThan(count / 100);
     for (const later of [frame([null]), frame([Number.NaN]), [{ a: null }]])
       expect(fitted.predictProba(later)).toEqual(

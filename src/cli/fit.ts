@@ -61,7 +61,11 @@ export async function fitModel(
     const [{ X, y, ...rowOptions }] = chunks();
     return (model as LogisticRegression).fit(X, y, rowOptions);
   });
-  for (const { name, levels = [], baseline } of partsOf(fitted, "fit").fitted.encoding?.columns ?? [])
-    noteTwins(baseline ? [baseline, ...levels] : levels, `levels of ${describe(name)}`);
+  for (const term of partsOf(fitted, "fit").fitted.encoding?.terms ?? [])
+    if (term.kind === "category")
+      noteTwins(
+        term.baseline ? [term.baseline, ...term.levels] : term.levels,
+        `levels of ${describe(term.column)}`,
+      );
   return fitted;
 }

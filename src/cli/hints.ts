@@ -3,7 +3,9 @@
 import { isGap } from "../csv/cells.ts";
 import { describe } from "../data/checks.ts";
 import type { Label } from "../data/labels.ts";
+import { canonical } from "../features/cells.ts";
 import type { Encoding } from "../features/encoding.ts";
+import { levelsOf } from "../features/levels.ts";
 import { type Cells, cellAt } from "./batch.ts";
 import { note } from "./output.ts";
 
@@ -36,11 +38,13 @@ export function noteTwins(values: readonly Label[], kind: string): void {
 const noted = new Set<string>();
 
 export function noteNewLevels(columns: Cells[], encoding: Encoding): void {
-  for (const [index, { name, levels }] of encoding.columns.entries()) {
-    if (!levels) continue;
-    const [cells, codes] = [columns[index], encoding.codesOf(index)];
+  const places = new Map(encoding.columnNames.map((name, place) => [name, place]));
+  for (const term of encoding.terms) {
+    if (term.kind !== "category" || term.hasOther) continue;
+    const [name, levels] = [term.column, levelsOf(term)];
+    const [cells, codes] = [columns[places.get(name) as number], levels.codes];
     const unseen =
-      cells.texts?.words.filter((word) => word && !codes.has(encoding.levelOf(index, word))) ?? [];
+      cells.texts?.words.filter((word) => word && !codes.has(levels.levelOf(canonical(word)))) ?? [];
     if (!codes.has("") && (unseen.some(isGap) || cells.numbers.some((_, row) => cellAt(cells, row) === null)))
       note(`${describe(name)} has gaps, which it never had in training. They add nothing to a score.`);
     if (noted.has(name)) continue;

@@ -94,6 +94,8 @@ addCommand("summary", "fit without a penalty, and print standard errors, p-value
 
 // The library's warnings become notes, so that the two fits of train do not both print one.
 redirectWarnings((warning) => {
+  // The report lists these.
+  if (warning.code === "left-out") return;
   const text = inTerms(warning, COMMAND_TERMS);
   note(`${text[0].toUpperCase()}${text.slice(1)}.`);
 });

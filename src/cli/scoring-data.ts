@@ -7,6 +7,7 @@ import { describe } from "../data/checks.ts";
 import { listLabels } from "../data/labels.ts";
 import type { RowOptions } from "../data/outcomes.ts";
 import type { Matrix } from "../data/rows.ts";
+import { readsText } from "../features/terms.ts";
 import { partsOf } from "../model/classifier.ts";
 import { type CsvOrigin, ROLES, type Roles } from "../report/origin.ts";
 import { asSparse, asTable, type Batch, type Cells, type Entries } from "./batch.ts";
@@ -188,7 +189,8 @@ function openCsv(
     );
   }
   const takenNames = taken.map((column) => names[column]);
-  const categories = new Set(taken.filter((_, index) => encoding?.columns[index].levels));
+  const textual = new Set(encoding?.columnTerms.filter(readsText).map(({ column }) => column));
+  const categories = new Set(taken.filter((_, index) => used && textual.has(used[index])));
   const plan = {
     features: [...taken, ...columnsOf(roles)],
     categories,

@@ -1,7 +1,7 @@
 // Arrow columns, as Apache Arrow and flechette hold them. The two have one shape, but give some types in different
 // forms, and flechette's depend on the options that it was read with. So a cell's form decides, beside the type.
 
-import { isTypedArray, type TypedArray } from "./checks.ts";
+import { isList, isTypedArray, type TypedArray } from "./checks.ts";
 import type { Column } from "./column.ts";
 
 /** An Apache Arrow `Vector` or a flechette `Column`. */
@@ -46,6 +46,8 @@ const FLOAT = 3;
 const DECIMAL = 7;
 const DATE = 8;
 const TIMESTAMP = 10;
+const BYTES = [4, 15, 19, 23];
+const LISTS = [12, 16, 21, 25, 26];
 const RUN_END_ENCODED = 22;
 const HALF_PRECISION = 0;
 
@@ -54,9 +56,7 @@ export function arrowColumn(vector: ArrowVector): Column {
   const batches = vector.data as ArrowData[];
   const convert = converterFor(type, batches);
   // A buffer holds anything under a null, and raw bits for half floats, so the library reads those.
-  const isPlain =
-    (type.typeId === INT || (type.typeId === FLOAT && type.precision !== HALF_PRECISION)) &&
-    batches.every(({ nullCount }) => nullCount === 0);
+  const isPlain = isStoredPlainly(type) && batches.every(({ nullCount }) => nullCount === 0);
   return {
     at: convert ? (row) => convert(vector.get(row)) : (row) => vector.get(row),
     // The buffer of a slice starts at its first row, but may be padded.
@@ -64,7 +64,11 @@ export function arrowColumn(vector: ArrowVector): Column {
   };
 }
 
-/** Gives decimals as numbers, and dates and timestamps as milliseconds. Nothing, where cells serve as they are. */
+function isStoredPlainly({ typeId, precision }: DataType): boolean {
+  return typeId === INT || (typeId === FLOAT && precision !== HALF_PRECISION);
+}
+
+/** Gives lists as arrays, decimals as numbers, and dates and timestamps as milliseconds. Nothing, where cells serve as they are. */
 function converterFor(type: DataType, batches: ArrowData[]): ((cell: unknown) => unknown) | undefined {
   const { typeId, scale = 0, unit = 0, dictionary, children } = type;
   if (typeId === DICTIONARY && dictionary)
@@ -77,6 +81,21 @@ function converterFor(type: DataType, batches: ArrowData[]): ((cell: unknown) =>
       children[1].type,
       batches.flatMap((batch) => batch.children?.[1] ?? []),
     );
+  // Bytes must not pass for a vector.
+  if (BYTES.includes(typeId)) return (cell) => (cell as Uint8Array | null)?.buffer ?? null;
+  if (LISTS.includes(typeId) && children) {
+    const entryType = children[0].type;
+    const convert = converterFor(
+      entryType,
+      batches.flatMap((batch) => batch.children?.[0] ?? []),
+    );
+    return (cell) => {
+      // Apache Arrow gives a vector, and flechette an array.
+      const list = cell as (Iterable<unknown> & { nullCount?: number; toArray(): unknown }) | null;
+      if (list?.nullCount === 0 && isStoredPlainly(entryType)) return list.toArray();
+      return list && (convert || !isList(list)) ? Array.from(list, convert ?? ((entry) => entry)) : list;
+    };
+  }
   if (typeId === DATE || typeId === TIMESTAMP) {
     // The units are seconds, and then thousandths of the one before.
     return (cell) =>

@@ -23,6 +23,7 @@ export type Argument = string | Place;
 export type ErrorCode =
   | "not-a-number"
   | "only-identifiers"
+  | "left-out"
   | "continuous-target"
   | "soft-labels"
   | "needs-offset"

@@ -4,6 +4,7 @@ import { type ArrowTable, type ArrowVector, arrowColumn } from "./arrow.ts";
 import { describe, isRecord, outOfRange } from "./checks.ts";
 import type { Column } from "./column.ts";
 import type { Argument, Place } from "./errors.ts";
+import type { Tensor } from "./tensors.ts";
 
 export type { Column };
 
@@ -12,13 +13,6 @@ export interface MlMatrix {
   readonly rows: number;
   readonly columns: number;
   get(row: number, column: number): number;
-}
-
-/** A TensorFlow.js tensor. */
-export interface Tensor {
-  readonly shape: readonly number[];
-  readonly dtype: string;
-  dataSync(): ArrayLike<unknown>;
 }
 
 /** A danfo.js `DataFrame` or `Series`. */
@@ -41,6 +35,8 @@ export interface Table {
   place?(row: number): Place;
   /** For records: how many of them have each column's key. */
   listedCounts?: number[];
+  /** For records: how many come before the first that lacks each column's key. */
+  leadingCounts?: number[];
 }
 
 export type NamedTable = Table & { names: string[] };
@@ -56,10 +52,6 @@ export class OwnTable implements Table {
     Object.assign(this, table);
     this.columnCount = table.names.length;
   }
-}
-
-export function isTensor(value: unknown): value is Tensor {
-  return isRecord(value) && typeof value.dataSync === "function";
 }
 
 /** A view of anything foreign but a tensor. A vector or series is one unnamed column. */

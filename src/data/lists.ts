@@ -2,7 +2,8 @@
 
 import { checkList } from "./checks.ts";
 import { type Argument, inputError } from "./errors.ts";
-import { asTable, isTensor } from "./foreign.ts";
+import { asTable } from "./foreign.ts";
+import { asTensor, readReals } from "./tensors.ts";
 
 export function readList(argument: Argument, value: unknown): ArrayLike<unknown> {
   return checkList(argument, unwrap(argument, value));
@@ -11,10 +12,11 @@ export function readList(argument: Argument, value: unknown): ArrayLike<unknown>
 function unwrap(argument: Argument, value: unknown): unknown {
   const notOneColumn = (shape: readonly number[]): Error =>
     inputError(RangeError, argument, `expected one column, got the shape [${shape.join(", ")}]`);
-  if (isTensor(value)) {
-    const { shape, dtype } = value;
+  const tensor = asTensor(value);
+  if (tensor) {
+    const { shape, otherType } = tensor;
     if (shape.slice(1).some((size) => size !== 1)) throw notOneColumn(shape);
-    return dtype === "complex64" ? value : value.dataSync();
+    return otherType === "string" ? tensor.read() : readReals(argument, tensor);
   }
   const table = asTable(value);
   if (!table) return value;

@@ -36,7 +36,7 @@ export function range(count: number): Uint32Array {
 }
 
 // Multiply and xor-shift, with the constants of MurmurHash3's finaliser.
-function mix(bits: number): number {
+export function mix(bits: number): number {
   const once = Math.imul(bits ^ (bits >>> 16), 0x85ebca6b);
   const twice = Math.imul(once ^ (once >>> 13), 0xc2b2ae35);
   return twice ^ (twice >>> 16);

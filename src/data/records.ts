@@ -4,6 +4,7 @@ import { isRecord, typeName, wrongKind } from "./checks.ts";
 import { type Argument, at, inputError } from "./errors.ts";
 import type { NamedTable } from "./foreign.ts";
 import { MAX_COLUMNS } from "./matrix.ts";
+import { asTensor } from "./tensors.ts";
 
 interface Store {
   /** NaN where the cell is missing or is not a number. */
@@ -11,10 +12,11 @@ interface Store {
   /** The cells that are neither. */
   others: unknown[] | undefined;
   listedCount: number;
+  leadingCount: number;
 }
 
 export function isRecords(value: unknown): value is readonly unknown[] {
-  return Array.isArray(value) && isRecord(value[0]);
+  return Array.isArray(value) && isRecord(value[0]) && !asTensor(value[0]);
 }
 
 /** The columns are the `expected` ones, even if no record has them, and then any others in the order first met. */
@@ -34,7 +36,7 @@ export function recordsTable(
   recordAt(rowCount - 1);
   const stores = new Map<string, Store>();
   const addStore = (name: string): Store => {
-    const store = { numbers: undefined, others: undefined, listedCount: 0 };
+    const store = { numbers: undefined, others: undefined, listedCount: 0, leadingCount: 0 };
     stores.set(name, store);
     return store;
   };
@@ -61,7 +63,7 @@ export function recordsTable(
         store.others ??= new Array<unknown>(rowCount);
         store.others[row] = cell;
       }
-      store.listedCount++;
+      if (store.listedCount++ === row) store.leadingCount++;
     }
     // A Map or a promise must not pass for a record whose cells are all missing.
     if (position === 0 && typeName(record) !== "Object")
@@ -73,6 +75,7 @@ export function recordsTable(
     columnCount: columns.length,
     names: [...stores.keys()],
     listedCounts: columns.map(({ listedCount }) => listedCount),
+    leadingCounts: columns.map(({ leadingCount }) => leadingCount),
     column(index) {
       const { numbers, others } = columns[index];
       return {

@@ -6,12 +6,19 @@ import type { Column, Table } from "../data/foreign.ts";
 import { MAX_MAGNITUDE } from "../data/matrix.ts";
 
 const MISSING_MARK = /^(|[?.]|#?n\/?a|nan|null)$/i;
+const MAY_COMBINE = /[\u0300-\uffff]/;
 const OTHER_BASE = /^\s*0[box]/i;
 const FORMATTED_NUMBER = /^[-+−(]?\p{Sc}?[-\s]?(\d{1,3}([,.'\s]\d{3})+|\d+)([.,]\d+)?\s?[%\p{Sc}]?\)?$/u;
 
 /** Whether trimmed text is one of the usual ways to write that there is no value. */
 export function isMissingMark(text: string): boolean {
   return text.length < 5 && MISSING_MARK.test(text);
+}
+
+/** Trimmed, and in one form where Unicode has several, as for "é". Nothing below U+0300 has. */
+export function canonical(text: string): string {
+  const trimmed = text.trim();
+  return MAY_COMBINE.test(trimmed) ? trimmed.normalize() : trimmed;
 }
 
 /** NaN for anything but a plain decimal number. */
@@ -44,9 +51,9 @@ export class Cells {
   /** Every cell, with NaN for the missing, where the table holds them so. */
   readonly numbers: Float64Array | undefined;
   readonly column: Column;
+  readonly name: string;
   readonly #argument: Argument;
   readonly #table: Table;
-  readonly #name: string;
 
   constructor(argument: Argument, table: Table, name: string, place: number) {
     this.column = table.column(place);
@@ -55,7 +62,7 @@ export class Cells {
     this.numbers = buffers?.length === 1 && buffers[0] instanceof Float64Array ? buffers[0] : undefined;
     this.#argument = argument;
     this.#table = table;
-    this.#name = name;
+    this.name = name;
   }
 
   /** `find`, which is asked only once for rows that are known to hold the same text, unless it gives nothing. */
@@ -72,15 +79,20 @@ export class Cells {
   }
 
   place(row: number): Place {
-    return at(this.#argument, { row, column: this.#name, ...this.#table.place?.(row) });
+    return at(this.#argument, { row, column: this.name, ...this.#table.place?.(row) });
   }
 
-  /** The cell as a category: its trimmed text, which is empty where it is missing. */
+  /** The cell as a category: its canonical text, which is empty where it is missing. */
   text(row: number, cell: unknown): string {
-    if (typeof cell === "string") return cell.trim();
+    if (typeof cell === "string") return canonical(cell);
     if (cell === null || cell === undefined || Number.isNaN(cell)) return "";
     if (typeof cell === "number" || typeof cell === "boolean" || typeof cell === "bigint") return `${cell}`;
     throw wrongKind(this.place(row), "a number, text, a boolean or null", cell);
+  }
+
+  /** Whether a cell that should be numeric is missing. */
+  isGap(row: number): boolean {
+    return isMissingMark(this.text(row, this.at(row)));
   }
 
   checkSize(row: number, number: number): void {

@@ -1,17 +1,19 @@
-// Counts what one column holds, and decides from that whether it is numbers, categories or an identifier.
+// Counts what one column holds, and decides from that whether it is numbers, vectors, categories or an identifier.
 
 import { type TypedArray, wrongKind } from "../data/checks.ts";
 import { isComplete } from "../data/complete.ts";
 import { inputError, type Place } from "../data/errors.ts";
 import { compareLabels } from "../data/labels.ts";
+import { asVector } from "../data/tensors.ts";
 import { copiesOf } from "../data/weights.ts";
 import { type Cells, isFormattedNumber, isMissingMark, numberOf, parseNumber } from "./cells.ts";
-import type { ColumnEncoding, LeftOut } from "./encoding.ts";
-import type { FirstRows } from "./first-rows.ts";
-import { medianAt, NumberSample, spreadRows } from "./median.ts";
+import type { LeftOut } from "./encoding.ts";
+import { medianAt, NumberSample } from "./median.ts";
 import { areDates, areQuantities, isQuantity, SAMPLE_WORDS } from "./notations.ts";
+import { Repeats } from "./repeats.ts";
+import { type BatchRows, type MedianLimits, RowCount } from "./survey.ts";
+import { type ColumnTerm, MAX_LEVELS } from "./terms.ts";
 
-export const MAX_LEVELS = 2 ** 20;
 /** Fewer values than this say too little to call a column an identifier. */
 const LEAST_IDENTIFIERS = 10;
 const LEAST_MEASUREMENTS = 10;
@@ -21,58 +23,9 @@ const MOST_QUANTITY_LEVELS = 12;
 /** `"declared"` columns are categories whatever they hold. `"text"` ones count their numbers as text. */
 export type Reading = "open" | "text" | "declared";
 
-/** A number of rows, counted in three ways. */
-export class RowCount {
-  all = 0;
-  /** Those with any weight. */
-  weighed = 0;
-  /** The rows that they stand for. */
-  copies = 0;
+type Way = "all" | "weighed" | "copies";
 
-  add(weight: number): void {
-    this.all++;
-    if (weight === 0) return;
-    this.weighed++;
-    this.copies += copiesOf(weight);
-  }
-
-  addAll({ all, weighed, copies }: RowCount): void {
-    this.all += all;
-    this.weighed += weighed;
-    this.copies += copies;
-  }
-}
-
-/** The rows of one table, which all of its columns share. */
-export class BatchRows extends RowCount {
-  readonly weights: Float64Array | undefined;
-  #spread: Uint32Array | undefined;
-
-  constructor(rowCount: number, weights: Float64Array | undefined) {
-    super();
-    this.weights = weights;
-    if (weights) for (let row = 0; row < rowCount; row++) this.add(weights[row]);
-    else this.all = this.weighed = this.copies = rowCount;
-  }
-
-  spread(count: number): Uint32Array {
-    if (this.#spread?.length !== count) this.#spread = spreadRows(this.all, this.weights, count);
-    return this.#spread;
-  }
-}
-
-/** What bounds the work on one column's median. */
-export interface MedianLimits {
-  /** The most numbers to hold. Infinity means that there is only one table. */
-  held: number;
-  /** The most to read where there are no gaps, so that the fit does not depend on the median. */
-  read: number;
-}
-
-/** Whether a value on one row of weight k has occurred once, or k times. */
-type Basis = "weighed" | "copies";
-
-const noCounts = (): Record<Basis | "all", number[]> => ({ all: [], weighed: [], copies: [] });
+const noCounts = (): Record<Way, number[]> => ({ all: [], weighed: [], copies: [] });
 
 interface Word {
   place: Place;
@@ -85,8 +38,6 @@ export function tooManyLevels(place: Place): RangeError {
 
 export class ColumnSurvey {
   readonly name: string;
-  /** The rows that have this column, if only as null. */
-  listedCount = 0;
   readonly #reading: Reading;
   readonly #limits: MedianLimits;
   readonly #sample: NumberSample;
@@ -94,9 +45,13 @@ export class ColumnSurvey {
   #median: number | undefined;
   /** Each text's place in `#counts`. */
   readonly #texts = new Map<string, number>();
-  /** A `RowCount` for each text, as three lists: an object for each would slow a column of identifiers. */
+  /** The rows of each text, as lists: an object for each would slow a column of identifiers. */
   #counts = noCounts();
+  readonly #repeats: Repeats;
+  /** The rows that hold a number, or a vector. */
   readonly #numbers = new RowCount();
+  /** Set where the first value is a vector. Encoding checks that the others are like it. */
+  #vectorLength: number | undefined;
   /** Set where there are too many texts to go on counting. */
   #leftOut: LeftOut | undefined;
   #firstWord: Word | undefined;
@@ -106,13 +61,29 @@ export class ColumnSurvey {
     this.name = name;
     this.#reading = reading;
     this.#limits = limits;
+    this.#repeats = new Repeats(name);
     this.#sample = new NumberSample(limits.held);
   }
 
   add(cells: Cells, rows: BatchRows): void {
-    if (this.#reading === "open" && isComplete(cells.column))
-      this.#addNumbers(cells.column.buffers as TypedArray[], rows);
+    if (this.#reading !== "open") this.#addCells(cells, rows);
+    else if (this.#holdsVectors(cells, rows.all)) this.#addVectors(cells, rows);
+    else if (isComplete(cells.column)) this.#addNumbers(cells.column.buffers as TypedArray[], rows);
     else this.#addCells(cells, rows);
+  }
+
+  #holdsVectors(cells: Cells, rowCount: number): boolean {
+    if (this.#vectorLength || this.#numbers.all > 0 || this.#firstWord) return !!this.#vectorLength;
+    for (let row = 0; row < rowCount; row++) {
+      this.#vectorLength = asVector(cells.at(row))?.length;
+      if (this.#vectorLength || !cells.isGap(row)) break;
+    }
+    return !!this.#vectorLength;
+  }
+
+  #addVectors(cells: Cells, { all, weights }: BatchRows): void {
+    for (let row = 0; row < all; row++)
+      if (asVector(cells.at(row))) this.#numbers.add(weights ? weights[row] : 1);
   }
 
   #addNumbers(buffers: TypedArray[], rows: BatchRows): void {
@@ -129,7 +100,7 @@ export class ColumnSurvey {
     }
   }
 
-  #addCells(cells: Cells, { all: rowCount, weights }: BatchRows): void {
+  #addCells(cells: Cells, { all: rowCount, weights, hashes }: BatchRows): void {
     const takesNumbers = this.#reading === "open";
     const numbers = takesNumbers ? cells.numbers : undefined;
     const [sample, texts, counts] = [this.#sample, this.#texts, this.#counts];
@@ -137,6 +108,7 @@ export class ColumnSurvey {
       const cell = cells.at(row);
       return typeof cell === "string" ? texts.get(cell) : undefined;
     });
+    const repeats = this.#reading === "declared" ? undefined : this.#repeats;
     let hasRoom = false;
     for (let row = 0; row < rowCount && !this.#leftOut; row++) {
       let number = numbers ? numbers[row] : Number.NaN;
@@ -152,6 +124,7 @@ export class ColumnSurvey {
           counts.all[place]++;
           counts.weighed[place] += Number(weight > 0);
           counts.copies[place] += copiesOf(weight);
+          if (repeats?.isOpen(place) && weight > 0) repeats.add(place, hashes, row, cells.at(row));
         }
       }
       if (Number.isNaN(number)) continue;
@@ -163,42 +136,37 @@ export class ColumnSurvey {
     }
   }
 
-  /**
-   * `rows` are all of them, whether or not they have the column.
-   * `"text"` asks for another survey, since this one did not count the numbers as levels.
-   */
-  settle(rows: RowCount, refusesUnseen: boolean, firstRows: FirstRows): ColumnEncoding | LeftOut | "text" {
+  /** `"text"` asks for another survey, since this one did not count the numbers as levels. */
+  settle(rows: RowCount, refusesUnseen: boolean): ColumnTerm | LeftOut | "text" {
     const numbers = this.#numbers;
-    const seldomRepeats = (test: (basis: Basis) => boolean): boolean =>
-      test("copies") || (rows.copies > rows.weighed && test("weighed") && firstRows.areDistinctWithout(name));
-    const { name } = this;
-    const leftOut = (reason: LeftOut["reason"]): LeftOut => ({ column: name, reason });
+    const column = this.name;
     if (this.#leftOut) return this.#leftOut;
-    const optional = this.listedCount < rows.all || undefined;
+    const filled = rows.gapsBeside(numbers);
+    if (this.#vectorLength) return { kind: "vector", column, length: this.#vectorLength, filled };
     const words = [...this.#texts.keys()].filter((text) => !isMissingMark(text));
     // A declared column stays, so that the codes of later batches are not taken for numbers.
-    if (this.#reading === "declared" && words.length === 0) return { name, levels: [""], optional };
-    if (this.#reading !== "declared" && numbers.weighed === 0 && !words.some(this.#isWeighed, this))
-      return leftOut("empty");
+    if (this.#reading === "declared" && words.length === 0) return { kind: "category", column, levels: [""] };
+    if (this.#reading !== "declared" && numbers.weighed === 0 && !words.some(this.copiesOf, this))
+      return { column, reason: "empty" };
     if (words.length === 0) {
-      const gaps = rows.weighed - numbers.weighed;
-      const filled = gaps && Math.min(Math.max(gaps, rows.copies - numbers.copies), Number.MAX_SAFE_INTEGER);
       const median = this.#median ?? this.#sample.median(filled ? Infinity : this.#limits.read);
-      return { name, median, filled, optional };
+      return { kind: "number", column, median, filled };
     }
     if (words.length > MOST_QUANTITY_LEVELS) this.#refuseQuantities();
     if (this.#reading === "open" && this.#isMostlyNumbers(words))
-      return seldomRepeats((basis) => this.#areCodes(words, basis))
-        ? leftOut("identifier")
-        : refuseWord(this.#firstWord as Word);
+      return this.#areCodes(words) ? { column, reason: "identifier" } : refuseWord(this.#firstWord as Word);
     if (numbers.all > 0) return "text";
-    if (this.#reading !== "declared" && seldomRepeats((basis) => this.#identifiesRows(basis, rows)))
-      return this.#leaveOut();
+    if (this.#reading !== "declared" && this.#identifiesRows(rows)) return this.#leaveOut();
     // Among codes, "NA" is missing. They sort by value, as R sorts a factor of numbers.
     const levels = words.some((word) => Number.isNaN(parseNumber(word)))
       ? [...this.#texts.keys()].sort(compareLabels)
       : words.sort((left, right) => +left - +right || compareLabels(left, right));
-    return { name, levels: this.#weighLevels(levels, rows, refusesUnseen), optional };
+    return { kind: "category", column, levels: this.#weighLevels(levels, rows, refusesUnseen) };
+  }
+
+  /** The rows that hold this text, with their copies. */
+  copiesOf(text: string): number {
+    return this.#counts.copies[this.#texts.get(text) as number];
   }
 
   /**
@@ -207,7 +175,7 @@ export class ColumnSurvey {
    */
   #weighLevels(texts: string[], rows: RowCount, refusesUnseen: boolean): string[] {
     const [weighed, weightless]: string[][] = [[], []];
-    for (const text of texts) (this.#isWeighed(text) ? weighed : weightless).push(text);
+    for (const text of texts) (this.copiesOf(text) > 0 ? weighed : weightless).push(text);
     if (rows.all > this.#countOf(texts, "all"))
       (rows.weighed > this.#countOf(texts, "weighed") ? weighed : weightless).push("");
     return refusesUnseen ? [...weighed, ...weightless] : weighed;
@@ -227,8 +195,7 @@ export class ColumnSurvey {
     weighed.push(0);
     copies.push(0);
     if (texts.size <= MAX_LEVELS) return texts.size - 1;
-    if (this.#reading === "declared" || !this.#identifiesRows("weighed"))
-      throw tooManyLevels(cells.place(row));
+    if (this.#reading === "declared" || !this.#identifiesRows()) throw tooManyLevels(cells.place(row));
     this.#leftOut = this.#leaveOut();
     texts.clear();
     this.#counts = noCounts();
@@ -252,27 +219,24 @@ export class ColumnSurvey {
     return texts;
   }
 
-  #isWeighed(text: string): boolean {
-    return this.#counts.weighed[this.#texts.get(text) as number] > 0;
-  }
-
-  #countOf(texts: Iterable<string>, way: Basis | "all"): number {
+  #countOf(texts: Iterable<string>, way: Way): number {
     let count = 0;
     for (const text of texts) count += this.#counts[way][this.#texts.get(text) as number];
     return count;
   }
 
-  /** A value that occurs once can teach nothing about another row. */
-  #identifiesRows(basis: Basis, rows?: RowCount): boolean {
+  /** A value that occurs in one row, or only in its copies, can teach nothing about another row. */
+  #identifiesRows(rows?: RowCount): boolean {
     let [singles, textCount] = [0, 0];
-    for (const count of this.#counts[basis]) {
+    for (const count of this.#counts.copies) {
       singles += Number(count === 1);
       textCount += count;
     }
-    return (
-      singles >= LEAST_IDENTIFIERS &&
-      (singles > (rows?.[basis] ?? textCount) / 2 || singles > 0.9 * textCount)
-    );
+    const areMost = (valueCount: number, cellCount: number): boolean =>
+      valueCount >= LEAST_IDENTIFIERS &&
+      (cellCount > (rows?.copies ?? textCount) / 2 || cellCount > 0.9 * textCount);
+    const names = this.#repeats.rowNames(this.#counts.copies);
+    return areMost(singles, singles) || (!!names && areMost(names.count, names.share * textCount));
   }
 
   /** By rows or by distinct values. Many fractions are measurements, however many words stand among them. */
@@ -288,16 +252,17 @@ export class ColumnSurvey {
   }
 
   /** Such as ticket numbers: whole numbers that seldom repeat, and a good share of words with digits that do neither. */
-  #areCodes(words: string[], basis: Basis): boolean {
+  #areCodes(words: string[]): boolean {
     const codes = words.filter((word) => /[a-z].*\d/i.test(word.slice(0, 100)));
     const numbers = this.#sample.values.subarray(0, 4096);
-    const wordCount = this.#countOf(words, basis);
-    const { [basis]: numberCount, all } = this.#numbers;
+    const copiesEach = this.#repeats.rowNames(this.#counts.copies)?.copiesEach ?? 1;
+    const wordCount = this.#countOf(words, "copies") / copiesEach;
+    const numberCount = this.#numbers.copies / copiesEach;
     return (
       codes.length >= Math.max(3, wordCount / 2) &&
       wordCount > numberCount / 10 &&
       numbers.every(Number.isInteger) &&
-      new Set(numbers).size * all >= (numbers.length * numberCount) / 2
+      new Set(numbers).size * this.#numbers.all >= (numbers.length * numberCount) / 2
     );
   }
 }

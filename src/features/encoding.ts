@@ -1,21 +1,9 @@
-// How a table's named columns become a model's features.
+// How a table's named columns become a model's features: its terms, side by side.
 
-import { isMissingMark, plainCode } from "./cells.ts";
-
-/** A column with `levels` is a category. One with neither those nor a `median` takes numbers only. */
-export interface ColumnEncoding {
-  name: string;
-  /** Stands in for a missing number. */
-  median?: number;
-  /** How many training rows lacked the number. If any did, an indicator follows it. */
-  filled?: number;
-  /** One indicator each. The missing level is the empty text. */
-  levels?: string[];
-  /** The level that has no indicator. */
-  baseline?: string;
-  /** Training records left this key out, so later ones may too. */
-  optional?: boolean;
-}
+import { describe } from "../data/checks.ts";
+import { inputError } from "../data/errors.ts";
+import { MAX_SPARSE_COLUMNS } from "../data/sparse.ts";
+import { type ColumnTerm, factorsOf, namesOfFeatures, type Term, termName, widthOf } from "./terms.ts";
 
 export const LEFT_OUT_REASONS = ["identifier", "date", "empty"] as const;
 
@@ -30,97 +18,94 @@ export interface Filled {
   value: number;
 }
 
+/** A learned encoding as plain data. */
 export interface EncodingParts {
-  columns: ColumnEncoding[];
+  terms: Term[];
   leftOut: LeftOut[];
   /** Without a penalty, a level with no indicator would pass for the baseline. */
   refusesUnseen: boolean;
+  /** The user chose the columns, so `partialFit` takes up no new ones. */
+  ignoresOthers?: boolean;
+  /** It came from another model, so `partialFit` adds nothing to it. */
+  isFixed?: boolean;
 }
 
 export class Encoding implements EncodingParts {
-  readonly columns: ColumnEncoding[];
+  readonly terms: Term[];
   readonly leftOut: LeftOut[];
   readonly refusesUnseen: boolean;
+  readonly ignoresOthers: boolean | undefined;
+  readonly isFixed: boolean | undefined;
+  /** The model's option: levels and gaps that training never had are errors. */
+  readonly strict: boolean;
+  /** The terms that read a column, with those inside interactions. */
+  readonly columnTerms: ColumnTerm[];
   readonly columnNames: readonly string[];
-  readonly featureCount: number;
-  /** Whether the columns are the features, as they stand. */
+  /** Where each term's features begin. */
+  readonly starts: number[] = [];
+  readonly featureCount: number = 0;
+  /** Whether it has only the names of its columns, which are the features. */
   readonly isPlain: boolean;
-  readonly #codes: Map<unknown, number>[] = [];
-  /** For each column, the level that has each plain code, or nothing where several have. */
-  readonly #spellings: Map<string, string | undefined>[] = [];
 
-  constructor({ columns, leftOut, refusesUnseen }: EncodingParts) {
-    this.columns = columns;
-    this.leftOut = leftOut;
-    this.refusesUnseen = refusesUnseen;
-    this.columnNames = Object.freeze(columns.map(({ name }) => name));
-    this.featureCount = columns.reduce((count, column) => count + widthOf(column), 0);
-    this.isPlain = columns.every(({ median, levels }) => median === undefined && !levels);
+  constructor(parts: EncodingParts & { strict?: boolean }) {
+    const { terms } = parts;
+    this.terms = terms;
+    this.leftOut = parts.leftOut;
+    this.refusesUnseen = parts.refusesUnseen;
+    this.ignoresOthers = parts.ignoresOthers;
+    this.isFixed = parts.isFixed;
+    this.strict = parts.strict ?? false;
+    this.columnTerms = terms.flatMap(factorsOf);
+    this.columnNames = Object.freeze([...new Set(this.columnTerms.map(({ column }) => column))]);
+    for (const term of terms) {
+      this.starts.push(this.featureCount);
+      this.featureCount += widthOf(term);
+      if (this.featureCount > MAX_SPARSE_COLUMNS)
+        throw inputError(
+          RangeError,
+          "features",
+          `expected at most ${MAX_SPARSE_COLUMNS} in all, got ${this.featureCount} with ${describe(termName(term))}`,
+        );
+    }
+    this.isPlain = terms.every((term) => term.kind === "number" && term.median === undefined);
   }
 
-  static plain(names: readonly string[] | undefined): Encoding | undefined {
-    return (
-      names && new Encoding({ columns: names.map((name) => ({ name })), leftOut: [], refusesUnseen: false })
-    );
+  static plain(names: readonly string[]): Encoding {
+    const terms = names.map((column): Term => ({ kind: "number", column }));
+    return new Encoding({ terms, leftOut: [], refusesUnseen: false });
   }
 
   get filled(): Filled[] {
-    return this.columns.flatMap(({ name, filled, median }) =>
-      filled ? [{ column: name, count: filled, value: median as number }] : [],
-    );
+    const found = new Map<string, Filled>();
+    for (const term of this.columnTerms) {
+      if (!("filled" in term && term.filled)) continue;
+      const value = term.kind === "vector" ? 0 : (term.median as number);
+      found.set(term.column, { column: term.column, count: term.filled, value });
+    }
+    return [...found.values()];
   }
 
   featureNames(): string[] {
-    return this.#eachFeature((name, level) =>
-      level === undefined ? name : level === "" ? `${name} (missing)` : `${name}=${level}`,
-    );
+    return this.terms.flatMap(namesOfFeatures);
   }
 
   /** For each feature, its place in the `other` encoding, or −1. */
   placesIn(other: Encoding): number[] {
-    const key = (name: string, level?: string): string => JSON.stringify([name, level]);
-    const places = new Map(other.#eachFeature(key).map((feature, place) => [feature, place]));
-    return this.#eachFeature((name, level) => places.get(key(name, level)) ?? -1);
-  }
-
-  /** The place of each level among its column's indicators. The baseline's is −1. */
-  codesOf(index: number): ReadonlyMap<unknown, number> {
-    if (!this.#codes[index]) {
-      const { levels = [], baseline } = this.columns[index];
-      this.#codes[index] = new Map(levels.map((level, code) => [level, code]));
-      if (baseline !== undefined) this.#codes[index].set(baseline, -1);
-    }
-    return this.#codes[index];
-  }
-
-  /** The level that a cell's text stands for. "NA" is a level where training saw it, as it may be a region. */
-  levelOf(index: number, text: string): string {
-    const codes = this.codesOf(index);
-    if (codes.has(text)) return text;
-    if (isMissingMark(text)) return "";
-    if (!this.#spellings[index]) {
-      const spellings = new Map<string, string | undefined>();
-      for (const level of codes.keys() as Iterable<string>) {
-        const code = plainCode(level);
-        if (/^-?\d+$/.test(code)) spellings.set(code, spellings.has(code) ? undefined : level);
-      }
-      this.#spellings[index] = spellings;
-    }
-    return this.#spellings[index].get(plainCode(text)) ?? text;
-  }
-
-  #eachFeature<T>(describe: (name: string, level?: string) => T): T[] {
-    return this.columns.flatMap(({ name, levels, filled }) =>
-      (levels ?? (filled ? [undefined, ""] : [undefined])).map((level) => describe(name, level)),
-    );
+    const indices = new Map(other.terms.map((term, index) => [termName(term), index]));
+    return this.terms.flatMap((term) => {
+      const index = indices.get(termName(term)) ?? -1;
+      const [known, start] = [other.terms[index], other.starts[index]];
+      const places = new Array<number>(widthOf(term)).fill(-1);
+      if (!known) return places;
+      if (term === known || term.kind === "hashed")
+        return widthOf(known) === places.length ? places.map((_, offset) => start + offset) : places;
+      const byName = new Map(namesOfFeatures(known).map((name, offset) => [name, start + offset]));
+      return namesOfFeatures(term).map((name) => byName.get(name) ?? -1);
+    });
   }
 }
 
 /** A matrix's columns are x0, x1 and so on. */
 export function featureNamesOf(encoding: Encoding | undefined, columnCount: number): string[] {
   return encoding?.featureNames() ?? Array.from({ length: columnCount }, (_, column) => `x${column}`);
-}
-
-export function widthOf({ levels, filled }: ColumnEncoding): number {
-  return levels ? levels.length : filled ? 2 : 1;
 }

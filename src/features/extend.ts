@@ -1,43 +1,110 @@
-// Gives an encoding the columns, levels and gaps that a later batch of online learning brings.
+// Gives an encoding the columns, levels, words and gaps that a later batch of online learning brings.
 
 import { isComplete } from "../data/complete.ts";
+import { findColumns } from "../data/foreign.ts";
+import { asVector } from "../data/tensors.ts";
 import { copiesOf } from "../data/weights.ts";
 import { runToEnd } from "../kernel/steps.ts";
-import { isMissingMark, numberOf } from "./cells.ts";
-import { MAX_LEVELS, tooManyLevels } from "./column-survey.ts";
-import { cellsOf } from "./encode.ts";
-import { type ColumnEncoding, Encoding } from "./encoding.ts";
-import { type Batch, judgeColumns, type Source } from "./learn.ts";
+import { Cells, numberOf } from "./cells.ts";
+import { tooManyLevels } from "./column-survey.ts";
+import { vocabularyOf } from "./encode.ts";
+import { Encoding } from "./encoding.ts";
+import { inferTerms, type Source } from "./infer.ts";
+import { levelsOf } from "./levels.ts";
+import type { Batch } from "./survey.ts";
+import {
+  type CategoryTerm,
+  type ColumnTerm,
+  factorsOf,
+  MAX_LEVELS,
+  type Term,
+  type TextTerm,
+} from "./terms.ts";
+import { TokenTally } from "./token-tally.ts";
 
-/** Medians and baselines stay, since the weights so far rest on them. */
+/** Medians, knots, baselines and the weights of words stay, since the coefficients so far rest on them. */
 export function extendEncoding(batch: Batch, encoding: Encoding): Encoding {
-  return addColumns(batch, addLevels(batch, encoding));
+  return encoding.isFixed ? encoding : addColumns(batch, extendTerms(batch, encoding));
 }
 
-function addLevels({ argument, table, weights }: Batch, encoding: Encoding): Encoding {
-  const columns = cellsOf(argument, table, encoding).map((cells, index): ColumnEncoding => {
-    const column = encoding.columns[index];
-    if (!column.levels && isComplete(cells.column)) return column;
-    const codes = encoding.codesOf(index);
-    const added = new Set<string>();
-    let gaps = 0;
-    for (let row = 0; row < table.rowCount; row++) {
-      const cell = cells.at(row);
-      const copies = weights ? copiesOf(weights[row]) : 1;
-      // Without a penalty, a row of weight 0 would be refused if its level were unknown.
-      if (copies === 0 && !encoding.refusesUnseen) continue;
-      if (column.levels) {
-        const level = encoding.levelOf(index, cells.text(row, cell));
-        if (!codes.has(level) && added.add(level).size + codes.size > MAX_LEVELS)
-          throw tooManyLevels(cells.place(row));
-      } else if (Number.isNaN(numberOf(cell)) && isMissingMark(cells.text(row, cell))) gaps += copies;
-    }
-    if (column.levels && added.size > 0) return { ...column, levels: [...column.levels, ...added] };
-    const filled = Math.min((column.filled ?? 0) + gaps, Number.MAX_SAFE_INTEGER);
-    return gaps > 0 ? { ...column, filled } : column;
+function extendTerms(batch: Batch, encoding: Encoding): Encoding {
+  const { argument, table } = batch;
+  const found = findColumns(argument, table.names, encoding.columnNames);
+  const places = new Map(encoding.columnNames.map((name, index) => [name, found[index]]));
+  const extend = (term: ColumnTerm): ColumnTerm => {
+    const place = places.get(term.column) as number;
+    const listedCount = table.listedCounts?.[place] ?? table.rowCount;
+    const grown = grow(term, new Cells(argument, table, term.column, place), batch, encoding);
+    // A key that no record has is likelier misspelt than left out.
+    const isNowOptional = !term.optional && listedCount > 0 && listedCount < table.rowCount;
+    return isNowOptional ? { ...grown, optional: true } : grown;
+  };
+  const terms = encoding.terms.map((term): Term => {
+    const own = factorsOf(term);
+    const factors = own.map(extend);
+    if (factors.every((factor, index) => factor === own[index])) return term;
+    return term.kind === "interaction" ? { ...term, factors } : factors[0];
   });
-  const isSame = columns.every((column, index) => column === encoding.columns[index]);
-  return isSame ? encoding : new Encoding({ ...encoding, columns });
+  return terms.every((term, index) => term === encoding.terms[index])
+    ? encoding
+    : new Encoding({ ...encoding, terms });
+}
+
+function grow(term: ColumnTerm, cells: Cells, batch: Batch, encoding: Encoding): ColumnTerm {
+  const { table, weights } = batch;
+  if (term.kind === "category")
+    return addLevels(term, cells, batch, encoding.refusesUnseen || encoding.strict);
+  if (term.kind === "text" || term.kind === "hashed") {
+    let { hasGaps } = term;
+    for (let row = 0; row < table.rowCount && !hasGaps; row++)
+      hasGaps = cells.text(row, cells.at(row)) === "";
+    const grown = term.kind === "text" ? addTokens(term, cells, batch) : term;
+    return hasGaps && !term.hasGaps ? { ...grown, hasGaps } : grown;
+  }
+  if (isComplete(cells.column)) return term;
+  let gaps = 0;
+  for (let row = 0; row < table.rowCount; row++) {
+    const cell = cells.at(row);
+    if (Number.isNaN(numberOf(cell)) && !asVector(cell) && cells.isGap(row))
+      gaps += weights ? copiesOf(weights[row]) : 1;
+  }
+  return gaps > 0 ? { ...term, filled: Math.min((term.filled ?? 0) + gaps, Number.MAX_SAFE_INTEGER) } : term;
+}
+
+function addLevels(
+  term: CategoryTerm,
+  cells: Cells,
+  { table, weights }: Batch,
+  refusesUnseen: boolean,
+): CategoryTerm {
+  const index = levelsOf(term);
+  const counts = new Map<string, number>();
+  for (let row = 0; row < table.rowCount; row++) {
+    const cell = cells.at(row);
+    const copies = weights ? copiesOf(weights[row]) : 1;
+    // A row of weight 0 adds its level only where it would otherwise be refused.
+    if (index.codes.has(cell) || (copies === 0 && !refusesUnseen && term.baseline === undefined)) continue;
+    const level = index.trainingLevelOf(cells.text(row, cell));
+    if (index.codes.has(level) || (term.isClosed && level !== "")) continue;
+    if (counts.set(level, (counts.get(level) ?? 0) + copies).size + index.codes.size > MAX_LEVELS)
+      throw tooManyLevels(cells.place(row));
+  }
+  const added = [...counts.keys()].filter(
+    (level) => level === "" || (counts.get(level) as number) >= (term.minCount ?? 0),
+  );
+  const hasOther = term.hasOther || added.length < counts.size || undefined;
+  if (added.length === 0 && !hasOther === !term.hasOther) return term;
+  return { ...term, levels: [...term.levels, ...added], hasOther };
+}
+
+/** A token that comes late is at least as rare as the rarest so far. */
+function addTokens(term: TextTerm, cells: Cells, { table, weights }: Batch): TextTerm {
+  const [tally, vocabulary] = [new TokenTally(term), vocabularyOf(term)];
+  tally.add(cells, table.rowCount, weights);
+  const added = tally.tokensIn(term.minCount ?? 1).filter((token) => !vocabulary.has(token));
+  if (added.length === 0) return term;
+  const rarest = term.idf.reduce((most, idf) => Math.max(most, idf), 1);
+  return { ...term, tokens: term.tokens.concat(added), idf: term.idf.concat(added.map(() => rarest)) };
 }
 
 /** Takes up the columns that have had no value so far. As in a stream, only records can bring a new name. */
@@ -46,30 +113,29 @@ function addColumns(batch: Batch, encoding: Encoding): Encoding {
   const { refusesUnseen } = encoding;
   const used = new Set(encoding.columnNames);
   const reasons = new Map(encoding.leftOut.map(({ column, reason }) => [column, reason]));
+  const takesNew = !!table.listedCounts && !encoding.ignoresOthers;
   const isAwaited = (name: string): boolean =>
-    reasons.has(name) ? reasons.get(name) === "empty" : !!table.listedCounts && !used.has(name);
+    reasons.has(name) ? reasons.get(name) === "empty" : takesNew && !used.has(name);
   if (!table.names.some(isAwaited)) return encoding;
 
   const source: Source = { forEach: (use) => use(batch), mostNumbers: Infinity, pace: undefined };
   const found = runToEnd(
-    judgeColumns(source, (name) => (isAwaited(name) ? "open" : undefined), refusesUnseen),
+    inferTerms(source, (name) => (isAwaited(name) ? "open" : undefined), refusesUnseen || encoding.strict),
   );
-  if (
-    found.columns.length === 0 &&
-    found.leftOut.every(({ column, reason }) => reasons.get(column) === reason)
-  )
+  if (found.terms.size === 0 && found.leftOut.every(({ column, reason }) => reasons.get(column) === reason))
     return encoding;
   // The earlier rows had a gap here and no indicator, so without a penalty the gap is the baseline.
-  const added = found.columns.map(
-    (column): ColumnEncoding => ({
-      ...column,
-      ...(refusesUnseen && column.levels && { levels: column.levels.filter(Boolean), baseline: "" }),
+  const added = [...found.terms.values()].map(
+    (term): Term => ({
+      ...term,
+      ...(refusesUnseen && term.kind === "category" && { levels: term.levels.filter(Boolean), baseline: "" }),
       optional: true,
     }),
   );
+  const isJudged = (column: string): boolean => found.names.has(column) && isAwaited(column);
   return new Encoding({
-    columns: [...encoding.columns, ...added],
-    leftOut: [...encoding.leftOut.filter(({ column }) => !found.names.includes(column)), ...found.leftOut],
-    refusesUnseen,
+    ...encoding,
+    terms: [...encoding.terms, ...added],
+    leftOut: [...encoding.leftOut.filter(({ column }) => !isJudged(column)), ...found.leftOut],
   });
 }

@@ -1,120 +1,102 @@
-// Learns an encoding from training rows, which may come as one table or as many.
+// Learns an encoding from training rows: the terms that `features` lists, in its order.
 
 import { describe, outOfRange } from "../data/checks.ts";
-import { type Argument, type Hint, inputError } from "../data/errors.ts";
-import { findColumns, type NamedTable } from "../data/foreign.ts";
-import type { Pace } from "../kernel/pace.ts";
+import { inputError } from "../data/errors.ts";
 import type { Steps } from "../kernel/steps.ts";
-import { Cells } from "./cells.ts";
-import { BatchRows, ColumnSurvey, type Reading, RowCount } from "./column-survey.ts";
-import { type ColumnEncoding, Encoding, type LeftOut } from "./encoding.ts";
-import { FirstRows } from "./first-rows.ts";
-
-export interface Batch {
-  argument: Argument;
-  table: NamedTable;
-  weights: Float64Array | undefined;
-}
-
-export interface Source {
-  /** Makes one pass over the rows. */
-  forEach(use: (batch: Batch) => Steps<void>): Steps<void>;
-  /** The most numbers to hold for the medians of all columns. */
-  mostNumbers: number;
-  pace: Pace | undefined;
-}
+import { Encoding } from "./encoding.ts";
+import { type Findings, inferTerms, type Source, type Subject } from "./infer.ts";
+import { refuseLeftOut, warnOfLeftOut } from "./left-out.ts";
+import { type Feature, type InteractionSpec, isColumnSpec, type LearnedFeatures } from "./spec.ts";
+import { type ColumnTerm, type Term, termName, withBaseline } from "./terms.ts";
 
 export interface EncodingSettings {
   C: number;
   fitIntercept: boolean;
+  strict?: boolean;
   categorical?: readonly string[];
+  features?: readonly Feature[] | LearnedFeatures;
 }
+
+const isInteraction = (feature: Feature): feature is InteractionSpec =>
+  typeof feature !== "string" && feature.kind === "interaction";
+const isSubject = (feature: Feature): feature is Subject =>
+  typeof feature === "string" || isColumnSpec(feature);
+const columnOf = (subject: Subject): string => (typeof subject === "string" ? subject : subject.column);
 
 export function* learnEncoding(source: Source, settings: EncodingSettings): Steps<Encoding> {
-  const declared = new Set(settings.categorical);
-  const hasBaselines = settings.C === Infinity;
-  const readingOf = (name: string): Reading => (declared.has(name) ? "declared" : "open");
-  const { columns, leftOut, names } = yield* judgeColumns(source, readingOf, hasBaselines);
-  for (const name of declared) {
-    if (!names.includes(name)) {
-      const some = names.slice(0, 20).map(describe).join(", ");
-      throw outOfRange("categorical", `names of columns, such as ${some}`, name);
-    }
-  }
-  if (columns.length === 0 && leftOut.length > 0) {
-    const reasons = leftOut.slice(0, 5).map(({ column, reason }) => `${describe(column)} (${reason})`);
-    const hint: Hint = leftOut.some(({ reason }) => reason === "date")
-      ? { advice: "Turn dates into numbers" }
-      : { code: "only-identifiers", advice: "To keep an identifier, name it in categorical" };
-    throw inputError(
-      RangeError,
-      "X",
-      `expected a column to learn from, got only ${reasons.join(", ")}`,
-      hint,
+  const { features = [{ kind: "rest" }], strict, categorical = [] } = settings;
+  if ("terms" in features) return new Encoding({ ...features, isFixed: true, strict });
+  const own = features.filter(isSubject);
+  const hasRest = features.some((feature) => typeof feature !== "string" && feature.kind === "rest");
+  // A name in an interaction has the levels and reference of the column's own category.
+  const factorsOf = ({ factors }: InteractionSpec): Subject[] =>
+    factors.map(
+      (factor) =>
+        own.find((spec) => isColumnSpec(spec) && spec.kind === "category" && spec.column === factor) ??
+        factor,
     );
-  }
-  if (hasBaselines) {
-    // With no intercept to stand for the first levels, one column keeps its own.
-    const categories = columns.filter(({ levels }) => levels).slice(settings.fitIntercept ? 0 : 1);
-    for (const column of categories) column.baseline = column.levels?.shift();
-  }
-  return new Encoding({ columns, leftOut, refusesUnseen: hasBaselines });
-}
+  const subjects = new Set([...own, ...features.filter(isInteraction).flatMap(factorsOf)]);
+  const [claimed, declared] = [new Set(own.map(columnOf)), new Set(categorical)];
+  const isRest = (name: string): boolean => hasRest && !claimed.has(name);
+  const refusesUnseen = settings.C === Infinity;
+  const found = yield* inferTerms(
+    source,
+    (name) => (subjects.has(name) || isRest(name) ? (declared.has(name) ? "declared" : "open") : undefined),
+    refusesUnseen || !!strict,
+    [...subjects].filter(isColumnSpec),
+  );
+  checkColumns("categorical", categorical, found);
+  checkColumns("features", [...subjects].map(columnOf), found);
 
-type ReadingOf = (name: string) => Reading | undefined;
-
-/** Decides what each column that has a reading becomes. No level is a baseline yet. */
-export function* judgeColumns(
-  source: Source,
-  readingOf: ReadingOf,
-  refusesUnseen: boolean,
-): Steps<{ columns: ColumnEncoding[]; leftOut: LeftOut[]; names: string[] }> {
-  const verdicts = yield* survey(source, readingOf, refusesUnseen);
-  if ([...verdicts.values()].includes("text")) {
-    const asText: ReadingOf = (name) => (verdicts.get(name) === "text" ? "text" : undefined);
-    for (const [name, verdict] of yield* survey(source, asText, refusesUnseen)) verdicts.set(name, verdict);
-  }
-  const settled = [...verdicts.values()] as (ColumnEncoding | LeftOut)[];
-  return {
-    columns: settled.filter((verdict) => "name" in verdict),
-    leftOut: settled.filter((verdict) => "reason" in verdict),
-    names: [...verdicts.keys()],
-  };
-}
-
-/** Exact medians of every column would take longer than the fit. */
-const MEDIAN_CELLS = 2 ** 15;
-
-type Verdicts = Map<string, ReturnType<ColumnSurvey["settle"]>>;
-
-/** One pass over the columns that have a reading. */
-function* survey(source: Source, readingOf: ReadingOf, refusesUnseen: boolean): Steps<Verdicts> {
-  const surveys = new Map<string, ColumnSurvey>();
-  const [rows, firstRows] = [new RowCount(), new FirstRows()];
-  yield* source.forEach(function* ({ argument, table, weights }) {
-    // Records may bring a new column at any time. Tables are read by the names of the first.
-    const names = table.listedCounts || rows.all === 0 ? table.names.filter(readingOf) : [...surveys.keys()];
-    const limits = {
-      held: Math.max(1024, Math.floor(source.mostNumbers / names.length)),
-      read: Math.max(255, Math.floor(MEDIAN_CELLS / names.length)),
-    };
-    const own = new BatchRows(table.rowCount, weights);
-    for (const [index, place] of findColumns(argument, table.names, names).entries()) {
-      const name = names[index];
-      const column = surveys.get(name) ?? new ColumnSurvey(name, readingOf(name) as Reading, limits);
-      surveys.set(name, column);
-      column.listedCount += table.listedCounts?.[place] ?? table.rowCount;
-      column.add(new Cells(argument, table, name, place), own);
-      if (source.pace?.isDue) yield* source.pace.giveWay();
-    }
-    rows.addAll(own);
-    if (weights) firstRows.offer(table, weights);
+  const groups = features.flatMap((feature): { factors: ColumnTerm[]; spec?: InteractionSpec }[] => {
+    if (isInteraction(feature))
+      return [{ factors: factorsOf(feature).map((factor) => requireTerm(factor, found)), spec: feature }];
+    const listed = isSubject(feature) ? [feature] : [...found.names].filter(isRest);
+    return listed.flatMap((subject) => found.terms.get(subject) ?? []).map((term) => ({ factors: [term] }));
   });
-  const verdicts: Verdicts = new Map();
-  for (const [name, column] of surveys) {
-    verdicts.set(name, column.settle(rows, refusesUnseen, firstRows));
-    surveys.delete(name);
-    if (source.pace?.isDue) yield* source.pace.giveWay();
+  const allFactors = groups.map(({ factors }) => factors);
+  const terms = groups.map(({ factors, spec }) => spec?.cross(factors, allFactors) ?? factors[0]);
+  checkDistinct(terms);
+  if (terms.length === 0 && found.leftOut.length > 0)
+    refuseLeftOut("X", "a column to learn from", found.leftOut);
+  warnOfLeftOut(found.leftOut);
+  return new Encoding({
+    terms: refusesUnseen ? setBaselines(terms, settings.fitIntercept) : terms,
+    leftOut: found.leftOut,
+    refusesUnseen,
+    ignoresOthers: !hasRest || undefined,
+    strict,
+  });
+}
+
+function checkColumns(argument: string, wanted: readonly string[], { names }: Findings): void {
+  const stray = wanted.find((name) => !names.has(name));
+  if (stray === undefined) return;
+  const some = [...names].slice(0, 20).map(describe).join(", ");
+  throw outOfRange(argument, `names of columns, such as ${some}`, stray);
+}
+
+function requireTerm(factor: Subject, { terms, leftOut }: Findings): ColumnTerm {
+  const own = leftOut.filter(({ column }) => column === factor);
+  return terms.get(factor) ?? refuseLeftOut("features", "an interaction of numbers and categories", own);
+}
+
+function checkDistinct(terms: Term[]): void {
+  const seen = new Set<string>();
+  for (const name of terms.map(termName)) {
+    if (seen.has(name))
+      throw inputError(RangeError, "features", `expected each term once, got ${describe(name)} twice`);
+    seen.add(name);
   }
-  return verdicts;
+}
+
+/** With no intercept to stand for the first levels, one term keeps its own. */
+function setBaselines(terms: Term[], fitIntercept: boolean): Term[] {
+  let isCovered = fitIntercept;
+  return terms.map((term) => {
+    const coded = term.kind === "interaction" ? term : withBaseline(term);
+    const result = isCovered ? coded : term;
+    isCovered ||= coded !== term;
+    return result;
+  });
 }

@@ -22,6 +22,10 @@ export class NumberSample {
     return this.#values.subarray(0, this.#count);
   }
 
+  get weights(): Float64Array | undefined {
+    return this.#weights?.subarray(0, this.#count);
+  }
+
   /** Makes room for as many more numbers. */
   reserve(count: number): void {
     const needed = Math.min(this.#count + count, this.#most);
@@ -58,8 +62,7 @@ export class NumberSample {
 
   /** As if a number of weight k had been added k times. Of more than `most` numbers, it reads that many. */
   median(most = Infinity): number {
-    const { values } = this;
-    const own = this.#weights?.subarray(0, this.#count);
+    const { values, weights: own } = this;
     if (values.length > most) return medianAt([values], spreadRows(values.length, own, most));
     const weights = own?.some((weight) => weight > 0) ? own : undefined;
     const half = (weights?.reduce((sum, weight) => sum + weight) ?? values.length) / 2;

@@ -1,78 +1,55 @@
-// Encoded columns, laid side by side as dense or sparse rows.
+// Encoded entries of every row, before they are laid out as a matrix.
 
-import type { Argument } from "../data/errors.ts";
-import { DenseRows, type FloatArray } from "../data/matrix.ts";
-import type { Rows } from "../data/rows.ts";
-import { SparseRows } from "../data/sparse.ts";
+import { outOfRange } from "../data/checks.ts";
 
-/** One entry of every row: a number, or else an indicator at an offset from `feature`, of which −1 is none. */
+const MAX_ENTRIES = 2 ** 31 - 1;
+
+/** Each row has `width` entries, in order, or else those from `starts[row]` up to `starts[row + 1]`. */
 export interface Slot {
+  /** What the offsets count from. */
   feature: number;
+  width: number;
+  starts?: Uint32Array;
+  /** Without them, every entry is 1. */
   numbers?: Float64Array;
+  /** −1 is no entry. Without them, a row's entries are consecutive features. */
   offsets?: Int32Array;
 }
 
-/** Small enough that a block of rows stays in cache while its columns are written. */
-const BLOCK_ROWS = 64;
-
-/** The form depends on the encoding alone, so all chunks of a stream share it. */
-export function rowsOf(argument: Argument, slots: Slot[], rows: number, cols: number): Rows {
-  if (cols <= 32 + 3 * slots.length) return new SlotRows(argument, slots, rows, cols);
-  const values = new Float64Array(rows * slots.length);
-  const indices = new Int32Array(values.length);
-  writeSlots(slots, 0, rows, { values, indices, at: 0, width: slots.length });
-  const indptr = new Uint32Array(rows + 1).map((_, row) => row * slots.length);
-  return new SparseRows(argument, { values, indices, indptr, rows, cols });
+export function startOf({ starts, width }: Slot, row: number): number {
+  return starts ? starts[row] : row * width;
 }
 
-/** Writes its rows only where the kernel wants them. */
-class SlotRows extends DenseRows {
-  declare readonly rowCount: number;
-  declare readonly isFloat32: boolean;
-  readonly #slots: Slot[];
-
-  constructor(argument: Argument, slots: Slot[], rowCount: number, columnCount: number) {
-    super(argument, [], columnCount);
-    this.#slots = slots;
-    this.rowCount = rowCount;
-    this.isFloat32 = false;
-  }
-
-  override copyRows(firstRow: number, count: number, values: FloatArray, at: number): void {
-    const width = this.columnCount;
-    values.fill(0, at, at + count * width);
-    writeSlots(this.#slots, firstRow, count, { values, indices: undefined, at, width });
-  }
-
-  /** Encoding has checked every cell. */
-  override checkCells(): void {}
+export function checkEntries(count: number): number {
+  if (count > MAX_ENTRIES) throw outOfRange("X", `at most ${MAX_ENTRIES} entries once encoded`, count);
+  return count;
 }
 
-interface Target {
-  values: FloatArray;
-  /** For sparse rows, which have one entry for each slot. */
-  indices: Int32Array | undefined;
-  at: number;
-  width: number;
-}
-
-function writeSlots(
-  slots: Slot[],
-  firstRow: number,
-  count: number,
-  { values, indices, at, width }: Target,
-): void {
-  for (let first = firstRow; first < firstRow + count; first += BLOCK_ROWS) {
-    const end = Math.min(first + BLOCK_ROWS, firstRow + count);
-    for (let place = 0; place < slots.length; place++) {
-      const { feature, numbers, offsets } = slots[place];
-      for (let row = first, start = at + (first - firstRow) * width; row < end; row++, start += width) {
-        const offset = offsets ? offsets[row] : 0;
-        const column = offset < 0 ? feature : feature + offset;
-        const entry = start + (indices ? place : column);
-        values[entry] = numbers ? numbers[row] : offset < 0 ? 0 : 1;
-        if (indices) indices[entry] = column;
+/** Each entry of `left` times each of `right`. `stride` is the number of features that `left` is among. */
+export function multiplySlots(left: Slot, right: Slot, stride: number, rowCount: number): Slot {
+  const sizeOf = (slot: Slot, row: number): number => startOf(slot, row + 1) - startOf(slot, row);
+  const starts = new Uint32Array(rowCount + 1);
+  for (let row = 0; row < rowCount; row++)
+    starts[row + 1] = checkEntries(starts[row] + sizeOf(left, row) * sizeOf(right, row));
+  const numbers = new Float64Array(starts[rowCount]);
+  const offsets = new Int32Array(numbers.length);
+  for (let row = 0, entry = 0; row < rowCount; row++) {
+    const [leftStart, leftEnd] = [startOf(left, row), startOf(left, row + 1)];
+    const [rightStart, rightEnd] = [startOf(right, row), startOf(right, row + 1)];
+    for (let slow = rightStart; slow < rightEnd; slow++) {
+      const outer = right.offsets ? right.offsets[slow] : slow - rightStart;
+      for (let fast = leftStart; fast < leftEnd; fast++, entry++) {
+        const inner = left.offsets ? left.offsets[fast] : fast - leftStart;
+        offsets[entry] = inner < 0 || outer < 0 ? -1 : inner + stride * outer;
+        numbers[entry] = (left.numbers?.[fast] ?? 1) * (right.numbers?.[slow] ?? 1) + 0;
       }
     }
   }
+  return {
+    feature: left.feature + stride * right.feature,
+    width: left.width * right.width,
+    starts: left.starts || right.starts ? starts : undefined,
+    numbers,
+    offsets,
+  };
 }

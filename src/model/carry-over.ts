@@ -3,7 +3,7 @@
 import { outOfRange } from "../data/checks.ts";
 import { inputError } from "../data/errors.ts";
 import { type Label, listLabels } from "../data/labels.ts";
-import { type Encoding, widthOf } from "../features/encoding.ts";
+import type { Encoding } from "../features/encoding.ts";
 import { moveColumns } from "./class-moments.ts";
 import { Fitted } from "./fitted.ts";
 import type { Settings } from "./options.ts";
@@ -51,10 +51,9 @@ export function reencode<L extends Label>(fitted: Fitted<L>, encoding: Encoding)
   const byWeight = (values: Float64Array): Float64Array =>
     pick(values, [...features, columnCount], columnCount + 1);
   const withMedians = (means: Float64Array): Float64Array => {
-    let feature = 0;
-    for (const column of encoding.columns) {
-      if (column.median !== undefined && features[feature] < 0) means[feature] = column.median;
-      feature += widthOf(column);
+    for (const [index, term] of encoding.terms.entries()) {
+      const feature = encoding.starts[index];
+      if (term.kind === "number" && features[feature] < 0) means[feature] = term.median ?? 0;
     }
     return means;
   };

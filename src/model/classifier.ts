@@ -17,6 +17,8 @@ import {
   splitOutcomes,
 } from "../data/outcomes.ts";
 import type { Matrix, MatrixLike } from "../data/rows.ts";
+import { readEncoding } from "../features/saved.ts";
+import type { LearnedFeatures } from "../features/spec.ts";
 import type { Steps } from "../kernel/steps.ts";
 import { runToEnd } from "../kernel/steps.ts";
 import type { Workspace } from "../kernel/workspace.ts";
@@ -38,6 +40,7 @@ import { checkOffsetGiven, Prediction, predictLabels, predictMatrix } from "./pr
 import { refuseAssignments } from "./read-only.ts";
 import { pose } from "./train.ts";
 import { TrainingSet } from "./training-set.ts";
+import { type EncodedRows, transform } from "./transform.ts";
 
 export type FitOptions = RowOptions;
 
@@ -110,6 +113,12 @@ export abstract class Classifier<L extends Label> {
     return this.require("columnNames").encoding?.columnNames;
   }
 
+  /** What it learned about those columns. As another model's `features`, it is used as it is. */
+  get features(): LearnedFeatures | undefined {
+    const { encoding } = this.require("features");
+    return encoding && readEncoding("features", encoding);
+  }
+
   /** One for each column of `coef`. */
   get featureNames(): readonly string[] {
     return this.require("featureNames").featureNames;
@@ -146,6 +155,13 @@ export abstract class Classifier<L extends Label> {
   decisionFunction<X extends Matrix>(X: X): MatrixLike<X>;
   decisionFunction<X extends Matrix>(X: X, options?: unknown): MatrixLike<X> {
     return this.#predictMatrix("decisionFunction", X, options, Prediction.Scores);
+  }
+
+  /** The rows as `coef` meets them, with the columns `featureNames`. They are sparse where most are 0. */
+  transform(X: Matrix): EncodedRows;
+  transform(X: Matrix, options?: unknown): EncodedRows {
+    checkCallbackKeys("transform options", options);
+    return transform(this.require("transform"), X);
   }
 
   /** The share of rows whose label is predicted. */

@@ -3,11 +3,12 @@
 import { checkNumber, describe, isList, isRecord, outOfRange, wrongKind } from "../data/checks.ts";
 import { type Argument, at, inputError } from "../data/errors.ts";
 import { type Moments, standardDeviations } from "../data/moments.ts";
-import { type Encoding, featureNamesOf, widthOf } from "../features/encoding.ts";
+import { type Encoding, featureNamesOf } from "../features/encoding.ts";
+import { hasGapIndicator, termName, widthOf } from "../features/terms.ts";
 import type { PenaltyTerms } from "../solver/problem.ts";
 
 export type Interval = readonly [lower: number, upper: number] | readonly number[];
-/** One for each feature, or for those of the columns or features that are named. */
+/** One for each feature, or for those of the columns, terms or features that are named. */
 export type ByFeature<Value> = ArrayLike<Value> | Readonly<Record<string, Value>>;
 
 export type ColumnTerms = Pick<PenaltyTerms, "factors" | "bounds">;
@@ -92,7 +93,7 @@ export function readColumnTerms({ penaltyFactor, bounds }: ColumnOptions, featur
   return terms;
 }
 
-/** A feature's own name comes before its column's. */
+/** A feature's own name comes before its term's, and that before its column's. Only its own covers a number's gaps. */
 function forEachFeature<Value>(
   name: string,
   given: ByFeature<Value>,
@@ -107,16 +108,22 @@ function forEachFeature<Value>(
     return;
   }
   const byName = new Map(Object.entries(given as Record<string, Value>));
-  const names = featureNamesOf(encoding, columnCount);
-  const categories = encoding?.columns.flatMap((column) =>
-    new Array(widthOf(column)).fill(column.levels && column.name),
-  );
   const unused = new Set(byName.keys());
-  for (const [feature, own] of names.entries()) {
-    const key = byName.has(own) ? own : categories?.[feature];
-    if (byName.has(key)) use(feature, byName.get(key) as Value);
-    unused.delete(own);
-    unused.delete(categories?.[feature]);
+  const { terms = [], starts = [] } = encoding ?? {};
+  for (const [index, term] of terms.entries()) {
+    const end = starts[index] + widthOf(term) - Number(hasGapIndicator(term));
+    for (const key of term.kind === "interaction" ? [termName(term)] : [term.column, termName(term)]) {
+      if (!byName.has(key)) continue;
+      for (let feature = starts[index]; feature < end; feature++) use(feature, byName.get(key) as Value);
+      unused.delete(key);
+    }
+  }
+  // A hashed column has too many features to name without need.
+  const names = unused.size > 0 ? featureNamesOf(encoding, columnCount) : [];
+  const own = new Set(unused);
+  for (const [feature, key] of names.entries()) {
+    if (own.has(key)) use(feature, byName.get(key) as Value);
+    unused.delete(key);
   }
   for (const stray of unused)
     throw outOfRange(

@@ -71,7 +71,7 @@ export function* trainOnStream(
   return new Fitted({
     classes: weighting.classes,
     weights,
-    report: { ...report, passes: report.passes + (encoding ? 2 : 1) },
+    report: { ...report, passes: report.passes + (encoding && !encoding.isFixed ? 2 : 1) },
     experience: { weight: weighting.totalWeight },
     encoding,
     needsOffset: survey.offsets !== undefined,

@@ -62,7 +62,8 @@ export function save<L extends Label>(options: Options, fitted: Fitted<L>): Save
     ? { columnNames: encoding.columnNames }
     : { encoding: encoding && saveEncoding(encoding) };
   const rest = toPlain({
-    options: kept,
+    // The code that learns terms cannot be saved, so a restored model keeps the ones that it has.
+    options: { ...kept, features: kept.features && true },
     ...columns,
     needsOffset: fitted.needsOffset || undefined,
     report,
@@ -131,7 +132,9 @@ export function load(json: unknown): { options: Options; fitted: Fitted } {
     );
   }
   try {
-    const given = Object.entries(checkRecord("options", saved.options));
+    const given = Object.entries(checkRecord("options", saved.options)).filter(
+      ([name]) => name !== "features",
+    );
     const options = checkOptions(
       Object.fromEntries(
         given.map(([name, value]) => [name, MAY_BE_INFINITE.includes(name) ? fromPlain(value) : value]),
@@ -146,7 +149,9 @@ export function load(json: unknown): { options: Options; fitted: Fitted } {
     const encoding =
       saved.encoding === undefined
         ? checkColumnNames("columnNames", saved.columnNames, columnCount)
-        : loadEncoding(saved.encoding, columnCount);
+        : loadEncoding(saved.encoding, columnCount, options.strict);
+    if (checkBoolean("options.features", checkRecord("options", saved.options).features ?? false))
+      options.features = encoding && saveEncoding(encoding);
     const needsOffset = checkBoolean("needsOffset", saved.needsOffset ?? false);
     if (needsOffset) checkTwoClasses("needsOffset", classes.length);
     const fitted = new Fitted({

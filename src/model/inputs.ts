@@ -6,9 +6,9 @@ import { asTable, type Column, type NamedTable, OwnTable } from "../data/foreign
 import { type RowOptions, readRowWeights } from "../data/outcomes.ts";
 import { isRecords, recordsTable } from "../data/records.ts";
 import { type Rows, readMatrix } from "../data/rows.ts";
-import { encodeTable } from "../features/encode.ts";
 import type { Encoding } from "../features/encoding.ts";
 import { learnEncoding } from "../features/learn.ts";
+import { encodeTable } from "../features/rows.ts";
 import type { Pace } from "../kernel/pace.ts";
 import type { Steps } from "../kernel/steps.ts";
 import type { Settings } from "./options.ts";
@@ -55,14 +55,26 @@ export function readTable(
     columns[index] ??= table.column(index);
     return columns[index];
   };
-  const { rowCount, columnCount, names, listedCounts } = table;
-  return { rowCount, columnCount, names, listedCounts, column, place: table.place?.bind(table) };
+  const { rowCount, columnCount, names, listedCounts, leadingCounts } = table;
+  return {
+    rowCount,
+    columnCount,
+    names,
+    listedCounts,
+    leadingCounts,
+    column,
+    place: table.place?.bind(table),
+  };
 }
 
 /** Refuses a matrix where the settings refer to columns by name. */
-export function checkNeedsNoNames(argument: Argument, X: unknown, { categorical }: Settings): void {
-  if (categorical?.length)
-    throw wrongKind(argument, "records or a table with named columns, to find categories by name", X);
+export function checkNeedsNoNames(argument: Argument, X: unknown, { categorical, features }: Settings): void {
+  if (features || categorical?.length)
+    throw wrongKind(
+      argument,
+      `records or a table with named columns, to find ${features ? "features" : "categories"} by name`,
+      X,
+    );
 }
 
 /** Runs a first fit, giving it `X` and, if that names its columns, their encoding. */

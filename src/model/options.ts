@@ -13,6 +13,7 @@ import {
 import { type Argument, at, inputError } from "../data/errors.ts";
 import { checkLabel, type Label } from "../data/labels.ts";
 import { DEFAULT_SEED } from "../data/random.ts";
+import { checkFeatures, type Feature, type LearnedFeatures } from "../features/spec.ts";
 import { Pace } from "../kernel/pace.ts";
 import type { OptimizerName } from "../kernel/requests.ts";
 import { type Coefficients, checkCoefficients } from "./coefficients.ts";
@@ -50,6 +51,10 @@ export interface Options {
   classWeight?: ClassWeight;
   /** Columns of records or tables whose numbers are codes for categories. */
   categorical?: readonly string[];
+  /** What the columns become: names and terms from `logit-wasm/features`, or another model's `features`. */
+  features?: readonly Feature[] | LearnedFeatures;
+  /** Refuse levels and gaps that training never had. Default false. */
+  strict?: boolean;
   /** With two classes, `p ≥ threshold` predicts the second. Default 0.5. */
   threshold?: number;
   /** `"auto"` (the default) finds the optimum. `"sgd"` is gradient descent. */
@@ -86,6 +91,7 @@ type Unset =
   | "positive"
   | "classWeight"
   | "categorical"
+  | "features"
   | "threads"
   | "onProgress"
   | "learningRate";
@@ -105,6 +111,8 @@ const CHECKS: { [Name in keyof Options]-?: (name: string, value: unknown) => Opt
   fitIntercept: checkBoolean,
   classWeight: checkClassWeight,
   categorical: checkNames,
+  features: checkFeatures,
+  strict: checkBoolean,
   threshold: (name, value) => checkNumber(name, value, "a number from 0 to 1", (p) => p >= 0 && p <= 1),
   solver: (name, value) => checkChoice(name, value, ["auto", "sgd"] as const),
   tol: (name, value) => checkNumber(name, value, "a number from 0 to below 1", (tol) => tol >= 0 && tol < 1),
@@ -168,6 +176,7 @@ export function withDefaults(options: Options): Settings {
     firth: false,
     l1Ratio: 0,
     standardize: false,
+    strict: false,
     fitIntercept: true,
     threshold: 0.5,
     solver: "auto",

@@ -12,7 +12,7 @@ import {
 } from "../data/outcomes.ts";
 import type { Matrix, Rows } from "../data/rows.ts";
 import type { Encoding } from "../features/encoding.ts";
-import type { Batch } from "../features/learn.ts";
+import type { Batch } from "../features/survey.ts";
 import type { Pace } from "../kernel/pace.ts";
 import type { Steps } from "../kernel/steps.ts";
 import { checkNeedsNoNames, readRows, readTable } from "./inputs.ts";

@@ -1,6 +1,7 @@
 // What training on documents yields. Each document is a sparse row, with a 1 for each distinct token in it.
 
 import type { SparseMatrix } from "../data/sparse.ts";
+import { Vocabulary } from "../features/vocabulary.ts";
 import { LogisticRegression } from "../model/logistic-regression.ts";
 
 export interface Document<L> {
@@ -21,13 +22,13 @@ export class TextModel<L> {
   readonly labels: L[];
   /** One model over all labels; or, from natural, one for each label against the rest; or none, for a lone label. */
   readonly models: LogisticRegression[];
-  readonly #columns: Map<string, number>;
+  readonly #vocabulary: Vocabulary;
 
   constructor(tokens: string[], labels: L[], models: LogisticRegression[]) {
     this.tokens = tokens;
     this.labels = labels;
     this.models = models;
-    this.#columns = numberTokens(tokens);
+    this.#vocabulary = new Vocabulary(tokens);
     // Reactive state leaves a frozen object unwrapped, so its #private members and those of its models still work.
     Object.freeze(this);
   }
@@ -38,7 +39,7 @@ export class TextModel<L> {
     const keys = docs.map(({ label }) => labelKey(label));
     const labelOf = new Map(keys.map((key, row) => [key, docs[row].label]));
     if (labelOf.size === 1) return new TextModel(tokens, [...labelOf.values()], []);
-    const model = new LogisticRegression({ C }).fit(toRows(texts, numberTokens(tokens)), keys);
+    const model = new LogisticRegression({ C }).fit(toRows(texts, new Vocabulary(tokens)), keys);
     return new TextModel(
       tokens,
       model.classes.map((key) => labelOf.get(key) as L),
@@ -48,7 +49,7 @@ export class TextModel<L> {
 
   /** Likeliest first. */
   classify(text: string[]): Classification<L>[] {
-    const row = toRows([text], this.#columns);
+    const row = toRows([text], this.#vocabulary);
     const results = this.models.map((model) => model.predictProba(row).data);
     const isAgainstRest = results.length === this.labels.length;
     return this.labels
@@ -65,20 +66,13 @@ export function labelKey(label: unknown): string {
   return JSON.stringify(label);
 }
 
-function numberTokens(tokens: string[]): Map<string, number> {
-  return new Map(tokens.map((token, column) => [token, column]));
-}
-
-function toRows(texts: string[][], columns: Map<string, number>): SparseMatrix {
-  const indices: number[] = [];
-  const indptr = new Uint32Array(texts.length + 1);
-  for (const [row, text] of texts.entries()) {
-    for (const token of new Set(text)) {
-      const column = columns.get(token);
-      if (column !== undefined) indices.push(column);
-    }
-    indptr[row + 1] = indices.length;
-  }
-  const values = new Float64Array(indices.length).fill(1);
-  return { values, indices: Int32Array.from(indices), indptr, rows: texts.length, cols: columns.size };
+function toRows(texts: string[][], vocabulary: Vocabulary): SparseMatrix {
+  const { starts, codes, counts } = vocabulary.count(texts.length, (row) => texts[row]);
+  return {
+    values: counts.fill(1),
+    indices: codes,
+    indptr: starts,
+    rows: texts.length,
+    cols: vocabulary.size,
+  };
 }

@@ -1,4 +1,5 @@
 import { checkChoice, checkKeys, wrongKind } from "../data/checks.ts";
+import { termName } from "../features/terms.ts";
 import type { SavedModel } from "../model/format.ts";
 import { encodeModel } from "./encode.ts";
 import { buildGraph } from "./graph.ts";
@@ -19,8 +20,8 @@ export function toONNX(
   const saved = typeof model?.toJSON === "function" ? model.toJSON() : undefined;
   if (saved?.format !== "logit-wasm") throw wrongKind("model", "a LogisticRegression from logit-wasm", model);
   const { classes, encoding } = saved;
-  const areFeatures = encoding?.columns.every(({ levels, filled }) => !levels && !filled);
-  const columnNames = areFeatures ? encoding?.columns.map(({ name }) => name) : saved.columnNames;
+  const areFeatures = encoding?.terms.every((term) => term.kind === "number" && !term.filled);
+  const columnNames = areFeatures ? encoding?.terms.map(termName) : saved.columnNames;
   return encodeModel(buildGraph({ ...saved, coef: model.coef }, type), {
     classes: JSON.stringify(classes),
     ...(columnNames && { columnNames: JSON.stringify(columnNames) }),

@@ -79,13 +79,39 @@ describe.skipIf(!isInstalled)(titled("Arrow's types"), () => {
       expectCells(read(toBytes(gappy, type, 3)), gappy);
     });
 
+    it.each([
+      ["float32 of a fixed size", () => f.fixedSizeList(f.float32(), 2)],
+      ["half floats", () => f.fixedSizeList(f.float16(), 2)],
+      ["64-bit integers", () => f.list(f.int64())],
+      ["decimals", () => f.list(f.decimal(9, 2, 64))],
+    ])("reads lists of %s as vectors, and their column as a matrix", (_, type) => {
+      const rows = [
+        [1, -2],
+        [3, 4],
+        [0, 6],
+        [-7, 8],
+        [2, 2],
+      ];
+      const gappy = [null, ...rows];
+      expectCells(read(toBytes(gappy, type, 4)), gappy);
+      const column = read(toBytes(rows, type, 3)).getChild("x");
+      expectClose(train(column, labelsFor(rows)).coef, train(rows, labelsFor(rows)).coef, 1e-3);
+    });
+
     it("reads decimals as labels", () => {
       const labels = read(toBytes([1, 0, 1, 0], () => f.decimal(9, 2, 64))).getChild("x");
       expect(train([[1], [0], [1], [0]], labels).predict([[1], [0]])).toEqual([1, 0]);
     });
 
     it.each([
-      ["lists", () => f.list(f.int32()), [[1], [2]]],
+      [
+        "lists with a null",
+        () => f.list(f.int32()),
+        [
+          [1, null],
+          [2, 3],
+        ],
+      ],
       ["structs", () => f.struct({ a: f.int32() }), [{ a: 1 }, { a: 2 }]],
       ["bytes", () => f.binary(), [Uint8Array.of(1), Uint8Array.of(2)]],
     ])("refuses %s, naming the cell", (_, type, cells) =>

@@ -52,6 +52,13 @@ describe.each([
     expect(run(program)).toBe("sell");
   });
 
+  it("logit-wasm/features gives terms to the main entry", () => {
+    const program = `${take("{ LogisticRegression }", "logit-wasm")}${take("{ text }", "logit-wasm/features")}
+      const model = new LogisticRegression({ features: [text("m")] }).fit([{ m: "buy gold" }, { m: "sell" }], [0, 1]);
+      console.log(model.predict([{ m: "Sell now" }]).join());`;
+    expect(run(program)).toBe("1");
+  });
+
   it("logit-wasm/onnx exports the main entry's model", () => {
     const program = `${take("{ LogisticRegression }", "logit-wasm")}${take("{ toONNX }", "logit-wasm/onnx")}
       console.log(Buffer.from(toONNX(new LogisticRegression().fit([[0], [1]], [0, 1]))).toString("latin1"));`;

@@ -6,6 +6,7 @@ import { isInstalled, original, throughJSON, titled, toRows } from "./support.ts
 
 const ml = original("ml-matrix");
 const tf = original("@tensorflow/tfjs");
+const ort = original("onnxruntime-common");
 const arrow = original("apache-arrow");
 // danfo.js brings a second TensorFlow.js, which warns once for each kernel that the first has registered.
 const warnings = vi.spyOn(console, "warn").mockImplementation(() => {});
@@ -26,6 +27,15 @@ const toArrow = (rows, make = (cells) => Float64Array.from(cells)) =>
 const inBatches = (rows, make = undefined) =>
   toArrow(rows.slice(0, 7), make).concat(toArrow(rows.slice(7, 2500), make), toArrow(rows.slice(2500), make));
 const toDanfo = (rows) => new danfo.DataFrame(rows, { columns: NAMES });
+
+/** The fields of the ndarray package's views. */
+const strided = (data, stride, offset = 0) => ({
+  data,
+  shape: [X.length, 6],
+  stride,
+  offset,
+  get: (row, column) => data[offset + row * stride[0] + column * stride[1]],
+});
 
 function expectSameFit(input, plain, options = {}) {
   const [model, expected] = [train(input, y, options), train(plain, y, options)];
@@ -49,12 +59,24 @@ describe.skipIf(!isInstalled)(titled("other libraries' data"), () => {
       "a DataFrame with a sparse matrix's names",
       () => new danfo.DataFrame(X, { columns: ["indices", "indptr", ...NAMES.slice(2)] }),
     ],
+    ["an onnxruntime tensor", () => new ort.Tensor("float64", X.flat(), [X.length, 6])],
+    ["an ndarray within a longer buffer", () => strided(Float64Array.from([9, ...X.flat(), 9]), [6, 1], 1)],
+    [
+      "an ndarray in column order",
+      () => strided(Float64Array.from(NAMES.flatMap((_, at) => columnOf(X, at))), [1, X.length]),
+    ],
+    ["an ndarray on a plain array", () => strided(X.flat(), [6, 1])],
     ["a Table", () => toArrow(X)],
     ["a Table in batches", () => inBatches(X)],
     ["a RecordBatch", () => toArrow(X).batches[0]],
     ["a slice across batches", () => inBatches([...X.slice(0, 11), ...X, ...X.slice(0, 5)]).slice(11, -5)],
     ["a Table read from bytes", () => arrow.tableFromIPC(arrow.tableToIPC(inBatches(X)))],
   ])("reads %s as X", (_, make) => expectSameFit(make(), X));
+
+  it("reads a list of tensors as rows", () => {
+    const tensors = X.map((row, at) => new ort.Tensor("float64", row, at % 2 ? [6] : [1, 6]));
+    expect(train(tensors, y).predictProba(tensors)).toEqual(train(X, y).predictProba(X));
+  });
 
   it("reads a Matrix's subclass by its own get", () => {
     class Doubled extends ml.Matrix {
@@ -188,6 +210,17 @@ describe.skipIf(!isInstalled)(titled("other libraries' data"), () => {
       /^X: expected a tensor of rank 2, got the shape \[2\]/,
     ],
     [() => train(tf.tensor2d([["a"], ["b"]]), [0, 1]), TypeError, /^X: expected a tensor of real numbers/],
+    [
+      () => train(new ort.Tensor("float32", [1, 2], [2, 1, 1]), [0, 1]),
+      RangeError,
+      /rank 2, got the shape \[2, 1, 1\]/,
+    ],
+    [() => train([tf.eye(2), tf.eye(2)], [0, 1]), RangeError, /^X, row 0: expected a tensor of one row/],
+    [
+      () => train({ type: "float16", data: Uint16Array.of(1, 2), dims: [2, 1] }, [0, 1]),
+      TypeError,
+      /got "float16"/,
+    ],
     [() => train([[0], [1]], tf.eye(2)), RangeError, /^y: expected one column, got the shape \[2, 2\]/],
     [
       () => train(toArrow(X), y).predict(toArrow(X).select(["a", "b"])),
