@@ -24,6 +24,15 @@ export function factorBlock(matrix: usize, size: usize, stride: usize, first: us
   }
 }
 
+/** The whole factorisation, on one thread. */
+export function factorAll(matrix: usize, size: usize, stride: usize, least: f64): void {
+  for (let pivot: usize = 0; pivot < size; pivot += CHOLESKY_BLOCK) {
+    factorBlock(matrix, size, stride, pivot, least);
+    for (let row = pivot + CHOLESKY_BLOCK; row < size; row += 4)
+      subtractRows(matrix, size, stride, pivot, CHOLESKY_BLOCK, row);
+  }
+}
+
 /** Subtracts the finished block at `Pivot` from the rows `First` up to `Last`. */
 export function eliminate(task: usize): void {
   const size = word(task, Word.Rows);
@@ -58,12 +67,28 @@ function subtractRows(
 
 /** With `Mode` 1, solves only U·x = b. Otherwise solves UᵀU·x = b in place, for the vectors `First` up to `Last` of those that follow each other at `Out`. */
 export function solveFactored(task: usize): void {
-  const matrix = word(task, Word.Operand);
   const size = word(task, Word.Rows);
-  const stride = word(task, Word.Columns) * 8;
   const vectors = word(task, Word.Out) + word(task, Word.First) * size * 8;
   const end = word(task, Word.Out) + word(task, Word.Last) * size * 8;
-  for (let row: usize = word(task, Word.Mode) ? size : 0; row < size; row++) {
+  substitute(
+    word(task, Word.Operand),
+    size,
+    word(task, Word.Columns) * 8,
+    vectors,
+    end,
+    word(task, Word.Mode) !== 0,
+  );
+}
+
+export function substitute(
+  matrix: usize,
+  size: usize,
+  stride: usize,
+  vectors: usize,
+  end: usize,
+  isBackOnly: bool,
+): void {
+  for (let row: usize = isBackOnly ? size : 0; row < size; row++) {
     const diagonal = matrix + row * stride + row * 8;
     for (let x = vectors + row * 8; x < end; x += size * 8) {
       const value = load<f64>(x) / load<f64>(diagonal);

@@ -2,6 +2,7 @@
 
 import { writeChecksums } from "./checksum";
 import { eliminate, solveFactored } from "./cholesky";
+import { buildBlocks, solveBlocks } from "./class-blocks";
 import { descendChunk } from "./descend";
 import { gramChunk } from "./gram";
 import { sumLeverages, writeVariances } from "./leverage";
@@ -15,6 +16,7 @@ import { testStep } from "./step-test";
 import { sumChunk } from "./sum";
 import { writeTargetLines } from "./targets";
 import { isSparse, word } from "./task";
+import { centreClasses, runVectorProgram } from "./vector-program";
 
 export function runTask(task: usize): void {
   switch (<Op>word(task, Word.Op)) {
@@ -23,6 +25,18 @@ export function runTask(task: usize): void {
       break;
     case Op.Solve:
       solveFactored(task);
+      break;
+    case Op.Vectors:
+      runVectorProgram(task);
+      break;
+    case Op.CentreClasses:
+      centreClasses(task);
+      break;
+    case Op.BuildBlocks:
+      buildBlocks(task);
+      break;
+    case Op.SolveBlocks:
+      solveBlocks(task);
       break;
     default:
       if (word(task, Word.NumberBytes) === 4) runOnChunk<f32>(task);

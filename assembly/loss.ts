@@ -46,7 +46,7 @@ export function differentiate<T>(
     if (minority) addMinority<T>(minority, labelsAt(task, offset), weights, work);
     addTo<T>(curvatureLanes, sumLine<T>(work + CURVATURE));
   } else {
-    differentiateSoftmax<T>(task, labelsAt(task, offset), weights, work, curvatureLanes);
+    differentiateSoftmax<T>(task, labelsAt(task, offset), weights, work + RESIDUALS, work, curvatureLanes);
   }
 }
 
@@ -102,18 +102,25 @@ function addMinority<T>(minority: usize, labels: usize, weights: usize, work: us
   }
 }
 
-function differentiateSoftmax<T>(
+/** Where `differentiateSoftmax` leaves each class's line of curvature. */
+export function classCurvaturesAt(task: usize, work: usize): usize {
+  return work + RESIDUALS + word(task, Word.Classes) * LINE_BYTES;
+}
+
+/** Turns lines of scores into residuals. */
+export function differentiateSoftmax<T>(
   task: usize,
   labels: usize,
   weights: usize,
+  scores: usize,
   work: usize,
   curvatureLanes: usize,
 ): void {
   const classes = word(task, Word.Classes);
   const bytes = classes * LINE_BYTES;
-  const scores = work + RESIDUALS;
+  const toProbabilities = classCurvaturesAt(task, work) - scores;
   const least = splat<T>(LEAST_CURVATURE);
-  softmax<T>(scores, classes, real(task, Real.Negligible), scores + bytes, work + REST);
+  softmax<T>(scores, classes, real(task, Real.Negligible), scores + toProbabilities, work + REST);
   for (let lane: usize = 0; lane < LINE_BYTES; lane += 16) {
     v128.store(work + lane, likeliestClass<T>(scores + lane, classes), PREDICTED);
     const weight = v128.load(weights + lane);
@@ -125,7 +132,7 @@ function differentiateSoftmax<T>(
     let classLane = curvatureLanes;
     for (let at = scores + lane; at < scores + bytes; at += LINE_BYTES) {
       const score = v128.load(at);
-      const probability = v128.load(at + bytes);
+      const probability = v128.load(at + toProbabilities);
       const others = complement<T>(probability, score, rest);
       const isLabel = v128.eq<T>(labelsAhead, zeros());
       own = v128.or(own, v128.and(score, isLabel));
@@ -136,6 +143,7 @@ function differentiateSoftmax<T>(
         v128.mul<T>(v128.mul<T>(probability, others), weight),
         v128.mul<T>(v128.abs<T>(residual), least),
       );
+      v128.store(at + toProbabilities, curvature);
       rowCurvature = v128.add<T>(rowCurvature, curvature);
       addTo<T>(classLane, curvature);
       classLane += 16;

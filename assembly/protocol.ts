@@ -52,6 +52,10 @@ export enum Op {
   Scores,
   Variances,
   Leverages,
+  Vectors,
+  CentreClasses,
+  BuildBlocks,
+  SolveBlocks,
 }
 
 /** A task is a record of 32-bit words, followed by the float64 fields of `Real`. */
@@ -95,6 +99,9 @@ export enum Word {
   /** The columns of a Gram matrix. With a subset, dense chunks take a list of them and sparse ones each column's place. */
   GramColumns,
   Subset,
+  /** Where a sum task keeps float32 numbers for each row, or 0; and for curvatures, the bytes between classes. */
+  Kept,
+  KeptStride,
   /** The rows to work on, within a matrix. */
   First,
   Last,
@@ -125,6 +132,12 @@ export enum SumLevel {
   Loss,
   Gradient,
   Diagonal,
+  /** In place of the gradient, Σ h·x for each output by its own curvature, and then Σ h·x² likewise. */
+  ClassMoments,
+  /** The model's rows are directions v. In place of the gradient, Σ s·x·(x·v), over every `First`-th panel. */
+  Product,
+  /** Keeps each row's scores along such directions. In place of the loss, Σ s·score². */
+  Projection,
 }
 
 /** A sum task writes these, then each output's curvature, the gradient, and Σh·x and Σh·x² by column. */
@@ -189,5 +202,46 @@ export enum DescentReal {
   SquareDecay,
   /** Σ weight · how far the label's score was below the highest, as each batch was met: a little less than its loss. */
   Shortfall,
+  Count,
+}
+
+/** A vector program is a list of records: the `VectorOp`, a mask of the operands that serve every output, and these. */
+export enum VectorWord {
+  Op,
+  Shared,
+  Out,
+  A,
+  B,
+  /** One factor for each output, or 0 for the float64 at `VECTOR_FACTOR_AT`. */
+  Factors,
+}
+export const VECTOR_FACTOR_AT: usize = 24;
+export const VECTOR_OP_BYTES: usize = 32;
+/** A program runs through this many entries at a time, so that its operands are read from memory once. */
+export const SEGMENT: usize = 1024;
+
+export enum VectorOp {
+  /** out = a + factor · b */
+  AddScaled,
+  /** out = factor · a ∘ b, or factor · a */
+  Multiply,
+  /** out = 1 / a, or 0 where a is as good as 0 */
+  Invert,
+  /** Σ a ∘ b, for each segment */
+  Dot,
+}
+
+/** The record that tasks on class blocks share. assembly/class-blocks.ts explains its parts. */
+export enum BlockWord {
+  Rank,
+  Rows,
+  Width,
+  Projections,
+  Curvatures,
+  Directions,
+  Ridge,
+  Factors,
+  Inverses,
+  Remainders,
   Count,
 }

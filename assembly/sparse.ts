@@ -2,9 +2,9 @@
 // WebAssembly has no gather or scatter, so these work entry by entry, and sum straight into float64.
 // Entries may come in any order, and repeated ones add up.
 
-import { laneCount, mulAdd, sumLanes, zeros } from "./lanes";
+import { gatherAs, laneCount, mulAdd, sumLanes, zeros } from "./lanes";
 import { LINE_BYTES, Word } from "./protocol";
-import { outputCount, rowBytes, word } from "./task";
+import { rowBytes, word } from "./task";
 
 /** Where the row at `offset` begins among the chunk's entries. Rows that pad the last panel are empty. */
 export function firstEntry<T>(task: usize, offset: usize): usize {
@@ -20,12 +20,12 @@ function gather<T>(model: usize, indices: usize): v128 {
   return v128.load32_lane(model + <usize>load<u32>(indices, 12) * 4, three, 3);
 }
 
-export function scoreSparse<T>(task: usize, offset: usize, model: usize, out: usize): void {
+export function scoreSparse<T>(task: usize, offset: usize, model: usize, outputs: usize, out: usize): void {
   const indices = word(task, Word.Indices);
   const values = word(task, Word.Values);
   const columns = word(task, Word.Columns);
   const starts = word(task, Word.Chunk) + (offset / sizeof<T>()) * 4;
-  for (const last = out + outputCount(task) * LINE_BYTES; out < last; out += LINE_BYTES) {
+  for (const last = out + outputs * LINE_BYTES; out < last; out += LINE_BYTES) {
     let entry = <usize>load<u32>(starts);
     for (let row: usize = 0; row < LINE_BYTES / sizeof<T>(); row++) {
       const end = <usize>load<u32>(starts + row * 4, 4);
@@ -46,6 +46,72 @@ export function scoreSparse<T>(task: usize, offset: usize, model: usize, out: us
     }
     model += (columns + 1) * sizeof<T>();
   }
+}
+
+/** The scores of four outputs, which share the work of walking the entries. */
+export function scoreSparseFour<T>(task: usize, offset: usize, model: usize, out: usize): void {
+  const indices = word(task, Word.Indices);
+  const values = word(task, Word.Values);
+  const stride = (word(task, Word.Columns) + 1) * sizeof<T>();
+  const lowBiases = gatherAs<T, f64>(model + stride - sizeof<T>(), stride);
+  const highBiases = gatherAs<T, f64>(model + 3 * stride - sizeof<T>(), stride);
+  let entry = firstEntry<T>(task, offset);
+  for (let at: usize = 0; at < LINE_BYTES; at += sizeof<T>()) {
+    let low = lowBiases;
+    let high = highBiases;
+    for (const end = firstEntry<T>(task, offset + at + sizeof<T>()); entry < end; entry++) {
+      const weights = model + <usize>load<u32>(indices + entry * 4) * sizeof<T>();
+      const value = f64x2.splat(<f64>load<T>(values + entry * sizeof<T>()));
+      low = mulAdd<f64>(inline.always(gatherAs<T, f64>(weights, stride)), value, low);
+      high = mulAdd<f64>(inline.always(gatherAs<T, f64>(weights + 2 * stride, stride)), value, high);
+    }
+    store<T>(out + at, <T>f64x2.extract_lane(low, 0));
+    store<T>(out + at, <T>f64x2.extract_lane(low, 1), 128);
+    store<T>(out + at, <T>f64x2.extract_lane(high, 0), 256);
+    store<T>(out + at, <T>f64x2.extract_lane(high, 1), 384);
+  }
+}
+
+/** `accumulateSparse` for the lines of four outputs, whose sums follow each other. */
+export function accumulateSparseFour<T>(
+  task: usize,
+  offset: usize,
+  lines: usize,
+  sums: usize,
+  squares: bool,
+): void {
+  const indices = word(task, Word.Indices);
+  const values = word(task, Word.Values);
+  const stride = (word(task, Word.Columns) + 1) * 8;
+  let entry = firstEntry<T>(task, offset);
+  for (let at: usize = 0; at < LINE_BYTES; at += sizeof<T>()) {
+    const a = <f64>load<T>(lines + at);
+    const b = <f64>load<T>(lines + at, 128);
+    const c = <f64>load<T>(lines + at, 256);
+    const d = <f64>load<T>(lines + at, 384);
+    for (const end = firstEntry<T>(task, offset + at + sizeof<T>()); entry < end; entry++) {
+      const cell = <f64>load<T>(values + entry * sizeof<T>());
+      inline.always(
+        addToFour(
+          sums + <usize>load<u32>(indices + entry * 4) * 8,
+          stride,
+          squares ? cell * cell : cell,
+          a,
+          b,
+          c,
+          d,
+        ),
+      );
+    }
+    inline.always(addToFour(sums + stride - 8, stride, 1, a, b, c, d));
+  }
+}
+
+function addToFour(at: usize, stride: usize, value: f64, a: f64, b: f64, c: f64, d: f64): void {
+  addAt(at, a * value);
+  addAt(at + stride, b * value);
+  addAt(at + 2 * stride, c * value);
+  addAt(at + 3 * stride, d * value);
 }
 
 export function addAt(at: usize, value: f64): void {

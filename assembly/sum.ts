@@ -1,39 +1,132 @@
-// The fused pass: loss, gradient and diagonal curvature of a chunk, reading each panel from memory once.
+// The fused pass: loss, gradient and diagonal curvature of a chunk, which is read from memory once.
+// One output goes panel by panel. Several make matrix products of the whole chunk.
 
-import { clear, sumLanes } from "./lanes";
-import { addTotals, CURVATURE, differentiate, RESIDUALS, workBytes } from "./loss";
-import { accumulateMoments, accumulatePanel, finishSums, runningSumBytes, runningSums } from "./matrix";
+import { clear, loadAs, mulAdd, sumLanes, zeros } from "./lanes";
+import {
+  addTotals,
+  CURVATURE,
+  classCurvaturesAt,
+  differentiate,
+  differentiateSoftmax,
+  RESIDUALS,
+  workBytes,
+} from "./loss";
+import {
+  accumulateMoments,
+  accumulatePanel,
+  finishSums,
+  multiplyChunk,
+  runningSumBytes,
+  runningSums,
+  scoreChunk,
+} from "./matrix";
 import { LINE_BYTES, SumLevel, Total, Word } from "./protocol";
-import { weightsAt } from "./targets";
+import { addAt } from "./sparse";
+import { labelsAt, weightsAt } from "./targets";
 import { outputCount, rowBytes, word } from "./task";
 
 export function sumChunk<T>(task: usize): void {
   const level = <SumLevel>word(task, Word.Mode);
-  const width = word(task, Word.Columns) + 1;
   const outputs = outputCount(task);
-  const gradientCount = level >= SumLevel.Gradient ? outputs * width : 0;
-  const count = gradientCount + (level === SumLevel.Diagonal ? width * 2 : 0);
-  const totals = word(task, Word.Out);
-  const curvatures = totals + Total.Count * 8;
+  const curvatures = word(task, Word.Out) + Total.Count * 8;
   const result = curvatures + outputs * 8;
   const work = word(task, Word.Scratch);
   const curvatureLanes = work + workBytes(task);
-  const sums = runningSums(task, curvatureLanes + outputs * 16, result);
-  clear(totals, Total.Count * 8);
+  const rest = curvatureLanes + outputs * 16;
+  clear(word(task, Word.Out), Total.Count * 8);
   clear(curvatureLanes, outputs * 16);
-  clear(sums, (count + 3) * runningSumBytes(task));
-
-  for (let offset: usize = 0; offset < rowBytes<T>(task); offset += LINE_BYTES) {
-    const weights = weightsAt<T>(task, offset);
-    differentiate<T>(task, word(task, Word.Model), offset, weights, work, curvatureLanes);
-    addTotals<T>(task, offset, weights, work, totals);
-    if (level >= SumLevel.Gradient) accumulatePanel<T>(task, offset, work + RESIDUALS, sums);
-    if (level === SumLevel.Diagonal) {
-      accumulateMoments<T>(task, offset, work + CURVATURE, sums + gradientCount * runningSumBytes(task));
-    }
-  }
-  finishSums<T>(task, sums, count, result);
+  if (level >= SumLevel.Product) sumDirections<T>(task, rest, result);
+  else if (outputs === 1) sumPanels<T>(task, work, curvatureLanes, runningSums(task, rest, result), result);
+  else sumClasses<T>(task, work, curvatureLanes, rest, result);
   for (let output: usize = 0; output < outputs; output++) {
     store<f64>(curvatures + output * 8, sumLanes<T>(v128.load(curvatureLanes + output * 16)));
   }
+}
+
+function sumPanels<T>(task: usize, work: usize, curvatureLanes: usize, sums: usize, result: usize): void {
+  const level = <SumLevel>word(task, Word.Mode);
+  const width = word(task, Word.Columns) + 1;
+  const count: usize = level === SumLevel.Diagonal ? width * 3 : level === SumLevel.Gradient ? width : 0;
+  clear(sums, (count + 3) * runningSumBytes(task));
+  for (let offset: usize = 0; offset < rowBytes<T>(task); offset += LINE_BYTES) {
+    const weights = weightsAt<T>(task, offset);
+    differentiate<T>(task, word(task, Word.Model), offset, weights, work, curvatureLanes);
+    addTotals<T>(task, offset, weights, work, word(task, Word.Out));
+    if (level >= SumLevel.Gradient) accumulatePanel<T>(task, offset, work + RESIDUALS, sums);
+    if (level === SumLevel.Diagonal)
+      accumulateMoments<T>(task, offset, work + CURVATURE, sums + width * runningSumBytes(task));
+  }
+  finishSums<T>(task, sums, count, result);
+}
+
+function sumClasses<T>(task: usize, work: usize, curvatureLanes: usize, lines: usize, result: usize): void {
+  const level = <SumLevel>word(task, Word.Mode);
+  const outputs = outputCount(task);
+  const width = word(task, Word.Columns) + 1;
+  const bytes = rowBytes<T>(task);
+  const rowCurvatures = lines + outputs * bytes;
+  const rest = rowCurvatures + bytes;
+  scoreChunk<T>(task, 1, lines);
+  for (let offset: usize = 0; offset < bytes; offset += LINE_BYTES) {
+    const weights = weightsAt<T>(task, offset);
+    differentiateSoftmax<T>(
+      task,
+      labelsAt(task, offset),
+      weights,
+      lines + offset * outputs,
+      work,
+      curvatureLanes,
+    );
+    addTotals<T>(task, offset, weights, work, word(task, Word.Out));
+    copy(rowCurvatures + offset, work + CURVATURE, LINE_BYTES);
+    if (level === SumLevel.ClassMoments)
+      copy(lines + offset * outputs, classCurvaturesAt(task, work), outputs * LINE_BYTES);
+    if (word(task, Word.Kept)) keepCurvatures<T>(task, offset, classCurvaturesAt(task, work));
+  }
+  if (level === SumLevel.Loss) return;
+  multiplyChunk<T>(task, 1, lines, false, rest, result);
+  const moments = result + outputs * width * 8;
+  if (level === SumLevel.ClassMoments) multiplyChunk<T>(task, 1, lines, true, rest, moments);
+  if (level !== SumLevel.Diagonal) return;
+  const sums = runningSums(task, rest, moments);
+  clear(sums, (2 * width + 3) * runningSumBytes(task));
+  for (let offset: usize = 0; offset < bytes; offset += LINE_BYTES)
+    accumulateMoments<T>(task, offset, rowCurvatures + offset, sums);
+  finishSums<T>(task, sums, 2 * width, moments);
+}
+
+function keepCurvatures<T>(task: usize, offset: usize, lines: usize): void {
+  let out = word(task, Word.Kept) + (offset / sizeof<T>()) * 4;
+  for (const end = lines + outputCount(task) * LINE_BYTES; lines < end; lines += LINE_BYTES) {
+    for (let at: usize = 0; at < (LINE_BYTES / sizeof<T>()) * 4; at += 16)
+      v128.store(out + at, loadAs<T, f32>(lines + at * (sizeof<T>() / 4)));
+    out += word(task, Word.KeptStride);
+  }
+}
+
+function sumDirections<T>(task: usize, lines: usize, result: usize): void {
+  const outputs = outputCount(task);
+  const every = word(task, Word.First);
+  const kept = word(task, Word.Kept);
+  scoreChunk<T>(task, every, lines);
+  let line = lines;
+  for (let offset: usize = 0; offset < rowBytes<T>(task); offset += every * LINE_BYTES) {
+    const weights = weightsAt<T>(task, offset);
+    let squares = zeros();
+    for (let output: usize = 0; output < outputs; output++, line += LINE_BYTES) {
+      for (let at: usize = 0; kept && at < LINE_BYTES; at += sizeof<T>())
+        store<f32>(kept + (((offset + at) / sizeof<T>()) * outputs + output) * 4, <f32>load<T>(line + at));
+      for (let lane: usize = 0; lane < LINE_BYTES; lane += 16) {
+        const weighted = v128.mul<T>(v128.load(line + lane), v128.load(weights + lane));
+        squares = mulAdd<T>(weighted, v128.load(line + lane), squares);
+        v128.store(line + lane, weighted);
+      }
+    }
+    addAt(word(task, Word.Out) + Total.Loss * 8, sumLanes<T>(squares));
+  }
+  if (!kept) multiplyChunk<T>(task, every, lines, false, line, result);
+}
+
+function copy(out: usize, from: usize, bytes: usize): void {
+  for (let at: usize = 0; at < bytes; at += 16) v128.store(out + at, v128.load(from + at));
 }

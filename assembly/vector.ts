@@ -25,13 +25,19 @@ export function addScaled<S>(out: usize, base: usize, factor: f64, x: usize, len
   const factors = f64x2.splat(factor);
   const bytes = length * 8;
   let at: usize = 0;
-  for (; at + 32 <= bytes; at += 32) {
-    const low = mulAdd<f64>(factors, loadAs<S, f64>(x), v128.load(base + at));
-    const high = mulAdd<f64>(factors, loadAs<S, f64>(x + 2 * sizeof<S>()), v128.load(base + at, 16));
-    v128.store(out + at, low);
-    v128.store(out + at, high, 16);
-    x += 4 * sizeof<S>();
+  for (; at + 64 <= bytes; at += 64) {
+    const a = mulAdd<f64>(factors, loadAs<S, f64>(x), v128.load(base + at));
+    const b = mulAdd<f64>(factors, loadAs<S, f64>(x + 2 * sizeof<S>()), v128.load(base + at, 16));
+    const c = mulAdd<f64>(factors, loadAs<S, f64>(x + 4 * sizeof<S>()), v128.load(base + at, 32));
+    const d = mulAdd<f64>(factors, loadAs<S, f64>(x + 6 * sizeof<S>()), v128.load(base + at, 48));
+    v128.store(out + at, a);
+    v128.store(out + at, b, 16);
+    v128.store(out + at, c, 32);
+    v128.store(out + at, d, 48);
+    x += 8 * sizeof<S>();
   }
+  for (; at + 16 <= bytes; at += 16, x += 2 * sizeof<S>())
+    v128.store(out + at, mulAdd<f64>(factors, loadAs<S, f64>(x), v128.load(base + at)));
   for (; at < bytes; at += 8) {
     store<f64>(out + at, factor * <f64>load<S>(x) + load<f64>(base + at));
     x += sizeof<S>();
@@ -48,6 +54,14 @@ export function multiply(out: usize, factor: f64, a: usize, b: usize, length: us
     v128.store(out + at, b ? f64x2.mul(scaled, v128.load(b + at)) : scaled);
   }
   if (at < bytes) store<f64>(out + at, factor * load<f64>(a + at) * (b ? load<f64>(b + at) : 1));
+}
+
+/** out = 1 / a, or 0 where a is as good as 0. */
+export function invert(out: usize, a: usize, length: usize): void {
+  for (let at: usize = 0; at < length * 8; at += 8) {
+    const value = load<f64>(a + at);
+    store<f64>(out + at, value > 1e-300 ? 1 / value : 0);
+  }
 }
 
 /** Copies float64 numbers as type T, in whole vectors. */

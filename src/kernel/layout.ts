@@ -4,7 +4,6 @@ import { LINE_BYTES, listBytes, Word } from "../../assembly/protocol.ts";
 import type { DenseRows } from "../data/matrix.ts";
 import type { SparseRows } from "../data/sparse.ts";
 import { type Heap, roundUp } from "./heap.ts";
-import { outputCount } from "./shape.ts";
 import { stagedBytes, stageRows } from "./stage.ts";
 
 /** Positions count along `order`, where there is one. */
@@ -35,7 +34,7 @@ export function denseLayout(heap: Heap, rows: DenseRows, classCount: number, ord
   // A chunk of wide rows still takes 256 of them, so that its work dwarfs its result, unless that would leave
   // too few chunks to share between threads or make them too large to stage.
   const rowBytes = (columnCount + 2 * classCount) * (rows.isFloat32 ? 4 : 8);
-  const forWideRows = Math.min(256, rowCount / 8, (8 * CHUNK_BYTES) / rowBytes);
+  const forWideRows = Math.min(256, rowCount / (classCount > 2 ? 4 : 8), (8 * CHUNK_BYTES) / rowBytes);
   const chunkRows = roundUp(
     Math.min(2048, Math.max(CHUNK_BYTES / rowBytes, forWideRows)),
     rows.isFloat32 ? MOST_PANEL_ROWS : MOST_PANEL_ROWS / 2,
@@ -54,13 +53,21 @@ export function denseLayout(heap: Heap, rows: DenseRows, classCount: number, ord
 
 export function sparseLayout(heap: Heap, rows: SparseRows, classCount: number, order?: Uint32Array): Layout {
   const starts = order ? rows.startsInOrder(order) : rows.starts;
-  // Each chunk yields a whole gradient, so it needs several entries for each coefficient.
-  const coefficients = outputCount(classCount) * rows.columnCount;
-  const entries = Math.min(
+  // Each chunk yields a whole gradient, so it needs several entries for each column.
+  const total = starts[starts.length - 1];
+  let entries = Math.min(
     2 ** 22,
-    Math.max(CHUNK_BYTES / 8, coefficients, Math.min(8 * coefficients, rows.values.length / 8)),
+    Math.max(
+      CHUNK_BYTES / 8,
+      (classCount > 2 ? 4 : 1) * rows.columnCount,
+      Math.min(8 * rows.columnCount, total / 8),
+    ),
   );
-  const mostRows = Math.max(2048, entries / 8 / classCount);
+  // A few chunks share out best in a power of two.
+  for (const count of [4, 2])
+    if (total >= count * entries && total < 2 * count * entries) entries = total / count;
+  // A task holds a score for each of its rows and classes.
+  const mostRows = Math.min(Math.max(2048, entries / 8), 2 ** 20 / classCount);
 
   const parts = (
     first: number,

@@ -5,13 +5,11 @@ import { emptyMoments, type Moments, mergeMoments } from "../data/moments.ts";
 import { runEpoch } from "./descent.ts";
 import { roundUp } from "./heap.ts";
 import { listVariances, sumLeverages } from "./leverage.ts";
-import { copyForKernel, laneBytes, type Pass, panelWorkBytes, visitAt } from "./pass.ts";
+import { copyForKernel, type Pass, panelWorkBytes, visitAt } from "./pass.ts";
 import { predictChunks } from "./predict.ts";
 import {
-  type GradientRequest,
   type GramRequest,
   gramCount,
-  newSums,
   type PredictionRequest,
   predictionWidth,
   type Request,
@@ -22,19 +20,21 @@ import {
   triangleLength,
 } from "./requests.ts";
 import { sumScoreProducts } from "./scores.ts";
-import { outputCount, passCyclesPerRow, type Shape } from "./shape.ts";
+import { passCyclesPerRow, type Shape } from "./shape.ts";
 import type { Steps } from "./steps.ts";
+import { project, sumClassMoments, sumGradient, sumProducts } from "./sums.ts";
 import type { Vector, Workspace } from "./workspace.ts";
 
 export function answer(pass: Pass, request: Request, into?: Sums): Steps<Results[Request["kind"]]> {
-  const { workspace, shape } = pass;
   switch (request.kind) {
     case "gradient":
-      return sumGradient(
-        pass,
-        request,
-        into ?? newSums(workspace, outputCount(shape.classCount), shape.columnCount + 1),
-      );
+      return sumGradient(pass, request, into);
+    case "classMoments":
+      return sumClassMoments(pass, request);
+    case "product":
+      return sumProducts(pass, request);
+    case "projection":
+      return project(pass, request);
     case "gram":
       return sumGrams(pass, request);
     case "step":
@@ -52,30 +52,6 @@ export function answer(pass: Pass, request: Request, into?: Sums): Steps<Results
     case "leverages":
       return sumLeverages(pass, request);
   }
-}
-
-function* sumGradient(pass: Pass, request: GradientRequest, sums: Sums): Steps<Sums> {
-  const { heap, kernel } = pass.workspace;
-  const { level, cut, isDirection } = request;
-  const end =
-    [sums.gradient, sums.firstMoments][level]?.byteOffset ?? sums.all.byteOffset + sums.all.byteLength;
-  const totalPtr = sums.all.byteOffset;
-  const length = (end - totalPtr) / 8;
-  pass.workspace.clear(sums.all);
-  yield* visitAt(pass, request, {
-    op: Op.Sum,
-    scratchBytes: () => panelWorkBytes(pass.shape.classCount) + laneBytes(pass.shape, length),
-    outBytes: () => (length + 6) * 8,
-    cyclesPerRow: passCyclesPerRow(pass.shape, pass.numberBytes),
-    prepare(task) {
-      heap.words[task + Word.Mode] = level;
-      if (isDirection) heap.words[task + Word.Offsets] = 0;
-      heap.reals[task / 2 + Real.Cut] = cut;
-      heap.reals[task / 2 + Real.SafeMargin] = 0.5 + Math.min(Math.abs(cut), 20);
-    },
-    collect: (outPtr) => kernel.addScaledNumbers(totalPtr, totalPtr, 1, outPtr, length, 8),
-  });
-  return sums;
 }
 
 function* sumGrams(pass: Pass, request: GramRequest): Steps<Vector> {

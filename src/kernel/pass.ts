@@ -12,13 +12,17 @@ export interface Pass {
   shape: Shape;
   numberBytes: 4 | 8;
   rowCount: number;
+  /** Where it is known beforehand. */
+  chunkCount?: number;
   visit(job: Job): Steps<void>;
 }
 
 /** Runs the job with a model. */
 export function* visitAt(pass: Pass, { model, negligible }: AtModel, job: Job): Steps<void> {
   const { heap } = pass.workspace;
-  const modelPtr = copyForKernel(pass, model);
+  // Descent writes to its copy.
+  const isCopied = pass.numberBytes === 4 || job.inSequence;
+  const modelPtr = isCopied ? copyForKernel(pass, model) : model.byteOffset;
   yield* pass.visit({
     ...job,
     prepare(task, rowCount) {
@@ -27,7 +31,7 @@ export function* visitAt(pass: Pass, { model, negligible }: AtModel, job: Job): 
       job.prepare(task, rowCount);
     },
   });
-  pass.workspace.free(modelPtr);
+  if (isCopied) pass.workspace.free(modelPtr);
 }
 
 /** Returns the address of a new copy in the pass's precision. */

@@ -71,12 +71,14 @@ export class MemoryReducer implements Reducer {
   }
 
   reduce<Kind extends Request["kind"]>(request: Request & { kind: Kind }, into?: Sums): Steps<Results[Kind]> {
-    const { workspace, shape, rowCount } = this;
+    const { workspace, shape, rowCount, chunkCount } = this;
     const { numberBytes } = this.precision;
     const visit: Pass["visit"] = (job) =>
       this.#design.visit(job, { numberBytes, targets: this.#targets, chunks: this.#chunks });
     this.#tally.rowsRead += rowCount;
-    return answer({ workspace, shape, numberBytes, rowCount, visit }, request, into) as Steps<Results[Kind]>;
+    return answer({ workspace, shape, numberBytes, rowCount, chunkCount, visit }, request, into) as Steps<
+      Results[Kind]
+    >;
   }
 
   sample(rowCount: number): Reducer {

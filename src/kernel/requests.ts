@@ -23,6 +23,35 @@ export interface GradientRequest extends AtModel {
   cut: number;
   /** Whether the model is a direction, to which the offsets do not add. */
   isDirection?: boolean;
+  /** With several outputs: takes each row's curvature for each class. It has `keptLength` for that many. */
+  keep?: Vector;
+}
+
+/** For sparse rows and several outputs: Σ h·x for each entry of a model, by its own class's curvature, and then Σ h·x². */
+export interface ClassMomentsRequest extends AtModel {
+  kind: "classMoments";
+}
+
+/** Σ s·x·(x·v) for each direction v, over about one row in `every`. Directions are laid out like a model's outputs. */
+export interface ProductRequest {
+  kind: "product";
+  directions: Vector;
+  every: number;
+}
+
+/** Keeps each row's scores along the directions. Returns Σ s·score². */
+export interface ProjectionRequest {
+  kind: "projection";
+  directions: Vector;
+  keep: Vector;
+}
+
+/** The length of a vector that keeps `count` float32 numbers for each row. Chunks are padded to whole panels. */
+export function keptLength(
+  { rowCount, chunkCount }: { rowCount: number; chunkCount: number },
+  count: number,
+): number {
+  return (roundUp(rowCount + 31 * chunkCount, 32) * count) / 2;
 }
 
 /** Packed triangles of Σ h·x·xᵀ: one, or one for each pair of classes in order. */
@@ -91,6 +120,9 @@ export type Request =
   | VariancesRequest
   | LeverageRequest
   | GradientRequest
+  | ClassMomentsRequest
+  | ProductRequest
+  | ProjectionRequest
   | GramRequest
   | StepRequest
   | PredictionRequest
@@ -99,6 +131,9 @@ export type Request =
 
 export interface Results {
   gradient: Sums;
+  classMoments: { first: Vector; second: Vector; all: Vector };
+  product: { products: Vector; all: Vector };
+  projection: number;
   gram: Vector;
   step: StepTest;
   prediction: Float64Array;

@@ -81,6 +81,36 @@ export function* runSweep(workspace: Workspace, sweep: Sweep): Steps<void> {
   }
 }
 
+export interface Share {
+  first: number;
+  last: number;
+  each: number;
+  cycles: number;
+  scratchBytes?: number;
+  /** Sets the operation's own fields, given the record's index in `heap.words`. */
+  prepare(task: number): void;
+}
+
+/** Runs one operation over a range, `each` at a time. */
+export function shareRange(
+  workspace: Workspace,
+  { first, last, each, cycles, scratchBytes = 0, prepare }: Share,
+): Steps<void> {
+  const { heap } = workspace;
+  return runSweep(workspace, {
+    taskCount: Math.ceil((last - first) / each),
+    slotBytes: scratchBytes,
+    cycles,
+    prepare(index, taskPtr, slotPtr) {
+      const task = taskPtr / 4;
+      heap.words[task + Word.First] = first + index * each;
+      heap.words[task + Word.Last] = Math.min(last, first + (index + 1) * each);
+      heap.words[task + Word.Scratch] = slotPtr;
+      prepare(task);
+    },
+  });
+}
+
 function threadsFor(workspace: Workspace, { taskCount, cycles, inSequence }: Sweep): number {
   if (inSequence || taskCount < 2 || cycles < 2 * CYCLES_TO_USE || workspace.limits.threads === 1) return 1;
   cores ??= coreCount();

@@ -3,17 +3,10 @@
 import { CHOLESKY_BLOCK, Op, Word } from "../../assembly/protocol.ts";
 import { roundUp } from "./heap.ts";
 import type { Steps } from "./steps.ts";
-import { runSweep } from "./sweep.ts";
+import { type Share, shareRange } from "./sweep.ts";
 import type { Vector, Workspace } from "./workspace.ts";
 
-interface Share {
-  op: Op;
-  first: number;
-  last: number;
-  each: number;
-  cycles: number;
-  mode?: number;
-}
+type Work = Omit<Share, "prepare"> & { op: Op; mode?: number };
 
 const ROWS_PER_TASK = 32;
 /** Vectors that are solved together read the matrix once. */
@@ -142,21 +135,16 @@ export class SymmetricMatrix {
   }
 
   /** Runs `op` over a range, `each` at a time, with one more field set. */
-  #share({ op, first, last, each, cycles, mode = 0 }: Share, field: Word, value: number): Steps<void> {
+  #share({ op, mode = 0, ...range }: Work, field: Word, value: number): Steps<void> {
     const { heap } = this.#workspace;
-    return runSweep(this.#workspace, {
-      taskCount: Math.ceil((last - first) / each),
-      slotBytes: 0,
-      cycles,
-      prepare: (index, taskPtr) => {
-        const task = taskPtr / 4;
+    return shareRange(this.#workspace, {
+      ...range,
+      prepare: (task) => {
         heap.words[task + Word.Op] = op;
         heap.words[task + Word.Mode] = mode;
         heap.words[task + Word.Operand] = this.#entries.byteOffset;
         heap.words[task + Word.Rows] = this.paddedSize;
         heap.words[task + Word.Columns] = this.#stride;
-        heap.words[task + Word.First] = first + index * each;
-        heap.words[task + Word.Last] = Math.min(last, first + (index + 1) * each);
         heap.words[task + field] = value;
       },
     });

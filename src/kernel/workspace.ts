@@ -122,6 +122,13 @@ export class Workspace {
     return new Float64Array(this.heap.buffer, ptr, length);
   }
 
+  /** For a vector that is written before it is read. Only the few numbers past its end are zeros. */
+  uncleared(length: number): Vector {
+    const ptr = this.allocate(length * 8);
+    this.kernel.clear(ptr + length * 8, 32);
+    return new Float64Array(this.heap.buffer, ptr, length);
+  }
+
   /** Faster than `fill`, which goes through shared memory one number at a time. Needs a whole vector. */
   clear(vector: Vector): void {
     this.kernel.clear(vector.byteOffset, vector.byteLength);

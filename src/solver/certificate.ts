@@ -42,7 +42,9 @@ export class Certificate {
   readonly #crossesTails: boolean;
   /** 1/√(2·l2) for each column, where every one has a ridge. */
   readonly #ridgeScales: Vector | undefined;
-  readonly #work: Vector;
+  readonly #byClass: Vector;
+  /** At the point that was last checked. */
+  #ridgeBound = Infinity;
   /** A proof is tried again only once the decrement is below this. */
   #retryBelow = Infinity;
   #tailSteps = 0;
@@ -53,7 +55,7 @@ export class Certificate {
     this.#search = search;
     this.#tolerance = tolerance;
     this.#crossesTails = crossesTails;
-    this.#work = workspace.vector(objective.length);
+    this.#byClass = workspace.vector(objective.outputCount);
     const scales = workspace.vector(width);
     for (let column = 0; column < width - 1; column++) scales[column] = 1 / Math.sqrt(2 * penalty.l2[column]);
     this.#ridgeScales = scales.includes(Infinity) ? undefined : scales;
@@ -67,7 +69,11 @@ export class Certificate {
       (!objective.isCoercive && point.separatesAll) ||
       this.#isBoundByRidge(point) ||
       this.#isReadyToProve(point);
-    if (objective.precision.isReduced && mayEnd()) yield* search.restorePrecision(point);
+    if (!this.#tolerance.isRough) this.#ridgeBound = yield* this.#boundByRidge(point);
+    if (objective.precision.isReduced && mayEnd()) {
+      yield* search.restorePrecision(point);
+      this.#ridgeBound = yield* this.#boundByRidge(point);
+    }
     if (yield* isCompletelySeparated(objective, point)) return "separable";
     if (this.#tolerance.isRough) return search.decrement <= this.#target(point) ? "converged" : undefined;
     if (this.#isBoundByRidge(point)) return "converged";
@@ -81,7 +87,7 @@ export class Certificate {
     if (this.#tolerance.isRough) return decrement / target;
     // After a proof that failed, the decrement has further to fall than the target alone says.
     const toProve = decrement * Math.max(safety(rule.bestPlan(point)), target / this.#retryBelow);
-    return Math.min(this.#ridgeBound(point), toProve) / target;
+    return Math.min(this.#ridgeBound, toProve) / target;
   }
 
   /**
@@ -98,7 +104,8 @@ export class Certificate {
     if (isKept) search.dropHessian();
     if (!plan) yield* search.renewDiagonal(point);
     const hessian = plan && (yield* search.build(point, plan, false));
-    const decrement = yield* (hessian ?? search.diagonal).newtonStep(this.#work, point);
+    const step = objective.workspace.vector(objective.length);
+    const decrement = yield* (hessian ?? search.diagonal).newtonStep(step, point);
     const mayHaveLostRank =
       !objective.isCoercive && (!isWhole || hessian?.factor.pivots.some((pivot) => pivot < NULL_PIVOT));
     if (isKept) yield* search.adopt(point, plan, hessian);
@@ -110,7 +117,8 @@ export class Certificate {
       (!plan?.columns || point.workingSet?.isComplete === true) &&
       !search.needsPrecision(point);
     // While the step leaves every probability positive, they are a feasible point of the dual problem.
-    const isOnTail = isSmall && (yield* objective.testStep(point, this.#work, plan?.rows)).isDualInfeasible;
+    const isOnTail = isSmall && (yield* objective.testStep(point, step, plan?.rows)).isDualInfeasible;
+    objective.workspace.free(step);
     // A tail hides nothing along directions that were measured on the data, or below the penalty's own minimum.
     const isTailSlight =
       Math.max(0, decrement - (hessian?.measured ?? 0)) < target * this.#tailShare ||
@@ -163,27 +171,27 @@ export class Certificate {
   }
 
   /** From the ridge's curvature alone. It is free, but loose where data is plentiful. */
-  #ridgeBound({ pseudoGradient, sums }: Point): number {
-    const { workspace, width } = this.#objective;
+  *#boundByRidge({ pseudoGradient, sums }: Point): Steps<number> {
+    const { program, work, width } = this.#objective;
     if (!this.#ridgeScales) return Infinity;
-    const centred = this.#work.subarray(0, width);
-    let [ofWeights, ofBiases] = [0, 0];
-    for (const [output, part] of this.#objective.split(pseudoGradient).entries()) {
-      const ofBias = part[width - 1];
-      workspace.addScaled(centred, part, -ofBias, this.#search.diagonal.means);
-      workspace.multiply(centred, 1, centred, this.#ridgeScales);
-      ofWeights += workspace.dot(centred, centred);
-      if (ofBias !== 0) ofBiases += (BIAS_SAFETY * ofBias * ofBias) / sums.curvatures[output];
+    let ofBiases = 0;
+    for (const [output, curvature] of sums.curvatures.entries()) {
+      const ofBias = pseudoGradient[(output + 1) * width - 1];
+      this.#byClass[output] = -ofBias;
+      if (ofBias !== 0) ofBiases += (BIAS_SAFETY * ofBias * ofBias) / curvature;
     }
+    const [ofWeights] = yield* program
+      .addScaled(work, pseudoGradient, this.#byClass, this.#search.diagonal.means)
+      .multiply(work, 1, work, this.#ridgeScales)
+      .dot(work, work)
+      .run();
     // With old means the two parts are not at right angles, so their lengths add.
     return ofWeights + ofBiases + 2 * Math.sqrt(ofWeights * ofBiases);
   }
 
   /** The bound leans on column means that may be old, so the search's own estimate must agree. */
   #isBoundByRidge(point: Point): boolean {
-    return (
-      this.#search.decrement / 2 <= this.#target(point) && this.#ridgeBound(point) <= this.#target(point)
-    );
+    return this.#search.decrement / 2 <= this.#target(point) && this.#ridgeBound <= this.#target(point);
   }
 
   /** A Hessian is to prove the gap when it should succeed, and the free bound would take longer. */
@@ -191,7 +199,7 @@ export class Certificate {
     const { decrement, rule } = this.#search;
     const target = this.#target(point);
     if (decrement > target || decrement >= this.#retryBelow) return false;
-    const ridgeBound = this.#ridgeBound(point);
+    const ridgeBound = this.#ridgeBound;
     const plan = this.#proofPlan(point);
     const passes = (plan?.cycles ?? 0) / this.#objective.passCycles + 1 / (plan?.rowRatio ?? 1);
     const isWorthIt = ridgeBound === Infinity || passes < rule.passesToShrink(ridgeBound / target);

@@ -37,6 +37,10 @@ export class CostRule {
     this.#objective = objective;
   }
 
+  get iterations(): number {
+    return this.#iterations;
+  }
+
   /** Whether Hessians are no longer sampled. */
   get isExact(): boolean {
     return this.#growth === Infinity;
@@ -81,13 +85,15 @@ export class CostRule {
   isLong(factor: number): boolean {
     const isSettled = this.#decrements.length > 2 && this.#current?.kind !== GramKind.Pairs;
     return (
-      isSettled && this.#objective.passCycles > 10 * FREE_CYCLES && this.passesToShrink(factor) > LONG_PASSES
+      isSettled &&
+      this.#objective.passCycles > 10 * FREE_CYCLES &&
+      this.passesToShrink(factor) > Math.max(4, LONG_PASSES / Math.sqrt(this.#objective.outputCount))
     );
   }
 
   /** The preconditioner to make now, if any, when the decrement has still to shrink by `factor`. */
-  chooseRenewal(point: Point, factor: number): { plan: Choice } | undefined {
-    const { passCycles, workspace } = this.#objective;
+  chooseRenewal(point: Point, factor: number, isByClass: boolean): { plan: Choice } | undefined {
+    const { passCycles, workspace, penalty } = this.#objective;
     const age = this.#decrements.length - 1;
     const passesLeft = this.passesToShrink(factor);
     const pays = (plan: HessianPlan, credit: number): boolean => {
@@ -106,8 +112,15 @@ export class CostRule {
     );
     if (upgrade) return { plan: upgrade };
 
-    // A rough kind is slow however fresh it is, so it is renewed only when the model has changed much.
     const fall = this.#valueWhenMade / point.value;
+    // Each class's own curvature changes with every early step, and with the free set.
+    if (isByClass && !current) {
+      const isDue =
+        (fall > 1.01 && 2 * age >= this.#iterations) ||
+        age >= (penalty.kinks ? 10 : Math.max(16, this.#iterations / 2));
+      return isDue ? { plan: undefined } : undefined;
+    }
+    // A rough kind is slow however fresh it is, so it is renewed only when the model has changed much.
     if (current?.kind !== GramKind.Pairs && !(fall > 1.3 && age >= 3 && 2 * age >= this.#iterations))
       return undefined;
     // A working set can outgrow the memory.

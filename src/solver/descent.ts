@@ -91,7 +91,7 @@ export function startDescent(
   const state = newDescent(workspace, length, optimizer);
   state.rates.fill(learningRate ?? 0);
   if (!objective.problem.fitIntercept) objective.setBiases(state.rates, 0);
-  workspace.multiply(state.l2, ridgeShare, l2);
+  for (const part of objective.split(state.l2)) workspace.multiply(part, ridgeShare, l2);
   if (kinks) {
     state.kinks = { ...kinks, l1: workspace.vector(length) };
     workspace.multiply(state.kinks.l1, 1 / objective.rows.rowCount, kinks.l1);
@@ -116,7 +116,7 @@ class Watch {
 
   constructor(objective: Objective, start: Point, tol: number) {
     this.#objective = objective;
-    this.#search = new QuasiNewton(objective, false);
+    this.#search = new QuasiNewton(objective, false, false);
     this.#certificate = new Certificate(objective, this.#search, { tol }, false);
     this.#tol = tol;
     this.#lastValue = start.value;

@@ -36,6 +36,7 @@ const FULL_CURVATURE = 0.1;
 const LEAST_TERMS_PER_MATRIX = 48;
 /** A proximal step factors several parts of its matrix. */
 const FACTORS_WITH_KINKS = 3;
+const LEAST_COLUMNS_FOR_BLOCKS = 64;
 /** The matrix, its summed triangle, and the triangles of tasks under way. */
 const BYTES_PER_ENTRY = 20;
 
@@ -63,6 +64,19 @@ export function hessianShape(
   return { kind, columns, width, size, termCycles };
 }
 
+/** Whether there are several outputs, and too many unknowns for a whole Hessian. */
+export function hasManyUnknowns(objective: Objective): boolean {
+  return objective.outputCount > 1 && !hessianShape(objective, GramKind.Pairs, objective.outputCount - 1);
+}
+
+/** With few rows for each unknown a fit grows confident, and one pooled matrix suits no class. */
+export function hasClassBlocks(objective: Objective): boolean {
+  const { shape, rows, penalty, length } = objective;
+  const isSmoothRidge = !penalty.kinks && penalty.isCoercive && !objective.prior;
+  const isWide = shape.columnCount >= LEAST_COLUMNS_FOR_BLOCKS && rows.rowCount < 2 * length;
+  return isSmoothRidge && isWide && !shape.isSparse && rows.fetchCycles === 0 && hasManyUnknowns(objective);
+}
+
 /**
  * The kinds of Hessian that fit in memory, roughest first: one pooled matrix for every class, then the whole.
  * Without kinks, the whole leaves out one class, as the reference for the others.
@@ -79,7 +93,9 @@ export function hessianShapes(objective: Objective, point: Point): HessianShape[
         ),
       ]
     : [
-        outputCount > 1 ? hessianShape(objective, GramKind.Pooled, 1) : undefined,
+        outputCount > 1 && !hasClassBlocks(objective)
+          ? hessianShape(objective, GramKind.Pooled, 1)
+          : undefined,
         hessianShape(objective, GramKind.Pairs, shape.classCount - 1),
       ];
   return shapes.filter((found) => found !== undefined);

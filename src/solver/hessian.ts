@@ -47,11 +47,10 @@ export class Hessian implements FactoredHessian {
     if (pooled)
       for (const [output, part] of objective.split(out).entries())
         objective.workspace.multiply(part, 1 / pooled.shares[output], part);
-    objective.penalty.centreClasses(out);
   }
 
   newtonStep(out: Vector, point: Point): Steps<number> {
-    return stepAgainstGradient(this.#objective.workspace, this, out, point);
+    return stepAgainstGradient(this.#objective, this, out, point);
   }
 
   free(): void {

@@ -6,6 +6,8 @@ import type { Point } from "./point.ts";
 
 export interface Line {
   direction: Vector;
+  /** Of the objective along it, at the start. */
+  slope: number;
   stepLength: number;
   /** What to evaluate at each trial. */
   level: SumLevel;
@@ -31,11 +33,10 @@ const SUFFICIENT_FLATTENING = 0.9;
 export function* searchLine(
   objective: Objective,
   from: Point,
-  { direction, stepLength, level, stopsAtZero }: Line,
+  { direction, slope, stepLength, level, stopsAtZero }: Line,
   trial: Point,
 ): Steps<boolean> {
-  const { workspace, penalty, precision } = objective;
-  const slope = workspace.dot(from.pseudoGradient, direction);
+  const { program, penalty, precision } = objective;
   // A long search on coarse sums is lost in rounding, and giving up brings finer ones.
   const mostTrials = precision.isFull ? 40 : 10;
   const noise = from.value * precision.limits.noise;
@@ -44,13 +45,13 @@ export function* searchLine(
   let haste = 1;
 
   for (let count = 1; count <= mostTrials && slope < 0 && stepLength > 0; count++) {
-    workspace.addScaled(trial.model, from.model, stepLength, direction);
+    yield* program.addScaled(trial.model, from.model, stepLength, direction).run();
     penalty.project(trial.model, stopsAtZero ? from.model : undefined);
     yield* objective.evaluate(trial, level);
     const sample = {
       stepLength,
       rise: trial.value - from.value,
-      slope: workspace.dot(trial.pseudoGradient, direction),
+      slope: (yield* program.dot(trial.pseudoGradient, direction).run())[0],
     };
     // A change lost in the value's rounding still shows in the slope (Hager and Zhang's approximate condition).
     const isLower =

@@ -27,7 +27,7 @@ export function* minimise(
   const walk = new Walk(objective, search, point);
   const stall = new Stall();
   let status: Status | undefined;
-  yield* search.renew(point);
+  yield* search.start(point);
 
   for (let iteration = 0; !status; iteration++) {
     status = yield* certificate.check(walk.point);
@@ -49,6 +49,7 @@ export function* minimise(
     }
   }
   // The rows may serve another fit.
+  objective.keptCurvatures = undefined;
   if (objective.precision.isReduced) objective.precision.raise();
   return { status: status ?? "iteration-limit", point: walk.point };
 }

@@ -30,11 +30,10 @@ export function* measureNullSpace(
   const stretch = 1e3 * Math.sqrt(objective.rows.rowCount);
   const { totalCurvature } = point;
   const direction = workspace.vector(objective.length);
-  const penalised = workspace.vector(objective.length);
   let decrement = 0;
   for (const index of deficient.slice(0, MOST_MEASURED)) {
     yield* factor.nullVector(index, direction);
-    penalty.centreClasses(direction);
+    yield* penalty.centreClasses(direction);
     const slope = workspace.dot(direction, point.pseudoGradient);
     if (Math.abs(slope) < LEAST_SLOPE) continue;
     workspace.multiply(direction, stretch, direction);
@@ -48,16 +47,16 @@ export function* measureNullSpace(
     // Off-centre twins differ by their own rounding, and a model that fitted that could not be used on them.
     const blur = LEAST_ROUNDINGS * objective.scoreRounding(direction);
     if (test.curvature * plan.rowRatio < blur * blur * totalCurvature) continue;
-    workspace.multiply(penalised, 1, direction, penalty.l2);
-    const curvature =
-      (test.curvature * (isEstimate ? plan.rowRatio : 1) + workspace.dot(penalised, direction)) /
-      (stretch * stretch);
+    const [ofRidge] = yield* objective.program
+      .multiply(objective.work, 1, direction, penalty.l2)
+      .dot(objective.work, direction)
+      .run();
+    const curvature = (test.curvature * (isEstimate ? plan.rowRatio : 1) + ofRidge) / (stretch * stretch);
     if (curvature <= Math.max(LEAST_CURVATURE, leakedCurvature(pivots.slice(0, index)))) continue;
     factor.setPivot(index, curvature);
     decrement += (slope * slope) / curvature;
   }
   workspace.free(direction);
-  workspace.free(penalised);
   return decrement;
 }
 

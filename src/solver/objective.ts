@@ -7,6 +7,7 @@ import type { Reducer } from "../kernel/reducer.ts";
 import { type AtModel, type StepTest, SumLevel } from "../kernel/requests.ts";
 import { outputCount, type Shape } from "../kernel/shape.ts";
 import type { Steps } from "../kernel/steps.ts";
+import { VectorProgram } from "../kernel/vector-program.ts";
 import type { Vector, Workspace } from "../kernel/workspace.ts";
 import { Penalty } from "./penalty.ts";
 import { Point } from "./point.ts";
@@ -38,7 +39,12 @@ export class Objective {
   /** The columns and the bias. */
   readonly width: number;
   readonly length: number;
+  /** For arithmetic on whole models, and a model to work in between two calls. */
+  readonly program: VectorProgram;
+  readonly work: Vector;
   prior: Prior | undefined;
+  /** If set, each pass leaves each row's curvature for each class here. */
+  keptCurvatures: Vector | undefined;
   /** Smaller probabilities count as 0. */
   negligible = 0;
   readonly #cut: number;
@@ -53,8 +59,11 @@ export class Objective {
     this.outputCount = outputCount(shape.classCount);
     this.width = shape.columnCount + 1;
     this.length = this.outputCount * this.width;
+    this.program = new VectorProgram(workspace, this.outputCount, this.width);
+    this.work = workspace.uncleared(this.length);
     this.penalty = new Penalty(
       workspace,
+      this.program,
       problem.penalty,
       this.outputCount,
       this.width,
@@ -99,11 +108,18 @@ export class Objective {
 
   *evaluate(point: Point, level: SumLevel, isDirection = false): Steps<void> {
     yield* this.rows.reduce(
-      { kind: "gradient", ...this.at(point.model), level, cut: this.#cut, isDirection },
+      {
+        kind: "gradient",
+        ...this.at(point.model),
+        level,
+        cut: this.#cut,
+        isDirection,
+        keep: this.keptCurvatures,
+      },
       point.sums,
     );
     point.value = point.loss;
-    this.penalty.addSmoothPart(point);
+    yield* this.penalty.addSmoothPart(point, this.work);
     this.prior?.addTo(point);
     if (!this.problem.fitIntercept) this.setBiases(point.gradient, 0);
     this.penalty.addKinks(point);
@@ -147,10 +163,10 @@ export class Objective {
     const logs = this.problem.fitIntercept
       ? this.problem.classTotals.map((total) => this.workspace.log(total))
       : undefined;
+    const mean = (logs?.reduce((sum, log) => sum + log) ?? 0) / this.outputCount;
     for (let output = 0; logs && output < this.outputCount; output++) {
-      model[(output + 1) * this.width - 1] = this.outputCount === 1 ? logs[1] - logs[0] : logs[output];
+      model[(output + 1) * this.width - 1] = this.outputCount === 1 ? logs[1] - logs[0] : logs[output] - mean;
     }
-    this.penalty.centreClasses(model);
     this.penalty.project(model);
   }
 

@@ -55,7 +55,7 @@ export class OwnRates {
     penalty.project(trial.model);
     this.#lastEnd.set(descent.weights);
     // Each class has the same rates, so the penalty alone would pull their mean to 0, and slowly.
-    penalty.centreClasses(trial.model);
+    yield* penalty.centreClasses(trial.model);
     const isDueToMeasure = (this.#kept & (this.#kept + 1)) === 0;
     yield* objective.evaluate(trial, isDueToMeasure ? SumLevel.Diagonal : SumLevel.Gradient);
 
@@ -87,7 +87,7 @@ export class OwnRates {
   #measure({ sums }: Point): void {
     const { width, length, penalty, rows, problem } = this.#objective;
     for (let index = 0; index < length; index++) {
-      const curvature = (sums.secondMoments[index % width] + penalty.l2[index]) / rows.rowCount;
+      const curvature = (sums.secondMoments[index % width] + penalty.l2[index % width]) / rows.rowCount;
       this.#unitRates[index] = curvature > 0 ? 1 / (this.#isAdam ? Math.sqrt(curvature) : curvature) : 0;
     }
     if (!problem.fitIntercept) this.#objective.setBiases(this.#unitRates, 0);

@@ -3,6 +3,8 @@
 
 import { keepFree, stopAtKinks, writePseudoGradient } from "../kernel/kinks.ts";
 import type { Kinks } from "../kernel/requests.ts";
+import type { Steps } from "../kernel/steps.ts";
+import type { VectorProgram } from "../kernel/vector-program.ts";
 import type { Vector, Workspace } from "../kernel/workspace.ts";
 import type { Point } from "./point.ts";
 import { type ColumnPenalty, type PenaltyTerms, penaltyOn } from "./problem.ts";
@@ -14,7 +16,7 @@ const PRESSURE_AT_BOUND = 0.9;
 
 export class Penalty {
   readonly terms: PenaltyTerms;
-  /** For each entry of a model. A bias that must stay 0 has some too, which keeps the Hessian regular. */
+  /** For each column and the bias. A bias that must stay 0 has some too, which keeps the Hessian regular. */
   readonly l2: Vector;
   readonly kinks: Kinks | undefined;
   /** Whether every weight is kept finite, so that there is an optimum on any rows. */
@@ -24,38 +26,44 @@ export class Penalty {
   readonly #workspace: Workspace;
   readonly #outputCount: number;
   readonly #width: number;
-  readonly #work: Vector;
+  readonly #program: VectorProgram;
   /** Where there are kinks: the columns that have no penalty or bound at all. */
   readonly #plainColumns: number[] = [];
 
   constructor(
     workspace: Workspace,
+    program: VectorProgram,
     terms: PenaltyTerms,
     outputCount: number,
     width: number,
     fitIntercept: boolean,
   ) {
     const { ridge, lasso, factors, bounds } = terms;
-    const perEntry = (scale: number, values: Float64Array | undefined, forBias: number): Vector => {
-      const vector = workspace.vector(outputCount * width).fill(scale);
-      for (let first = 0; first < vector.length; first += width) {
-        for (let column = 0; values && column < width - 1; column++) vector[first + column] *= values[column];
-        vector[first + width - 1] = forBias;
-      }
+    const perColumn = (
+      scale: number,
+      values: Float64Array | undefined,
+      forBias: number,
+      copies = outputCount,
+    ): Vector => {
+      const vector = workspace.vector(copies * width).fill(scale, 0, width - 1);
+      for (let column = 0; values && column < width - 1; column++) vector[column] *= values[column];
+      vector[width - 1] = forBias;
+      for (let first = width; first < vector.length; first += width)
+        workspace.multiply(vector.subarray(first), 1, vector.subarray(0, width));
       return vector;
     };
     this.terms = terms;
     this.#workspace = workspace;
     this.#outputCount = outputCount;
     this.#width = width;
-    this.#work = workspace.vector(outputCount * width);
-    this.l2 = perEntry(ridge, factors?.l2, fitIntercept ? 0 : 1);
+    this.#program = program;
+    this.l2 = perColumn(ridge, factors?.l2, fitIntercept ? 0 : 1, 1);
     this.kinks =
       lasso > 0 || bounds
         ? {
-            l1: perEntry(lasso, factors?.l1, 0),
-            lower: bounds && perEntry(1, bounds.lower, -Infinity),
-            upper: bounds && perEntry(1, bounds.upper, Infinity),
+            l1: perColumn(lasso, factors?.l1, 0),
+            lower: bounds && perColumn(1, bounds.lower, -Infinity),
+            upper: bounds && perColumn(1, bounds.upper, Infinity),
           }
         : undefined;
 
@@ -85,11 +93,14 @@ export class Penalty {
   }
 
   /** Adds the smooth part to the point's value and gradient. */
-  addSmoothPart(point: Point): void {
-    const workspace = this.#workspace;
-    workspace.multiply(this.#work, 1, point.model, this.l2);
-    workspace.addScaled(point.gradient, point.gradient, 1, this.#work);
-    point.value += workspace.dot(point.model, this.#work) / 2;
+  *addSmoothPart(point: Point, work: Vector): Steps<void> {
+    const { model, gradient } = point;
+    const [twice] = yield* this.#program
+      .multiply(work, 1, model, this.l2)
+      .addScaled(gradient, gradient, 1, work)
+      .dot(model, work)
+      .run();
+    point.value += twice / 2;
   }
 
   /** Adds the rest to the point's value, and works out its pseudo-gradient. */
@@ -148,8 +159,8 @@ export class Penalty {
    * Subtracts the mean over the classes, which changes no probability and suits the ridge best.
    * Columns with kinks have their own best shift, and stay.
    */
-  centreClasses(model: Vector): void {
-    const [workspace, outputCount, width] = [this.#workspace, this.#outputCount, this.#width];
+  *centreClasses(model: Vector): Steps<void> {
+    const [outputCount, width] = [this.#outputCount, this.#width];
     if (outputCount === 1) return;
     if (this.kinks) {
       for (const column of this.shiftless) {
@@ -159,13 +170,7 @@ export class Penalty {
       }
       return;
     }
-    const parts = Array.from({ length: outputCount }, (_, output) =>
-      model.subarray(output * width, (output + 1) * width),
-    );
-    const mean = this.#work.subarray(0, width);
-    workspace.clear(mean);
-    for (const part of parts) workspace.addScaled(mean, mean, 1 / outputCount, part);
-    for (const part of parts) workspace.addScaled(part, part, -1, mean);
+    yield* this.#program.centreOutputs(model);
   }
 
   /**

@@ -1,11 +1,12 @@
 import type { Steps } from "../kernel/steps.ts";
-import type { Vector, Workspace } from "../kernel/workspace.ts";
+import type { Vector } from "../kernel/workspace.ts";
 import type { Cholesky } from "./cholesky.ts";
+import type { Objective } from "./objective.ts";
 import type { Point } from "./point.ts";
 
 /** An approximation M of the Hessian. */
 export interface Preconditioner {
-  /** out = M⁻¹·vector, for the weights that are free to move at `point`. */
+  /** out = M⁻¹·vector, for the weights that are free to move at `point`, up to a shift of all classes. */
   apply(out: Vector, vector: Vector, point: Point): Steps<void>;
   /** Writes the step to the minimum of the quadratic model at the point it was made for, and returns the decrement. */
   newtonStep(out: Vector, point: Point): Steps<number>;
@@ -20,12 +21,13 @@ export interface FactoredHessian extends Preconditioner {
 
 /** The Newton step where no kink is in the way. */
 export function* stepAgainstGradient(
-  workspace: Workspace,
+  { program, penalty }: Objective,
   preconditioner: Preconditioner,
   out: Vector,
   point: Point,
 ): Steps<number> {
   yield* preconditioner.apply(out, point.pseudoGradient, point);
-  workspace.multiply(out, -1, out);
-  return -workspace.dot(out, point.pseudoGradient);
+  yield* penalty.centreClasses(out);
+  const [slope] = yield* program.multiply(out, -1, out).dot(out, point.pseudoGradient).run();
+  return -slope;
 }

@@ -70,20 +70,18 @@ export class ProximalHessian implements FactoredHessian {
     return this.#quadratic.factor;
   }
 
-  // biome-ignore lint/correctness/useYield: the step was found with the factor
   *newtonStep(out: Vector, { model }: Point): Steps<number> {
     const { penalty, prior } = this.#objective;
     const { gain, isSolved } = this.#quadratic;
     this.#quadratic.writeStep(out.fill(0), model);
-    penalty.centreClasses(out);
+    yield* penalty.centreClasses(out);
     const shifted = prior ? 0 : penalty.addClassShifts(model, out, this.#columns);
     return isSolved ? 2 * (gain + shifted) + this.measured : Infinity;
   }
 
   *apply(out: Vector, vector: Vector): Steps<void> {
-    this.#diagonal.divide(out, vector);
+    yield* this.#diagonal.divide(out, vector);
     yield* this.factor.solve(out, vector);
-    this.#objective.penalty.centreClasses(out);
   }
 
   free(): void {

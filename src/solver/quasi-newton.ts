@@ -4,10 +4,11 @@
 import { GramKind, SumLevel } from "../kernel/requests.ts";
 import type { Steps } from "../kernel/steps.ts";
 import type { Vector } from "../kernel/workspace.ts";
+import { ClassBlocks } from "./class-blocks.ts";
 import { CostRule } from "./cost-rule.ts";
 import { Diagonal } from "./diagonal.ts";
 import { Hessian } from "./hessian.ts";
-import type { HessianPlan } from "./hessian-plan.ts";
+import { type HessianPlan, hasClassBlocks, hasManyUnknowns, mostUnknowns } from "./hessian-plan.ts";
 import { Lbfgs } from "./lbfgs.ts";
 import type { Line } from "./line-search.ts";
 import type { Objective } from "./objective.ts";
@@ -27,6 +28,9 @@ export class QuasiNewton {
   readonly #objective: Objective;
   readonly #lbfgs: Lbfgs;
   readonly #direction: Vector;
+  /** Many classes have each their own curvature: in blocks for dense rows, and on the diagonal for sparse ones. */
+  readonly #blocks: ClassBlocks | undefined;
+  readonly #isByClass: boolean;
   #hessian: FactoredHessian | undefined;
   #isProximal = false;
   #isGramRough: boolean;
@@ -37,14 +41,25 @@ export class QuasiNewton {
   /** What the next step evaluates. */
   #level = SumLevel.Gradient;
 
-  constructor(objective: Objective, mayCoarsen: boolean) {
+  constructor(objective: Objective, mayCoarsen: boolean, isSearching = true) {
     this.diagonal = new Diagonal(objective);
     this.rule = new CostRule(objective);
     this.#objective = objective;
     this.#lbfgs = new Lbfgs(objective);
-    this.#direction = objective.workspace.vector(objective.length);
+    this.#direction = objective.workspace.uncleared(objective.length);
+    this.#blocks = isSearching && hasClassBlocks(objective) ? new ClassBlocks(objective) : undefined;
+    this.#isByClass =
+      !!this.#blocks || (isSearching && objective.shape.isSparse && hasManyUnknowns(objective));
     this.#isGramRough = !objective.shape.isSparse;
     this.#mayCoarsen = mayCoarsen && objective.precision.isFull;
+  }
+
+  /** At a point that was evaluated with its moments. */
+  *start(point: Point): Steps<void> {
+    const objective = this.#objective;
+    if (objective.problem.penalty.lasso > 0 && objective.length > mostUnknowns(objective))
+      yield* this.diagonal.addLassoFloor();
+    yield* this.renew(point);
   }
 
   /** Whether the columns are too nearly collinear, or the objective too small, for the present sums. */
@@ -56,6 +71,7 @@ export class QuasiNewton {
   line(stepLength = 1): Line {
     return {
       direction: this.#direction,
+      slope: -this.decrement,
       stepLength,
       level: this.#level,
       stopsAtZero: !this.#isProximal || stepLength > 1,
@@ -66,16 +82,16 @@ export class QuasiNewton {
   *update(from: Point, to: Point): Steps<void> {
     this.#objective.expectValue(to.value);
     yield* this.#lbfgs.remember(this.#preconditioner, from, to);
-    this.#findDirection(to);
+    yield* this.#findDirection(to);
     this.rule.noteIteration(this.decrement);
   }
 
   /** Buys what pays, when the decrement has still to shrink by `factor`: a better preconditioner, or faster sums. */
   *improve(point: Point, factor: number): Steps<void> {
-    const renewal = this.rule.chooseRenewal(point, factor);
+    const renewal = this.rule.chooseRenewal(point, factor, this.#isByClass);
     const hasMoments = point.level === SumLevel.Diagonal;
     // Moments cost far less as part of the next pass than in one of their own.
-    const canWait = renewal && needsMoments(renewal.plan) && !hasMoments;
+    const canWait = renewal && this.#needsMoments(renewal.plan) && !hasMoments;
     this.#level = canWait ? SumLevel.Diagonal : SumLevel.Gradient;
     if (renewal && !canWait) yield* this.renew(point, renewal.plan);
 
@@ -88,13 +104,15 @@ export class QuasiNewton {
   /** Renews the preconditioner at `point`: a Hessian by `plan`, or without one the diagonal. */
   *renew(point: Point, plan?: HessianPlan): Steps<void> {
     this.dropHessian();
-    if (needsMoments(plan) || point.level === SumLevel.Diagonal) yield* this.renewDiagonal(point);
+    if (this.#needsMoments(plan) || point.level === SumLevel.Diagonal) yield* this.renewDiagonal(point);
+    if (this.#blocks) yield* this.#blocks.update(point, this.rule.iterations);
+    else if (this.#isByClass && !plan && this.rule.iterations > 0) yield* this.diagonal.updateByClass(point);
     yield* this.adopt(point, plan, plan && (yield* this.build(point, plan, true)));
   }
 
   *renewDiagonal(point: Point): Steps<void> {
     if (point.level !== SumLevel.Diagonal) yield* this.#objective.evaluate(point, SumLevel.Diagonal);
-    this.diagonal.update(point);
+    yield* this.diagonal.update(point);
   }
 
   /** Forgets all earlier steps, and takes the best Hessian there is. */
@@ -119,7 +137,7 @@ export class QuasiNewton {
     this.#objective.precision.raise();
     yield* this.#objective.evaluate(point, SumLevel.Gradient);
     yield* this.#lbfgs.restart(this.#preconditioner, point, 5);
-    this.#findDirection(point);
+    yield* this.#findDirection(point);
   }
 
   *build(point: Point, plan: HessianPlan, isEstimate: boolean): Steps<FactoredHessian> {
@@ -150,7 +168,7 @@ export class QuasiNewton {
       yield* hessian.newtonStep(this.#direction, point);
       this.decrement = -workspace.dot(point.pseudoGradient, this.#direction);
       this.#isProximal = true;
-    } else this.#findDirection(point);
+    } else yield* this.#findDirection(point);
     this.rule.notePreconditioner(plan, point, this.decrement);
   }
 
@@ -161,16 +179,16 @@ export class QuasiNewton {
   }
 
   get #preconditioner(): Preconditioner {
-    return this.#hessian ?? this.diagonal;
+    return this.#hessian ?? this.#blocks ?? this.diagonal;
   }
 
-  #findDirection(point: Point): void {
-    this.decrement = this.#lbfgs.searchDirection(this.#direction, point);
+  *#findDirection(point: Point): Steps<void> {
+    this.decrement = yield* this.#lbfgs.searchDirection(this.#direction, point);
     this.#isProximal = false;
   }
-}
 
-/** Whether a preconditioner leans on the diagonal at its own point. */
-function needsMoments(plan: HessianPlan | undefined): boolean {
-  return !plan || plan.rowRatio > 1 || (plan.columns !== undefined && plan.shortfall > 1);
+  /** Whether a preconditioner leans on the pooled diagonal at its own point. */
+  #needsMoments(plan: HessianPlan | undefined): boolean {
+    return plan ? plan.rowRatio > 1 || (plan.columns !== undefined && plan.shortfall > 1) : !this.#isByClass;
+  }
 }

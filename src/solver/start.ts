@@ -27,7 +27,7 @@ export function* findStart(objective: Objective, previous: Float64Array | undefi
     ));
   if (guess) {
     objective.setStart(point.model, guess);
-    objective.penalty.centreClasses(point.model);
+    yield* objective.penalty.centreClasses(point.model);
     yield* objective.evaluate(point, SumLevel.Diagonal);
   }
   const isUsable = guess && objective.suitsPrecision(point);

@@ -1,0 +1,131 @@
+// The requests that the kernel's fused pass answers. assembly/sum.ts says what each level writes.
+
+import { LINE_BYTES, Op, Real, SumLevel, Total, Word } from "../../assembly/protocol.ts";
+import { roundUp } from "./heap.ts";
+import { laneBytes, type Pass, panelWorkBytes, visitAt } from "./pass.ts";
+import {
+  type AtModel,
+  type GradientRequest,
+  newSums,
+  type ProductRequest,
+  type ProjectionRequest,
+  type Results,
+  type Sums,
+} from "./requests.ts";
+import { outputCount, passCyclesPerRow } from "./shape.ts";
+import type { Steps } from "./steps.ts";
+import { VectorProgram } from "./vector-program.ts";
+import type { Vector } from "./workspace.ts";
+
+/** From this many numbers, the results of a few chunks are kept until the end, and added up on all threads. */
+const LARGE_RESULT = 2 ** 17;
+const FEW_CHUNKS = 8;
+
+export function* sumGradient(pass: Pass, request: GradientRequest, into: Sums | undefined): Steps<Sums> {
+  const { workspace, shape } = pass;
+  const { heap } = workspace;
+  const { level, cut, isDirection, keep } = request;
+  const sums = into ?? newSums(workspace, outputCount(shape.classCount), shape.columnCount + 1);
+  const end =
+    [sums.gradient, sums.firstMoments][level]?.byteOffset ?? sums.all.byteOffset + sums.all.byteLength;
+  yield* sum(pass, request, level, sums.all, (end - sums.all.byteOffset) / 8, (task, firstKept) => {
+    if (isDirection) heap.words[task + Word.Offsets] = 0;
+    heap.reals[task / 2 + Real.Cut] = cut;
+    heap.reals[task / 2 + Real.SafeMargin] = 0.5 + Math.min(Math.abs(cut), 20);
+    if (!keep) return;
+    heap.words[task + Word.Kept] = keep.byteOffset + firstKept * 4;
+    heap.words[task + Word.KeptStride] = keep.byteLength / shape.classCount;
+  });
+  return sums;
+}
+
+export function* sumClassMoments(pass: Pass, request: AtModel): Steps<Results["classMoments"]> {
+  const { length } = request.model;
+  const all = pass.workspace.vector(Total.Count + pass.shape.classCount + 2 * length);
+  yield* sum(pass, request, SumLevel.ClassMoments, all, all.length);
+  return { all, first: all.subarray(-2 * length, -length), second: all.subarray(-length) };
+}
+
+export function* sumProducts(pass: Pass, { directions, every }: ProductRequest): Steps<Results["product"]> {
+  const { heap } = pass.workspace;
+  const along = withOutputs(pass, directions);
+  const all = pass.workspace.vector(Total.Count + along.shape.classCount + directions.length);
+  yield* sum(along, { model: directions, negligible: 0 }, SumLevel.Product, all, all.length, (task) => {
+    heap.words[task + Word.First] = every;
+  });
+  return { all, products: all.subarray(-directions.length) };
+}
+
+export function* project(pass: Pass, { directions, keep }: ProjectionRequest): Steps<number> {
+  const { workspace } = pass;
+  const along = withOutputs(pass, directions);
+  const totals = workspace.vector(Total.Count + along.shape.classCount);
+  yield* sum(
+    along,
+    { model: directions, negligible: 0 },
+    SumLevel.Projection,
+    totals,
+    totals.length,
+    (task, firstKept) => {
+      workspace.heap.words[task + Word.First] = 1;
+      workspace.heap.words[task + Word.Kept] = keep.byteOffset + firstKept * along.shape.classCount * 4;
+    },
+  );
+  const squares = totals[Total.Loss];
+  workspace.free(totals);
+  return squares;
+}
+
+function withOutputs(pass: Pass, directions: Vector): Pass {
+  return { ...pass, shape: { ...pass.shape, classCount: directions.length / (pass.shape.columnCount + 1) } };
+}
+
+/** Sums the first `length` numbers of `total`. `prepare` is told where a task's rows begin among those that are kept. */
+function* sum(
+  pass: Pass,
+  at: AtModel,
+  level: SumLevel,
+  total: Vector,
+  length: number,
+  prepare?: (task: number, firstKept: number) => void,
+): Steps<void> {
+  const { workspace, shape, numberBytes, chunkCount = Infinity } = pass;
+  const { heap, kernel } = workspace;
+  const { classCount, columnCount } = shape;
+  const totalPtr = total.byteOffset;
+  const isDeferred = length >= LARGE_RESULT && chunkCount <= FEW_CHUNKS;
+  // A task writes a few numbers past its result.
+  const parts = isDeferred
+    ? Array.from({ length: chunkCount }, () => workspace.uncleared(length + 6).subarray(0, length))
+    : [];
+  let [started, firstKept] = [0, 0];
+  if (!isDeferred) workspace.clear(total);
+  yield* visitAt(pass, at, {
+    op: Op.Sum,
+    scratchBytes: (rowCount) =>
+      panelWorkBytes(classCount) +
+      (classCount === 2
+        ? laneBytes(shape, length)
+        : laneBytes(shape, 2 * columnCount + 2) +
+          (classCount + 1) * rowCount * numberBytes +
+          (shape.isSparse ? 0 : ((columnCount + 4) * rowCount * numberBytes) / (4 * LINE_BYTES))),
+    outBytes: () => (isDeferred ? 0 : (length + 6) * 8),
+    cyclesPerRow: passCyclesPerRow(shape, numberBytes),
+    prepare(task, rowCount) {
+      heap.words[task + Word.Mode] = level;
+      heap.words[task + Word.Classes] = classCount;
+      if (isDeferred) heap.words[task + Word.Out] = parts[started++].byteOffset;
+      prepare?.(task, firstKept);
+      firstKept += roundUp(rowCount, 32);
+    },
+    collect: isDeferred
+      ? undefined
+      : (outPtr) => kernel.addScaledNumbers(totalPtr, totalPtr, 1, outPtr, length, 8),
+  });
+  if (!isDeferred) return;
+  const program = new VectorProgram(workspace, 1, length).multiply(total, 1, parts[0]);
+  for (const part of parts.slice(1)) program.addScaled(total, total, 1, part);
+  yield* program.run();
+  for (const part of parts) workspace.free(part);
+  program.free();
+}

@@ -1,0 +1,182 @@
+// A preconditioner for many classes on dense rows, where each class's curvature lies in its own few rows.
+// Along the data's leading principal directions V, class k has its own block Bₖ = Σ hᵢₖ·(Vᵀxᵢ)(Vᵀxᵢ)ᵀ + the ridge.
+// Beyond them it has one number cₖ times the diagonal A, under which V is orthonormal:
+//   Mₖ⁻¹ = (A⁻¹ − V·Vᵀ)/cₖ + V·Bₖ⁻¹·Vᵀ
+
+import type { Moments } from "../data/moments.ts";
+import { Random } from "../data/random.ts";
+import {
+  type Blocks,
+  blockCycles,
+  buildBlocks,
+  solveBlocks,
+  spreadCurvatures,
+} from "../kernel/class-blocks.ts";
+import { keptLength } from "../kernel/requests.ts";
+import type { Steps } from "../kernel/steps.ts";
+import type { Vector } from "../kernel/workspace.ts";
+import type { Objective } from "./objective.ts";
+import type { Point } from "./point.ts";
+import { type Preconditioner, stepAgainstGradient } from "./preconditioner.ts";
+
+/** The numbers of directions, with the bias. */
+const RANKS = [32, 64, 128];
+/** The directions may cost this many passes at the start, and later this share of the passes so far. */
+const FIRST_CREDIT = 1.2;
+const CREDIT = 1 / 3;
+const ROWS_FOR_DIRECTIONS = 2500;
+/** The remainder's curvature is uneven, and its stiffer part sets the step. */
+const REMAINDER_FACTOR = 3;
+/** Columns count in their own units, as the ridge counts them, up to this many times the median sum of squares. */
+const EVEN_RANGE = 10;
+
+export class ClassBlocks implements Preconditioner {
+  readonly #objective: Objective;
+  #blocks: Blocks | undefined;
+  #moments: Moments | undefined;
+  /** Beyond the directions and under A: a row's mean square, and the ridge. */
+  #remainder = { data: 0, ridge: 0 };
+
+  constructor(objective: Objective) {
+    this.#objective = objective;
+  }
+
+  /** At a point that the last pass evaluated. */
+  *update(point: Point, iterations: number): Steps<void> {
+    const objective = this.#objective;
+    const { workspace, rows, shape, outputCount, passCycles } = objective;
+    const sampled = Math.min(1, ROWS_FOR_DIRECTIONS / rows.rowCount);
+    const passesFor = (rank: number): number =>
+      (rank * (0.5 + sampled)) / outputCount + (outputCount * blockCycles(rank)) / passCycles;
+    const credit = Math.max(FIRST_CREDIT, CREDIT * iterations);
+    const rank =
+      RANKS.findLast((wanted) => 2 * wanted <= shape.columnCount && passesFor(wanted) <= credit) ?? RANKS[0];
+    const isFirst = !this.#blocks;
+    if (rank !== this.#blocks?.rank) yield* this.#findDirections(point, rank, Math.round(1 / sampled));
+    const blocks = this.#blocks as Blocks;
+
+    const { curvatures } = point.sums;
+    for (const [output, curvature] of curvatures.entries())
+      blocks.remainders[output] =
+        1 / (REMAINDER_FACTOR * curvature * this.#remainder.data + this.#remainder.ridge);
+    if (isFirst)
+      spreadCurvatures(
+        blocks,
+        Array.from(curvatures, (curvature) => curvature / rows.rowCount),
+      );
+    yield* buildBlocks(workspace, blocks);
+    if (isFirst) workspace.clear(blocks.curvatures);
+    objective.keptCurvatures = blocks.curvatures;
+  }
+
+  apply(out: Vector, vector: Vector): Steps<void> {
+    return solveBlocks(this.#objective.workspace, this.#blocks as Blocks, out, vector);
+  }
+
+  newtonStep(out: Vector, point: Point): Steps<number> {
+    return stepAgainstGradient(this.#objective, this, out, point);
+  }
+
+  /** One step of subspace iteration, from the directions so far, the gradient's rows and random ones. */
+  *#findDirections(point: Point, rank: number, every: number): Steps<void> {
+    const objective = this.#objective;
+    const { workspace, rows, width, outputCount, penalty, problem } = objective;
+    const columnCount = width - 1;
+    const old = this.#blocks;
+    this.#moments ??= yield* rows.reduce({ kind: "moments" });
+    const { total, means, sumsOfSquares } = this.#moments;
+    const squares = sumsOfSquares.map((sum, column) => sum + total * means[column] * means[column]);
+    const perWeight = point.totalCurvature / outputCount / total;
+    const blocks: Blocks = {
+      rank,
+      directions: workspace.vector(rank * width),
+      projections: workspace.vector(keptLength(rows, rank)),
+      curvatures: old?.curvatures ?? workspace.uncleared(keptLength(rows, outputCount)),
+      ridge: workspace.vector(rank * rank),
+      factors: workspace.uncleared(outputCount * rank * rank),
+      inverses: old?.inverses ?? workspace.vector(width),
+      remainders: old?.remainders ?? workspace.vector(outputCount),
+    };
+    const { inverses } = blocks;
+    const diagonal = workspace.vector(width);
+    const typical = squares.toSorted()[columnCount >> 1];
+    for (let column = 0; column < columnCount; column++)
+      diagonal[column] = perWeight * (squares[column] + EVEN_RANGE * typical) + penalty.l2[column];
+    diagonal[columnCount] = 1;
+    for (let column = 0; column < width; column++) inverses[column] = 1 / diagonal[column];
+
+    const split = (vector: Vector): Vector[] =>
+      Array.from({ length: vector.length / width }, (_, index) =>
+        vector.subarray(index * width, (index + 1) * width),
+      );
+    const directions = split(blocks.directions);
+    const principal = directions.slice(0, -1);
+    const known = old ? split(old.directions).slice(0, -1) : [];
+    const gradients = split(point.gradient).slice(1);
+    const random = new Random(rank);
+    for (const [index, direction] of principal.entries()) {
+      const gradient =
+        gradients[Math.floor((index - known.length) * Math.max(1, gradients.length / (rank - known.length)))];
+      if (known[index]) direction.set(known[index]);
+      else if (gradient) workspace.multiply(direction, 1, gradient, inverses);
+      else
+        for (let column = 0; column < columnCount; column++)
+          direction[column] = (random.uniform() - 0.5) * Math.sqrt(inverses[column]);
+      direction[columnCount] = 0;
+      const size = Math.sqrt(workspace.dot(direction, direction));
+      workspace.multiply(direction, size > 0 ? 1 / size : 0, direction);
+    }
+    const { all, products } = yield* rows.reduce({ kind: "product", directions: blocks.directions, every });
+    for (const [index, product] of split(products).slice(0, -1).entries()) {
+      workspace.multiply(principal[index], 1, product, inverses);
+      principal[index][columnCount] = 0;
+    }
+    orthonormalise(objective, principal, diagonal);
+    blocks.directions[blocks.directions.length - 1] = Number(problem.fitIntercept);
+
+    const captured =
+      (yield* rows.reduce({ kind: "projection", directions: blocks.directions, keep: blocks.projections })) -
+      Number(problem.fitIntercept) * total;
+    const pulled = objective.work.subarray(0, width);
+    let capturedRidge = 0;
+    for (const [row, direction] of principal.entries()) {
+      workspace.multiply(pulled, 1, direction, penalty.l2);
+      for (let column = row; column < principal.length; column++)
+        blocks.ridge[row * rank + column] = workspace.dot(pulled, principal[column]);
+      capturedRidge += blocks.ridge[row * rank + row];
+    }
+    const trace = (values: Float64Array): number =>
+      squares.reduce((sum, _, column) => sum + values[column] * inverses[column], 0);
+    const beyond = (whole: number, part: number): number =>
+      Math.max(whole - part, 1e-4 * whole) / (columnCount - principal.length);
+    this.#remainder = {
+      data: beyond(trace(squares), captured) / total,
+      ridge: beyond(trace(penalty.l2), capturedRidge),
+    };
+    this.#blocks = blocks;
+    for (const block of [all, diagonal, old?.directions, old?.projections, old?.ridge, old?.factors])
+      if (block) workspace.free(block);
+  }
+}
+
+/** Modified Gram–Schmidt under a diagonal. A direction that those before it span becomes 0. */
+function orthonormalise({ workspace, work, width }: Objective, directions: Vector[], diagonal: Vector): void {
+  const weighted = work.subarray(0, width);
+  const squareOf = (direction: Vector): number => {
+    workspace.multiply(weighted, 1, direction, diagonal);
+    return workspace.dot(weighted, direction);
+  };
+  const before = directions.map(squareOf);
+  for (const [index, direction] of directions.entries()) {
+    const square = squareOf(direction);
+    const scale = square > 1e-14 * before[index] ? 1 / Math.sqrt(square) : 0;
+    workspace.multiply(direction, scale, direction);
+    for (let later = index + 1; later < directions.length; later++)
+      workspace.addScaled(
+        directions[later],
+        directions[later],
+        -scale * workspace.dot(weighted, directions[later]),
+        direction,
+      );
+  }
+}
