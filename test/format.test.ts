@@ -72,12 +72,29 @@ describe.each(savedModels)("%s", (file) => {
   const saved = JSON.parse(text);
 
   it("loads with all that it holds", () => {
-    const { version, trainingFile, ...contents } = saved;
+    const { version, trainingFile, experience, ...contents } = saved;
     if (saved.encoding?.columns) {
       const { columns, ...rest } = saved.encoding;
       contents.encoding = { ...rest, terms: columns.map(({ name, ...term }) => ({ column: name, ...term })) };
     }
-    expect(LogisticRegression.fromJSON(text).toJSON()).toMatchObject(contents);
+    const again = LogisticRegression.fromJSON(text).toJSON();
+    expect(again).toMatchObject(contents);
+    if (!experience) return;
+    const { priorWeight, onlineWeight, descent, curvature, weights } = again.online;
+    const { weight, moments } = experience;
+    expect([priorWeight + onlineWeight, descent, weights]).toEqual([
+      weight,
+      experience.descent,
+      moments?.summary?.fallback,
+    ]);
+    if (!moments) return;
+    const { total, means, spreads } = moments;
+    expectClose(curvature.sums, [...means.map((mean) => total * mean), total], 1e-12);
+    expectClose(
+      curvature.sumsOfSquares,
+      [...means.map((mean, at) => spreads[at] + total * mean ** 2), 0],
+      1e-12,
+    );
   });
 
   it("predicts as it always has", () => {
@@ -197,32 +214,35 @@ describe("a saved search or online run", () => {
   it.each([online, adam])("goes on from its experience, with $options", (saved) => {
     const goOn = (json) => LogisticRegression.fromJSON(json).partialFit(X, y).toJSON();
     const { weight } = saved.experience;
-    expect(goOn(saved).experience.weight).toBe(weight + X.length);
+    const { priorWeight, onlineWeight } = goOn(saved).online;
+    expect(priorWeight + onlineWeight).toBe(weight + X.length);
     expect(goOn(saved).coef).not.toEqual(goOn({ ...saved, experience: { weight } }).coef);
   });
 
   it("goes on from the summary of a sorted run", () => {
-    const goOn = (moments) =>
-      LogisticRegression.fromJSON({ ...sorted, experience: { ...sorted.experience, moments } })
-        .partialFit(X.slice(0, 20), new Array(20).fill(1))
-        .toJSON();
-    const { moments } = sorted.experience;
-    const totals = goOn(moments).experience.moments.summary.classes.map(({ total }) => total);
-    expect(totals).toEqual(moments.summary.classes.map(({ total }, code) => total + 20 * code));
-    expect(goOn(moments).coef).not.toEqual(goOn({ ...moments, summary: undefined }).coef);
+    const model = LogisticRegression.fromJSON(sorted).partialFit(X.slice(0, 20), new Array(20).fill(1));
+    const { summary, weights } = model.toJSON().online;
+    const [first, second] = sorted.experience.moments.summary.classes;
+    expect([summary.sums[3], summary.sums[7]]).toEqual([first.total, second.total + 20]);
+    expectClose(
+      summary.sums.slice(0, 3),
+      first.means.map((mean) => first.total * mean),
+      1e-12,
+    );
+    expect(weights).toHaveLength(4);
   });
 
   it("opens an order without its latest class and returns", () => {
     const saved = structuredClone(sorted);
     const { latest, returns, ...order } = saved.experience.moments.order;
     saved.experience.moments.order = order;
-    expect(LogisticRegression.fromJSON(saved).toJSON().experience.moments.order.returns).toBe(0);
+    const { rows } = LogisticRegression.fromJSON(saved).toJSON().online.order;
+    expect(rows).toEqual(order.closed.map((count, code) => count + order.open[code]));
   });
 
-  it("refuses to go on where that would leave a model that cannot be opened", () => {
-    const model = LogisticRegression.fromJSON({ ...online, experience: { weight: 1e308 } });
-    const large = X.map((row) => row.map((cell) => 100 * cell));
-    expectRefusal(() => model.partialFit(large, y), RangeError, /^sampleWeight: .*overflow/);
+  it("goes on cautiously from a weight too great to move", () => {
+    const model = LogisticRegression.fromJSON({ ...online, experience: { weight: 1e12 } });
+    expectClose(restore(model.partialFit(X, y)).coef, online.coef, 1e-6);
   });
 
   const { moments } = online.experience;

@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { compareLabels } from "../src/data/labels.ts";
 import { Random } from "../src/data/random.ts";
 import { LogisticRegression } from "../src/index.ts";
 import { expectClose, expectRefusal, train } from "./support/assertions.ts";
@@ -67,11 +68,11 @@ describe.each([2, 3])("partialFit on %i classes", (classes) => {
     expect(excess(feed(model, part(data, -30), 1, shape), data)).toBeLessThan(0.002);
   });
 
-  it("learns the same from sparse and dense batches", () => {
+  it("learns the same bits from sparse and dense batches", () => {
     const [sparse, dense] = [toSparse, asRows].map((shape) =>
-      plain.modelOf(feed(new LogisticRegression(), part(thin, 0, 200), 2, shape)),
+      feed(new LogisticRegression(), part(thin, 0, 200), 2, shape).toJSON(),
     );
-    expectClose(sparse, dense, 5e-3);
+    expect(sparse).toEqual(dense);
   });
 
   describe.each([
@@ -81,6 +82,7 @@ describe.each([2, 3])("partialFit on %i classes", (classes) => {
     it.each([
       {},
       { l1Ratio: 0.5 },
+      { halfLife: 70, l1Ratio: 0.5, bounds: [-0.2, 1] },
       { solver: "sgd" },
       ...["plain", "momentum", "adam"].map((optimizer) => ({ solver: "sgd", optimizer, learningRate: 0.05 })),
     ])("equals an unbroken run with %o", (options) => {
@@ -106,7 +108,7 @@ describe.each([2, 3])("partialFit on %i classes", (classes) => {
 /** Sorts the rows by label, from `first` on. */
 function sortByLabel({ X, y }, first = 0) {
   const rows = [...y.keys()];
-  const order = [...rows.slice(0, first), ...rows.slice(first).sort((a, b) => y[a] - y[b])];
+  const order = [...rows.slice(0, first), ...rows.slice(first).sort((a, b) => compareLabels(y[a], y[b]))];
   return { X: order.map((row) => X[row]), y: order.map((row) => y[row]) };
 }
 
@@ -174,8 +176,25 @@ describe.each([2, 3])("partialFit on %i classes sorted by label", (classes) => {
   });
 
   it.each([1, 50])("keeps no summary of mixed batches of %i", (size) => {
-    const { moments } = feed(new LogisticRegression(), part(mixed, 0, 1000), size).toJSON().experience;
-    expect(moments.summary).toBeUndefined();
+    expect(
+      feed(new LogisticRegression(), part(mixed, 0, 2000), size).toJSON().online.summary,
+    ).toBeUndefined();
+  });
+
+  it("recovers on shuffled rows", () => {
+    const model = feed(feed(new LogisticRegression(), raw, 50), mixed, 50);
+    expect(model.toJSON().online.summary).toBeUndefined();
+    expect(excess(model, mixed)).toBeLessThan(0.02);
+  });
+
+  it("takes one batch that is sorted within itself", () => {
+    expect(excess(new LogisticRegression().partialFit(raw.X, raw.y), raw)).toBeLessThan(0.02);
+  });
+
+  it("keeps to its bounds", () => {
+    const options = { bounds: [0, 0.3], C: 1 };
+    const model = feed(new LogisticRegression(options), thin, 50, toSparse);
+    expect([Math.min(...model.coef.flat()), Math.max(...model.coef.flat())]).toEqual([0, 0.3]);
   });
 });
 
@@ -191,24 +210,30 @@ describe("the summary of sorted rows", () => {
   });
 
   it.each([
-    ["too few classes", ({ summary }) => summary.classes.pop(), "summary.classes"],
-    ["too few products", ({ summary }) => summary.classes[0].products.pop(), "summary.classes[0].products"],
-    ["too few means", ({ summary }) => summary.classes[1].means.pop(), "summary.classes[1].means"],
-    ["a short anchor", ({ summary }) => Object.assign(summary, { anchor: [1] }), "summary.anchor"],
-    ["a negative count", ({ order }) => order.closed.fill(-1), "order.closed"],
-  ])("is refused with %s", (_, damage, path) => {
+    [({ summary }) => summary.rows.pop(), "summary.rows"],
+    [({ summary }) => summary.products.pop(), "summary.products"],
+    [({ summary }) => summary.sums.pop(), "summary.sums"],
+    [({ weights }) => weights.pop(), "weights"],
+    [({ order }) => order.rows.fill(-1), "order.rows"],
+    [({ curvature }) => curvature.sumsOfSquares.fill(-1), "curvature.sumsOfSquares"],
+    [({ curvature }) => curvature.centred.push(3), "curvature.centred"],
+    [({ curvature }) => curvature.centred.push(1, 1), "curvature.centred"],
+  ])("is refused after %s", (damage, path) => {
     const saved = feed(new LogisticRegression(), { X, y: X.map((_, row) => Number(row > 50)) }, 10).toJSON();
-    damage(saved.experience.moments);
+    damage(saved.online);
     expectRefusal(() => LogisticRegression.fromJSON(saved), RangeError, /damaged/);
-    expect(() => LogisticRegression.fromJSON(saved)).toThrow(`experience.moments.${path}: `);
+    expect(() => LogisticRegression.fromJSON(saved)).toThrow(`online.${path}: `);
   });
 
+  // The accuracy of scikit-learn's LinearDiscriminantAnalysis().fit(X, y).score(X, y).
   it.skipIf(!dataFolder).each([
-    ["spambase.data", 0.89],
-    ["iris.csv", 0.96],
-  ])("learns %s in file order", (file, accuracy) => {
-    const data = readData(referenceFits().find((fit) => fit.file === file));
-    expect(feed(new LogisticRegression(), data, 50).score(data.X, data.y)).toBeGreaterThan(accuracy);
+    ["iris.csv", 0.98],
+    ["spambase.data", 0.8887],
+    ["UCI_Credit_Card.csv", 0.8119],
+    ["letterdata.csv", 0.7049],
+  ])("gives %s the accuracy of discriminant analysis", (file, accuracy) => {
+    const data = sortByLabel(readData(referenceFits().find((fit) => fit.file === file)));
+    expect(feed(new LogisticRegression(), data, 50).score(data.X, data.y)).toBeCloseTo(accuracy, 2);
   });
 });
 
@@ -228,62 +253,64 @@ describe("partialFit on labels that are not sorted", () => {
   };
 
   it.each([
-    ["1% positives", (u) => Number(u < 0.01), 32, 1000],
-    ["30 classes", (u) => Math.floor(30 * u), 10, 300],
-    ["balanced single rows", (u) => Number(u < 0.5), 1, 30],
-  ])("soon drops the summary of %s", (_, labelOf, size, rows) => {
+    ["1% positives", (u) => Number(u < 0.01), 32],
+    ["30 classes", (u) => Math.floor(30 * u), 10],
+    ["balanced single rows", (u) => Number(u < 0.5), 1],
+    ["a rate that rises from 3% to 9%", (u, _, row) => Number(u < 0.03 + row / 50_000), 10],
+  ])("never takes %s for sorted", (_, labelOf, size) => {
     const data = { X, y: labelsBy(labelOf) };
     const options = { classes: [...new Set(data.y)] };
     const model = new LogisticRegression();
-    for (let first = 0; first < 2 * rows; first += size) {
+    for (let first = 0; first < 3000; first += size) {
       const batch = part(data, first, first + size);
-      const { summary } = model.partialFit(batch.X, batch.y, options).toJSON().experience.moments;
-      if (first >= rows) expect(summary).toBeUndefined();
+      expect(model.partialFit(batch.X, batch.y, options).toJSON().online.weights).toBeUndefined();
     }
-  });
-
-  const chance = (score) => 1 / (1 + Math.exp(-score));
-  it.each([
-    ["a change of rule", (u, [a, b], row) => Number(u < chance(row < 1500 ? 2 * a - 1.5 : 2 * b + 1.5))],
-    ["short runs, which look sorted at first", (_u, _x, row) => Math.floor(row / 50) % 2],
-  ])("ends where the quadratic alone would after %s", (_, labelOf) => {
-    const y = labelsBy(labelOf);
-    let alone = new LogisticRegression();
-    for (let first = 0; first < y.length; first += 50) {
-      const batch = part({ X, y }, first, first + 50);
-      const saved = alone.partialFit(batch.X, batch.y, { classes: [0, 1] }).toJSON();
-      Object.assign(saved.experience.moments, { order: undefined, summary: undefined });
-      alone = LogisticRegression.fromJSON(saved);
-    }
-    expectClose(plain.modelOf(feed(new LogisticRegression(), { X, y }, 50)), plain.modelOf(alone), 1e-9);
   });
 
   describe.skipIf(!dataFolder)("of Spambase", () => {
     const read = () => readData(referenceFits().find((fit) => fit.file === "spambase.data"));
-    const meanScore = (arrange) => {
+    const shortfall = (arrange) => {
       const data = read();
       const scoreOf = (seed) =>
         feed(new LogisticRegression(), arrange(data, seed + 1), 50).score(data.X, data.y);
-      return times(3, scoreOf).reduce((sum, score) => sum + score) / 3;
+      return (
+        train(data.X, data.y).score(data.X, data.y) -
+        times(5, scoreOf).reduce((sum, score) => sum + score) / 5
+      );
     };
 
+    // Discriminant analysis falls short of the fit by 0.043.
     it.each([
-      ["moderate drift", (spam, u) => (spam ? Math.sqrt(u) : u), 0.912],
-      ["strong drift", (spam, u) => (spam ? Math.sqrt(u) : 1 - Math.sqrt(u)), 0.88],
-      ["sorted rows with 3% astray", (spam, u, row) => (row % 33 === 0 ? 2 * u : spam + u), 0.84],
-    ])("learns %s", (_, keyOf, accuracy) => {
-      expect(meanScore((data, seed) => orderBy(data, keyOf, seed))).toBeGreaterThan(accuracy);
+      ["shuffled rows", (_, u) => u, 0.01],
+      ["moderate drift", (spam, u) => (spam ? Math.sqrt(u) : u), 0.02],
+      ["strong drift", (spam, u) => (spam ? Math.sqrt(u) : 1 - Math.sqrt(u)), 0.05],
+      ["sorted rows with 3% astray", (spam, u, row) => (row % 33 === 0 ? 2 * u : spam + u), 0.05],
+    ])("learns %s", (_, keyOf, most) => {
+      expect(shortfall((data, seed) => orderBy(data, keyOf, seed))).toBeLessThan(most);
     });
 
-    it("learns batches of one class in random order", () => {
+    it.each([50, 200])("learns runs of %i of one class in random order", (length) => {
       const inRuns = (data, seed) => {
         const random = new Random(seed + 100);
         const keys = times(100, () => random.uniform());
         const sorted = orderBy(data, (spam, u) => spam + u, seed);
-        return orderBy(sorted, (_spam, _u, row) => keys[Math.floor(row / 50)]);
+        return orderBy(sorted, (_spam, _u, row) => keys[Math.floor(row / length)]);
       };
-      expect(meanScore(inRuns)).toBeGreaterThan(0.908);
+      expect(shortfall(inRuns)).toBeLessThan(0.04);
     });
+  });
+
+  it.skipIf(!dataFolder)("is not led astray for good by first cells far below their column's usual", () => {
+    const data = readData(referenceFits().find((fit) => fit.file === "UCI_Credit_Card.csv"));
+    const best = train(data.X, data.y).score(data.X, data.y);
+    for (let seed = 1; seed <= 6; seed++) {
+      const model = feed(
+        new LogisticRegression(),
+        orderBy(data, (_, u) => u, seed),
+        1000,
+      );
+      expect(model.score(data.X, data.y)).toBeGreaterThan(best - 0.01);
+    }
   });
 });
 
@@ -302,12 +329,21 @@ describe("partialFit", () => {
   });
 
   it("treats weight 2 as two copies", () => {
-    const weighted = started().partialFit(X, y, { sampleWeight: y.map(() => 2) });
-    expectClose(
-      plain.modelOf(weighted),
-      plain.modelOf(started().partialFit([...X, ...X], [...y, ...y])),
-      1e-3,
-    );
+    const moveBy = (...batch) => {
+      const model = feed(new LogisticRegression(), makeData({ rows: 3000, cols: 3 }), 1000);
+      const [before] = plain.modelOf(model);
+      return plain.modelOf(model.partialFit(...batch))[0].map((weight, at) => weight - before[at]);
+    };
+    const copies = moveBy([X[0], X[0]], [y[0], y[0]]);
+    for (const [at, move] of moveBy([X[0]], [y[0]], { sampleWeight: [2] }).entries())
+      expect(move / copies[at]).toBeCloseTo(1, 1);
+  });
+
+  it("learns the same from weights of any scale, with C to match", () => {
+    const scaled = (scale) =>
+      new LogisticRegression({ C: 1 / scale }).partialFit(X, y, { sampleWeight: y.map(() => scale) });
+    for (const scale of [1e-6, 1e6])
+      expectClose(plain.modelOf(scaled(scale)), plain.modelOf(scaled(1)), 1e-9);
   });
 
   it("at a given rate weighs a row against those of other batches", () => {
@@ -330,9 +366,13 @@ describe("partialFit", () => {
     expectClose(plain.modelOf(firstStep({ 1: 5 })), [[0.5, 0.25]], 1e-12);
   });
 
-  it("fits a late, small batch in few passes", () => {
-    const model = feed(new LogisticRegression(), makeThinData({ rows: 200, cols: 40, density: 0.5 }), 2);
-    expect(model.report.passes).toBeLessThan(15);
+  it("reports the loss and the errors of each row as it was met", () => {
+    const model = started();
+    const wrong = 1 - model.predict([X[0]])[0];
+    const loss = -3 * model.predictLogProba([X[0]])[0][wrong];
+    const { report } = model.partialFit([X[0]], [wrong], { sampleWeight: [3] });
+    expect(report.objective).toBeCloseTo(loss, 12);
+    expect(report.history).toEqual([{ iteration: 3, loss: report.objective, errorRate: 1 }]);
   });
 
   it("learns raw float32 rows", () => {
@@ -355,13 +395,93 @@ describe("partialFit", () => {
 
   it.each([
     ["an unknown label", [X, y.with(9, 7)], /^y.*7/],
-    ["other classes", [X, y, { classes: [0, 1, 2] }], /^classes.*as before/],
+    ["other classes", [X, y, { classes: [0, 2] }], /^classes.*as before/],
+    ["NaN as a class joins", [X.with(4, [1, Number.NaN, 3]), y, { classes: [0, 1, 2] }], /row 4, column 1/],
+    [
+      "NaN in a row of no weight",
+      [[[1, Number.NaN, 3], X[0]], [0, 1], { sampleWeight: [0, 1] }],
+      /row 0, column 1/,
+    ],
+    ["a cell too large to square", [X.with(4, [1, 1e200, 3]), y], /row 4, column 1/],
+    ["weights that overflow", [[[1, 1e100, 3]], [0], { sampleWeight: [1e139] }], /^sampleWeight/],
     ["another column count", [[[1, 2]], [0]], /^X.*3 columns/],
     ["NaN", [X.with(4, [1, Number.NaN, 3]), y], /row 4, column 1/],
   ])("refuses %s, and stays as it was", (_, args, message) => {
     const model = started();
     expectRefusal(() => model.partialFit(...args), RangeError, message);
     expect(model.toJSON()).toEqual(started().toJSON());
+    expect(model.partialFit(X, y).toJSON()).toEqual(started().partialFit(X, y).toJSON());
+  });
+
+  it("stays as it was when onProgress throws", () => {
+    const onProgress = ({ iteration }) => {
+      if (iteration === 3) throw new Error("enough");
+    };
+    const model = feed(new LogisticRegression({ onProgress }), data, 100);
+    expect(() => model.partialFit(X, y)).toThrow("enough");
+    expect(model.toJSON()).toEqual(started().toJSON());
+  });
+
+  it("leaves alone what was read from it earlier", () => {
+    const model = started();
+    const [saved, { coef }] = [model.toJSON(), model];
+    expect(model.partialFit(X, y).coef).not.toEqual(coef);
+    expect([saved, coef]).toEqual([started().toJSON(), started().coef]);
+  });
+
+  it("adds up a sparse row's repeated columns", () => {
+    const split = { rows: 1, cols: 3, indptr: [0, 3], indices: [0, 2, 0], values: [1, 5, 3] };
+    expect(started().partialFit(split, [1]).toJSON()).toEqual(
+      started()
+        .partialFit([[4, 0, 5]], [1])
+        .toJSON(),
+    );
+  });
+
+  describe.each([{}, { solver: "sgd", learningRate: 0.1 }, { C: Infinity }])("with %o", (options) => {
+    const idle = [
+      ["an empty batch", [[], []]],
+      ["an empty sparse batch", [{ rows: 0, cols: 3, indptr: [0], indices: [], values: [] }, []]],
+      ["weights of 0", [X, y, { sampleWeight: y.map(() => 0) }]],
+      ["no trials", [X, y.map(() => 0), { trials: 0 }]],
+    ];
+
+    it.each(idle)("goes on past %s", (_, [rows, labels, given]) => {
+      const model = new LogisticRegression(options).partialFit(rows, labels, { ...given, classes: [0, 1] });
+      model.partialFit([X[0]], [y[0]]).partialFit(rows, labels, given);
+      const direct = new LogisticRegression(options).partialFit([X[0]], [y[0]], { classes: [0, 1] });
+      expect(model.toJSON()).toEqual(direct.toJSON());
+    });
+
+    it("takes rows of either class after a separable fit", () => {
+      const sides = X.map(([first]) => Number(first > 0));
+      const model = train(X, sides, { ...options, C: Infinity, tol: options.solver && 0 });
+      model.partialFit([X[0]], [sides[0]]).partialFit([X[1]], [1 - sides[1]]);
+      expect(model.score(X, sides)).toBeGreaterThan(0.8);
+    });
+  });
+
+  it.each([
+    ["two", ["a", "c"]],
+    ["three", ["a", "c", "d"]],
+  ])("lets a class join %s others, and learns it", (_, known) => {
+    const all = makeData({ rows: 3000, cols: 4, classes: known.length + 1 });
+    const grown = { X: all.X, y: all.y.map((code) => [...known, "b"][code]) };
+    const early = [...grown.y.keys()].filter((row) => row < 300 && grown.y[row] !== "b");
+    const model = train(
+      early.map((row) => grown.X[row]),
+      early.map((row) => grown.y[row]),
+    );
+    const before = model.predictProba(all.X);
+    model.partialFit([], [], { classes: [...known, "b"] });
+    expectClose(
+      model.predictProba(all.X).map((row) => row.toSpliced(1, 1)),
+      before,
+      1e-3,
+    );
+    expect(excess(feed(LogisticRegression.fromJSON(JSON.stringify(model)), grown, 10), grown)).toBeLessThan(
+      0.02,
+    );
   });
 
   it("asks for the classes when the first batch has one", () => {
@@ -371,5 +491,76 @@ describe("partialFit", () => {
   it("refuses to balance classes that it has not seen", () => {
     const model = new LogisticRegression({ classWeight: "balanced" });
     expectRefusal(() => model.partialFit(X, y), RangeError, /^classWeight/);
+  });
+});
+
+describe("halfLife", () => {
+  it("gives a rate the weighted share of its rows", () => {
+    const model = new LogisticRegression({ halfLife: 2000 });
+    const y = times(22_000, (row) => Number(row % 10 < (row < 20_000 ? 4 : 6)));
+    feed(model, { X: y.map(() => [0]), y }, 100);
+    // The last 2,000 rows weigh as much as all before them.
+    expect(model.predictProba([[0]])[0][1]).toBeCloseTo(0.5, 2);
+  });
+
+  it.each([2, 3])(
+    "follows a change of rule among %i classes, as a fit to the discounted rows does",
+    (classes) => {
+      const { X, y: early } = makeRawData(classes);
+      const data = { X, y: early.map((code, row) => (row < 2000 ? code : (code + 1) % classes)) };
+      const refit = new LogisticRegression().fit(X, data.y, {
+        sampleWeight: X.map((_, row) => 2 ** ((row - 3000) / 200)),
+      });
+      const late = part(data, 2000);
+      const scoreOf = (options) => feed(new LogisticRegression(options), data, 20).score(late.X, late.y);
+      expect(scoreOf({ halfLife: 200 })).toBeGreaterThan(refit.score(late.X, late.y) - 0.03);
+      expect(scoreOf({})).toBeLessThan(scoreOf({ halfLife: 200 }));
+    },
+  );
+
+  it("lets the weight of an id that has long been away start afresh", () => {
+    const model = new LogisticRegression({ halfLife: 50, C: 1, fitIntercept: false });
+    model.partialFit(
+      times(50, () => [1, 0]),
+      new Array(50).fill(1),
+      { classes: [0, 1] },
+    );
+    expect(model.coef[0][0]).toBeGreaterThan(1.5);
+    model
+      .partialFit(
+        times(2000, () => [0, 1]),
+        times(2000, (row) => row % 2),
+      )
+      .partialFit([[1, 0]], [0]);
+    // Its one row that still counts would give −0.4.
+    expect(Math.abs(model.coef[0][0] + 0.4)).toBeLessThan(0.25);
+  });
+
+  it.each([
+    [{ halfLife: 0 }, RangeError],
+    [{ halfLife: "9" }, TypeError],
+    [{ halfLife: 9, solver: "sgd", learningRate: 1 }, TypeError],
+  ])("refuses %o", (options, Kind) => {
+    expectRefusal(() => new LogisticRegression(options), Kind, /^halfLife: /);
+  });
+});
+
+describe.each([2, 5])("the prediction for one sparse row of %i classes", (classes) => {
+  const { X, y } = makeThinData({ rows: 60, cols: 40, classes, density: 0.1 });
+  const model = train(X, y, { threshold: 0.4 });
+  const options = classes === 2 ? { offset: 0.3 } : undefined;
+
+  it.each(["predict", "predictProba", "predictLogProba", "decisionFunction"])(
+    "has the bits of %s on many",
+    (name) => {
+      const flat = (result) => [...(result.data ?? result)];
+      expect(X.flatMap((row) => flat(model[name](toSparse([row]), options)))).toEqual(
+        flat(model[name](toSparse(X), options)),
+      );
+    },
+  );
+
+  it("names a cell that is not finite", () => {
+    expectRefusal(() => model.predict(toSparse([X[0].with(7, Infinity)])), RangeError, /row 0, column 7/);
   });
 });

@@ -74,6 +74,9 @@ export function encodeAgainst(
   classes: readonly Label[],
   rowCount?: number,
 ): Uint16Array {
+  // The tables for many labels would take longer than learning from one event.
+  const lone = rowCount === 1 && y.length === 1 ? classes.indexOf(y[0] as Label) : -1;
+  if (lone >= 0) return new Uint16Array(1).fill(lone);
   const own = encodeLabels(argument, y, rowCount);
   const indexOf = new Map(classes.map((label, index) => [label, index]));
   const knownCode = Uint16Array.from(own.classes, (label, code) => {

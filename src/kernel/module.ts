@@ -45,6 +45,15 @@ export interface KernelExports {
     isStep: boolean,
     ...kinks: KinkArguments
   ): void;
+  learnRows(
+    headerPtr: number,
+    rowsPtr: number,
+    rowCount: number,
+    entriesPtr: number,
+    valuesPtr: number,
+    centredPtr: number,
+    scratchPtr: number,
+  ): void;
   stopAtKinks(modelPtr: number, fromPtr: number, ...kinks: KinkArguments): void;
 }
 

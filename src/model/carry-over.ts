@@ -4,9 +4,12 @@ import { outOfRange } from "../data/checks.ts";
 import { inputError } from "../data/errors.ts";
 import { type Label, listLabels } from "../data/labels.ts";
 import type { Encoding } from "../features/encoding.ts";
-import { moveColumns } from "./class-moments.ts";
+import { addClasses, addClassWeights, moveFeatures, moveWeights } from "../incremental/reshape.ts";
+import type { OnlineState } from "../incremental/state.ts";
 import { Fitted } from "./fitted.ts";
 import type { Settings } from "./options.ts";
+import { checkSize } from "./training-set.ts";
+import { checkTwoClasses } from "./weighting.ts";
 
 interface NewShape {
   classes: Label[];
@@ -40,45 +43,29 @@ export function warmStart(
 /** A new feature has no weight yet. In every earlier row it was 0, or a gap that its median fills. */
 export function reencode<L extends Label>(fitted: Fitted<L>, encoding: Encoding): Fitted<L> {
   if (encoding === fitted.encoding) return fitted;
-  const { columnCount, experience } = fitted;
-  const features = encoding.placesIn(fitted.encoding as Encoding);
-  const pick = (values: Float64Array, places: number[], width: number): Float64Array =>
-    new Float64Array((values.length / width) * places.length).map((_, index) => {
-      const place = places[index % places.length];
-      return place < 0 ? 0 : values[Math.floor(index / places.length) * width + place];
-    });
-  const byFeature = (values: Float64Array): Float64Array => pick(values, features, columnCount);
-  const byWeight = (values: Float64Array): Float64Array =>
-    pick(values, [...features, columnCount], columnCount + 1);
-  const withMedians = (means: Float64Array): Float64Array => {
-    for (const [index, term] of encoding.terms.entries()) {
-      const feature = encoding.starts[index];
-      if (term.kind === "number" && features[feature] < 0) means[feature] = term.median ?? 0;
-    }
-    return means;
-  };
-  const { moments, descent } = experience ?? {};
-  const summary = moments?.summary;
-  const carried = experience && {
-    weight: experience.weight,
-    moments: moments && {
-      ...moments,
-      means: withMedians(byFeature(moments.means)),
-      spreads: byFeature(moments.spreads),
-      ...(summary && {
-        summary: {
-          classes: moveColumns(summary.classes, features),
-          anchor: summary.anchor && byWeight(summary.anchor),
-          fallback: summary.fallback && byWeight(summary.fallback),
-        },
-      }),
-    },
-    descent: descent && { ...descent, mean: byWeight(descent.mean), square: byWeight(descent.square) },
-  };
-  return new Fitted({ ...fitted, weights: byWeight(fitted.weights), experience: carried, encoding });
+  const places = encoding.placesIn(fitted.encoding as Encoding);
+  const constants = new Map<number, number>();
+  for (const [index, term] of encoding.terms.entries()) {
+    const feature = encoding.starts[index];
+    if (term.kind === "number" && term.median && places[feature] < 0) constants.set(feature, term.median);
+  }
+  const map = { width: fitted.columnCount + 1, places, constants };
+  const weights = moveWeights(fitted.weights, map);
+  const online = (): OnlineState => moveFeatures(fitted.online(), map);
+  return new Fitted({ ...fitted, weights, columnCount: undefined, online, encoding });
 }
 
-export function hasClasses(fitted: Fitted, classes: Label[]): boolean {
+/** `classes` must hold all of the model's. */
+export function withClasses<L extends Label>(fitted: Fitted<L>, classes: L[]): Fitted<L> {
+  if (classes === fitted.classes) return fitted;
+  checkSize(1, fitted.columnCount, classes.length);
+  if (fitted.needsOffset) checkTwoClasses("offset", classes.length);
+  const codes = classes.map((label) => fitted.classes.indexOf(label));
+  const weights = addClassWeights(fitted.weights, codes);
+  return new Fitted({ ...fitted, classes, weights, online: addClasses(fitted.online(), codes) });
+}
+
+function hasClasses(fitted: Fitted, classes: Label[]): boolean {
   return (
     classes.length === fitted.classes.length &&
     classes.every((label, index) => label === fitted.classes[index])

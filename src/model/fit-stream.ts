@@ -4,6 +4,7 @@ import { wrongKind } from "../data/checks.ts";
 import { at, inputError } from "../data/errors.ts";
 import { compareLabels, encodeAgainst, type Label, MAX_CLASSES, tooManyClasses } from "../data/labels.ts";
 import { learnEncoding } from "../features/learn.ts";
+import { afterFit } from "../incremental/state.ts";
 import { findCentre } from "../kernel/centre.ts";
 import type { Pace } from "../kernel/pace.ts";
 import type { Steps } from "../kernel/steps.ts";
@@ -54,7 +55,7 @@ export function* trainOnStream(
 
   const terms = readColumnTerms(settings, { columnCount, encoding, classes: weighting.classes });
   const monitor = new Monitor(settings.onProgress);
-  const { weights, report } = yield* inWorkspace(conditions, (workspace) => {
+  const { weights, report, curvature } = yield* inWorkspace(conditions, (workspace) => {
     // A column that is full in the sample may have gaps elsewhere, so sparse streams are not centred.
     const centre =
       isCentred(settings) && !source.sample.rows.isSparse
@@ -72,7 +73,11 @@ export function* trainOnStream(
     classes: weighting.classes,
     weights,
     report: { ...report, passes: report.passes + (encoding && !encoding.isFixed ? 2 : 1) },
-    experience: { weight: weighting.totalWeight },
+    online: afterFit(
+      { weight: weighting.totalWeight, weightScale: weighting.scale, curvature },
+      weights,
+      settings.fitIntercept,
+    ),
     encoding,
     needsOffset: survey.offsets !== undefined,
   });

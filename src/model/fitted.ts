@@ -1,7 +1,7 @@
 import type { Label } from "../data/labels.ts";
 import { type Encoding, type Filled, featureNamesOf, type LeftOut } from "../features/encoding.ts";
+import { ASSUMED_ROWS, type OnlineState } from "../incremental/state.ts";
 import { outputCount } from "../kernel/shape.ts";
-import type { Moments } from "../solver/online.ts";
 import type { Status } from "../solver/outcome.ts";
 import { type CoefficientArrays, unflatten } from "./coefficients.ts";
 import type { Progress } from "./options.ts";
@@ -19,15 +19,6 @@ export interface Report {
   leftOut?: LeftOut[];
 }
 
-/** What `partialFit` needs to go on. */
-export interface Experience {
-  /** The total weight of the rows so far. */
-  weight: number;
-  moments?: Moments;
-  /** The optimizer's running averages, and 0.9ᵗ and 0.999ᵗ after t steps. */
-  descent?: { mean: Float64Array; square: Float64Array; decays: number[] };
-}
-
 export const SCORINGS = ["logLoss", "accuracy", "auc"] as const;
 export type Scoring = (typeof SCORINGS)[number];
 
@@ -39,42 +30,64 @@ export interface Selection {
   scores: number[][];
 }
 
+type Lazy<Value> = Value | (() => Value);
+
 export interface FittedParts<L extends Label> {
   classes: L[];
   /** For each output, its weights and then its intercept. */
-  weights: Float64Array;
+  weights: Lazy<Float64Array>;
+  /** Given by `partialFit`, whose weights are taken as they are, without a look at each. */
+  columnCount?: number;
   report: Report;
-  experience?: Experience;
+  online?: Lazy<OnlineState>;
   /** Of the table that it was trained on, if that named its columns. */
   encoding?: Encoding;
   /** Whether it was trained with offsets, so that its scores mean nothing without them. */
   needsOffset?: boolean;
 }
 
-/** All that a fit learns. A model swaps one of these for another, so that an error leaves the old one whole. */
+/**
+ * All that a fit learns. A model swaps one of these for another, so that an error leaves the old one whole.
+ * One that `partialFit` made shares its weights with the next that it makes, so it must not outlive its turn.
+ */
 export class Fitted<L extends Label = Label> {
   readonly classes: L[];
   readonly columnCount: number;
-  readonly weights: Float64Array;
+  declare readonly weights: Float64Array;
   readonly report: Report;
-  readonly experience: Experience | undefined;
+  /** What `partialFit` goes on from. */
+  readonly online: () => OnlineState;
   readonly encoding: Encoding | undefined;
   readonly needsOffset: boolean;
   selection: Selection | undefined;
   #arrays: CoefficientArrays | undefined;
   #featureNames: readonly string[] | undefined;
 
-  constructor({ classes, weights, report, experience, encoding, needsOffset = false }: FittedParts<L>) {
+  constructor({
+    classes,
+    weights,
+    columnCount,
+    report,
+    online,
+    encoding,
+    needsOffset = false,
+  }: FittedParts<L>) {
     this.classes = Object.freeze(classes) as L[];
-    this.columnCount = weights.length / outputCount(classes.length) - 1;
-    // Adding 0 turns −0, which JSON cannot hold, into 0.
-    for (let entry = 0; entry < weights.length; entry++) weights[entry] += 0;
-    this.weights = weights;
+    if (typeof weights === "function") {
+      let found: Float64Array | undefined;
+      Object.defineProperty(this, "weights", { enumerable: true, get: () => (found ??= weights()) });
+    } else {
+      // Adding 0 turns −0, which JSON cannot hold, into 0.
+      for (let entry = 0; !columnCount && entry < weights.length; entry++) weights[entry] += 0;
+      this.weights = weights;
+    }
+    this.columnCount = columnCount ?? this.weights.length / outputCount(classes.length) - 1;
     this.report =
       encoding && !encoding.isPlain
         ? { ...report, filled: encoding.filled, leftOut: encoding.leftOut.map((entry) => ({ ...entry })) }
         : report;
-    this.experience = experience;
+    this.online =
+      typeof online === "function" ? online : () => online ?? { priorWeight: ASSUMED_ROWS, onlineWeight: 0 };
     this.encoding = encoding;
     this.needsOffset = needsOffset;
   }

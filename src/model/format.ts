@@ -19,12 +19,10 @@ import { checkLabel, compareLabels, type Label, MAX_CLASSES, putPositiveLast } f
 import { Encoding, type EncodingParts } from "../features/encoding.ts";
 import { loadEncoding, saveEncoding } from "../features/saved.ts";
 import { outputCount } from "../kernel/shape.ts";
-import { pairAt } from "../solver/class-prior.ts";
-import type { LabelOrder } from "../solver/label-order.ts";
-import type { ClassSummary, Moments } from "../solver/online.ts";
 import { checkNumbers, MAX_COEFFICIENTS } from "./coefficients.ts";
-import { type Experience, Fitted, type Report, SCORINGS, type Selection } from "./fitted.ts";
+import { Fitted, type Report, SCORINGS, type Selection } from "./fitted.ts";
 import { checkC, checkOptions, type Options, type Progress } from "./options.ts";
+import { checkAmount, readExperience, readOnline, saveOnline } from "./saved-online.ts";
 import { readVector, type SavedVector, savedLength, saveVector } from "./saved-vector.ts";
 import { checkTwoClasses } from "./weighting.ts";
 
@@ -32,12 +30,6 @@ const FORMAT = "logit-wasm";
 const VERSION = 2;
 const MAY_BE_INFINITE = ["C", "batchSize", "bounds"];
 const STATUSES = ["converged", "iteration-limit", "separable", "stopped"] as const;
-
-type Saved<Value> = Value extends Float64Array
-  ? number[]
-  : Value extends object
-    ? { [Key in keyof Value]: Saved<Value[Key]> }
-    : Value;
 
 export interface SavedModel<L extends Label = Label> {
   format: typeof FORMAT;
@@ -50,14 +42,14 @@ export interface SavedModel<L extends Label = Label> {
   intercept: number[];
   needsOffset?: true;
   report: Report;
-  experience?: Saved<Experience>;
+  online?: Record<string, unknown>;
   selection?: Omit<Selection, "Cs"> & { Cs: (number | "Infinity")[] };
 }
 
 export function save<L extends Label>(options: Options, fitted: Fitted<L>): SavedModel<L> {
   // These two belong to the program and the machine, not to the model.
   const { onProgress, threads, ...kept } = options;
-  const { classes, report, experience, selection, encoding } = fitted;
+  const { classes, report, selection, encoding } = fitted;
   const columns = encoding?.isPlain
     ? { columnNames: encoding.columnNames }
     : { encoding: encoding && saveEncoding(encoding) };
@@ -67,7 +59,7 @@ export function save<L extends Label>(options: Options, fitted: Fitted<L>): Save
     ...columns,
     needsOffset: fitted.needsOffset || undefined,
     report,
-    experience,
+    online: saveOnline(fitted.online(), fitted.weights),
     selection,
   }) as SavedModel<L>;
   const head = { format: FORMAT, version: VERSION, options: rest.options, classes: [...classes] } as const;
@@ -142,10 +134,13 @@ export function load(json: unknown): { options: Options; fitted: Fitted } {
     );
     const classes = readClasses(saved.classes, options.positive);
     const { weights, columnCount } = readWeights(saved, classes.length);
-    const experience =
-      saved.experience === undefined
-        ? undefined
-        : readExperience(saved.experience, classes.length, columnCount, weights.length);
+    const size = { classCount: classes.length, width: columnCount + 1 };
+    const online =
+      saved.online !== undefined
+        ? readOnline(saved.online, size)
+        : saved.experience !== undefined
+          ? readExperience(saved.experience, size)
+          : undefined;
     const encoding =
       saved.encoding === undefined
         ? checkColumnNames("columnNames", saved.columnNames, columnCount)
@@ -158,7 +153,7 @@ export function load(json: unknown): { options: Options; fitted: Fitted } {
       classes,
       weights,
       report: readReport(saved.report),
-      experience,
+      online,
       encoding,
       needsOffset,
     });
@@ -202,15 +197,6 @@ function finite(name: string, value: unknown): number {
   return checkNumber(name, value, "a finite number", Number.isFinite);
 }
 
-function amount(name: string, value: unknown): number {
-  return checkNumber(
-    name,
-    value,
-    "a finite number of at least 0",
-    (number) => number >= 0 && number < Infinity,
-  );
-}
-
 function readClasses(value: unknown, positive: Label | undefined): Label[] {
   const classes = Array.from(checkList("classes", value), (label, index) =>
     checkLabel(`classes, entry ${index}`, label),
@@ -229,9 +215,9 @@ function readReport(value: unknown): Report {
     const name = `report.history, entry ${index}`;
     const { iteration, loss, errorRate } = checkRecord(name, entry);
     return {
-      iteration: amount(name, iteration),
+      iteration: checkAmount(name, iteration),
       loss: finite(name, loss),
-      errorRate: amount(name, errorRate),
+      errorRate: checkAmount(name, errorRate),
     };
   };
   return {
@@ -241,78 +227,6 @@ function readReport(value: unknown): Report {
     objective: finite("report.objective", report.objective),
     history: Array.from(checkList("report.history", report.history), readProgress),
   };
-}
-
-function numbers(name: string, list: unknown, count: number): Float64Array {
-  return Float64Array.from(checkNumbers(name, list, count));
-}
-
-function amounts(name: string, list: unknown, count: number): Float64Array {
-  return numbers(name, list, count).map((entry) => amount(name, entry));
-}
-
-function readMoments(path: string, fields: Record<string, unknown>, columnCount: number): Moments {
-  return {
-    total: amount(`${path}.total`, fields.total),
-    means: numbers(`${path}.means`, fields.means, columnCount),
-    spreads: amounts(`${path}.spreads`, fields.spreads, columnCount),
-  };
-}
-
-function readOrder(value: unknown, classCount: number): LabelOrder {
-  const path = "experience.moments.order";
-  const { windows, closed, company, open, latest = 0, returns = 0 } = checkRecord(path, value);
-  return {
-    windows: checkInteger(`${path}.windows`, windows, 0),
-    closed: amounts(`${path}.closed`, closed, classCount),
-    company: amounts(`${path}.company`, company, classCount),
-    open: amounts(`${path}.open`, open, classCount),
-    latest: checkInteger(`${path}.latest`, latest, 0),
-    returns: checkInteger(`${path}.returns`, returns, 0),
-  };
-}
-
-function readSummary(value: unknown, classCount: number, columnCount: number, length: number): ClassSummary {
-  const path = "experience.moments.summary";
-  const summary = checkRecord(path, value);
-  const classes = Array.from(checkList(`${path}.classes`, summary.classes), (entry, code) => {
-    const name = `${path}.classes[${code}]`;
-    const fields = checkRecord(name, entry);
-    const products =
-      fields.products === undefined
-        ? undefined
-        : numbers(`${name}.products`, fields.products, pairAt(columnCount, 0));
-    return { ...readMoments(name, fields, columnCount), products };
-  });
-  if (classes.length !== classCount)
-    throw outOfRange(`${path}.classes`, `${classCount} entries`, classes.length);
-  const [anchor, fallback] = ["anchor", "fallback"].map((name) =>
-    summary[name] === undefined ? undefined : numbers(`${path}.${name}`, summary[name], length),
-  );
-  return { classes, anchor, fallback };
-}
-
-function readExperience(value: unknown, classCount: number, columnCount: number, length: number): Experience {
-  const { weight, moments, descent } = checkRecord("experience", value);
-  const experience: Experience = { weight: amount("experience.weight", weight) };
-  if (moments !== undefined) {
-    const path = "experience.moments";
-    const fields = checkRecord(path, moments);
-    experience.moments = readMoments(path, fields, columnCount);
-    if (fields.order !== undefined) experience.moments.order = readOrder(fields.order, classCount);
-    if (fields.summary !== undefined)
-      experience.moments.summary = readSummary(fields.summary, classCount, columnCount, length);
-  }
-  if (descent !== undefined) {
-    const path = "experience.descent";
-    const { mean, square, decays } = checkRecord(path, descent);
-    experience.descent = {
-      mean: numbers(`${path}.mean`, mean, length),
-      square: amounts(`${path}.square`, square, length),
-      decays: [...amounts(`${path}.decays`, decays, 2)],
-    };
-  }
-  return experience;
 }
 
 function readSelection(value: unknown): Selection {

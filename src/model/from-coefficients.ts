@@ -1,7 +1,8 @@
 // A model that was trained elsewhere, brought into this library's form without changing its probabilities.
 
-import { checkKeys, checkRecord, outOfRange } from "../data/checks.ts";
+import { checkKeys, checkNumber, checkRecord, outOfRange } from "../data/checks.ts";
 import { encodeLabels, type Label, type Labels, putPositiveLast } from "../data/labels.ts";
+import { ASSUMED_ROWS } from "../incremental/state.ts";
 import { type Coefficients, checkCoefficients } from "./coefficients.ts";
 import { Fitted } from "./fitted.ts";
 import { checkColumnNames } from "./format.ts";
@@ -11,11 +12,19 @@ export interface TrainedCoefficients<L extends Label = Label> extends Coefficien
   classes: Labels<L>;
   /** With them, the columns of tables are matched by name. */
   columnNames?: readonly string[];
+  /** How many rows they were fitted to, which `partialFit` weighs new rows against. Default 1,000. */
+  rows?: number;
 }
 
 export function fittedFrom(given: TrainedCoefficients, positive: Label | undefined): Fitted {
   // The copy lets a model of this library stand for its own coefficients.
-  checkKeys("model", { ...checkRecord("model", given) }, ["coef", "intercept", "classes", "columnNames"]);
+  checkKeys("model", { ...checkRecord("model", given) }, [
+    "coef",
+    "intercept",
+    "classes",
+    "columnNames",
+    "rows",
+  ]);
   const { coef, intercept } = checkCoefficients("model", { coef: given.coef, intercept: given.intercept });
   const { classes: sortedClasses, codes } = encodeLabels("model.classes", given.classes);
   const [classCount, columnCount] = [codes.length, coef[0].length];
@@ -37,5 +46,12 @@ export function fittedFrom(given: TrainedCoefficients, positive: Label | undefin
   const outputs = classCount === 2 ? [sorted[1].map((weight, column) => weight - sorted[0][column])] : sorted;
   const report = { status: "stopped" as const, iterations: 0, passes: 0, objective: 0, history: [] };
   const encoding = checkColumnNames("model.columnNames", given.columnNames, columnCount);
-  return new Fitted({ classes, weights: Float64Array.from(outputs.flat()), report, encoding });
+  const priorWeight = checkNumber(
+    "model.rows",
+    given.rows ?? ASSUMED_ROWS,
+    "a finite number above 0",
+    (count) => count > 0 && count < Infinity,
+  );
+  const online = { priorWeight, onlineWeight: 0 };
+  return new Fitted({ classes, weights: Float64Array.from(outputs.flat()), report, online, encoding });
 }

@@ -12,15 +12,22 @@ import { load } from "./format.ts";
 import { fittedFrom, type TrainedCoefficients } from "./from-coefficients.ts";
 import { withEncoding } from "./inputs.ts";
 import { checkOptions, notWithFirth, OPTION_NAMES, type Options, startPace } from "./options.ts";
-import { fitBatch, type PartialFitOptions } from "./partial-fit.ts";
+import { type PartialFitOptions, PartialFits } from "./partial-fit.ts";
 import type { ChunkFactory } from "./stream-reader.ts";
 import { train, warnAtLimit } from "./train.ts";
 import { TrainingSet } from "./training-set.ts";
 
+const PARTIAL_FIT_OPTIONS = ["classes", ...ROW_OPTIONS];
+
 /** Logistic regression for two classes or many. After an error in any method, the model is as it was. */
 export class LogisticRegression<L extends Label = Label> extends Classifier<L> {
+  readonly #given: Options;
+  #partialFits: PartialFits<L> | undefined;
+
   constructor(options: Options = {}) {
-    super(checkOptions(options));
+    const given = checkOptions(options);
+    super(given);
+    this.#given = given;
   }
 
   /** Restores a model from `JSON.stringify(model)`, or from that text parsed. */
@@ -88,12 +95,12 @@ export class LogisticRegression<L extends Label = Label> extends Classifier<L> {
     options: PartialFitOptions<Y> = {},
   ): LogisticRegression<Kind<Y>> {
     if (this.settings.firth) throw notWithFirth("partialFit");
-    checkKeys("partialFit options", options, ["classes", ...ROW_OPTIONS], OPTION_NAMES);
+    checkKeys("partialFit options", options, PARTIAL_FIT_OPTIONS, OPTION_NAMES);
     const turn = this.beginFit();
-    return this.adopt(
-      runToEnd(fitBatch<L>(X, y, options as PartialFitOptions<L>, this.settings, this.fitted)),
-      turn,
-    ) as unknown as LogisticRegression<Kind<Y>>;
+    this.#partialFits ??= new PartialFits(this.#given, this.settings);
+    const fitted = this.#partialFits.take(X, y, options as PartialFitOptions<L>, this.fitted);
+    if (fitted && fitted !== this.fitted) this.adopt(fitted, turn);
+    return this as unknown as LogisticRegression<Kind<Y>>;
   }
 
   #train(X: unknown, y: unknown, options: FitOptions, pace?: Pace): Steps<Fitted> {

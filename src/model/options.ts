@@ -65,6 +65,8 @@ export interface Options {
   maxIterations?: number;
   /** Start from the current coefficients. Default false. */
   warmStart?: boolean;
+  /** For `partialFit`: the rows after which a row counts half. By default none is forgotten. */
+  halfLife?: number;
   /** The most threads to use. Default: all cores. The result does not depend on it. */
   threads?: number;
   /** Seeds the folds of cross-validation, and the shuffling and uniform start of `"sgd"`. Default 0. */
@@ -92,6 +94,7 @@ type Unset =
   | "classWeight"
   | "categorical"
   | "features"
+  | "halfLife"
   | "threads"
   | "onProgress"
   | "learningRate";
@@ -118,6 +121,8 @@ const CHECKS: { [Name in keyof Options]-?: (name: string, value: unknown) => Opt
   tol: (name, value) => checkNumber(name, value, "a number from 0 to below 1", (tol) => tol >= 0 && tol < 1),
   maxIterations: (name, value) => checkInteger(name, value, 1),
   warmStart: checkBoolean,
+  halfLife: (name, value) =>
+    checkNumber(name, value, "a finite number of at least 1", (rows) => rows >= 1 && rows < Infinity),
   threads: (name, value) => checkInteger(name, value, 1),
   seed: (name, value) => checkInteger(name, value, 0),
   onProgress(name, value) {
@@ -152,6 +157,12 @@ export function checkOptions(given: unknown): Options {
       code: "needs-sgd",
     });
   if (options.firth) checkFirthAlone(options);
+  if (options.halfLife && options.learningRate)
+    throw inputError(
+      TypeError,
+      "halfLife",
+      "expected no learningRate, since steps at a fixed rate forget at their own pace",
+    );
   return options;
 }
 

@@ -1,269 +1,259 @@
-// One batch of online learning.
+// One batch of online learning: its checks, its classes and its encoding.
 
 import { checkList, outOfRange } from "../data/checks.ts";
 import { inputError } from "../data/errors.ts";
 import { OwnTable } from "../data/foreign.ts";
 import { encodeLabels, type Label, type Labels, listLabels, putPositiveLast } from "../data/labels.ts";
-import { readList } from "../data/lists.ts";
-import { type RowOptions, readRowWeights } from "../data/outcomes.ts";
-import { Random } from "../data/random.ts";
+import {
+  joinOutcomes,
+  type Outcomes,
+  type RowOptions,
+  readOutcomes,
+  readRowWeights,
+  splitOutcomes,
+} from "../data/outcomes.ts";
+import type { Rows } from "../data/rows.ts";
 import type { Encoding } from "../features/encoding.ts";
 import { extendEncoding } from "../features/extend.ts";
-import { findCentre } from "../kernel/centre.ts";
-import type { Reducer } from "../kernel/reducer.ts";
-import { SumLevel } from "../kernel/requests.ts";
-import type { Steps } from "../kernel/steps.ts";
-import { inWorkspace, type Vector, type Workspace } from "../kernel/workspace.ts";
-import { divergenceError, startDescent } from "../solver/descent.ts";
-import { Objective } from "../solver/objective.ts";
-import { type Batch, isOffCentre, learnBatch, type Moments } from "../solver/online.ts";
-import type { Point } from "../solver/point.ts";
-import { hasClasses, reencode } from "./carry-over.ts";
-import { summarise } from "./class-summary.ts";
-import { type Experience, Fitted } from "./fitted.ts";
-import { readTable, withEncoding } from "./inputs.ts";
-import type { Settings } from "./options.ts";
+import { Learner } from "../incremental/learner.ts";
+import { outputCount } from "../kernel/shape.ts";
+import { runToEnd } from "../kernel/steps.ts";
+import type { Targets } from "../kernel/targets.ts";
+import { reencode, withClasses } from "./carry-over.ts";
+import { checkBoundsMatter, readColumnTerms } from "./column-penalties.ts";
+import { Fitted, type Report } from "./fitted.ts";
+import { readRows, readTable, withEncoding } from "./inputs.ts";
+import type { Options, Settings } from "./options.ts";
+import { descendBatch } from "./partial-descent.ts";
 import { checkOffsetGiven } from "./predict.ts";
-import { initialWeights, Monitor, mixedOrder, pose } from "./train.ts";
-import { isCentred, TrainingSet } from "./training-set.ts";
+import { blankLabelError, checkSize } from "./training-set.ts";
+import { checkTwoClasses, classFactors, refuseContinuous, tally, weighByCode } from "./weighting.ts";
 
 export interface PartialFitOptions<L extends Label = Label> extends RowOptions {
-  /** Every label that will ever occur. Needed on the first call, unless its batch has them all. */
+  /** Every label so far, and any that are to come. Needed on the first call if its batch has only one. */
   classes?: Labels<L>;
 }
 
-export function* fitBatch<L extends Label>(
-  X: unknown,
-  y: unknown,
-  options: PartialFitOptions<L>,
-  settings: Settings,
-  before: Fitted<L> | undefined,
-): Steps<Fitted<L>> {
-  if (settings.classWeight === "balanced") {
-    throw outOfRange("classWeight", "weights by label, since partialFit cannot know the balance", "balanced");
-  }
-  if (settings.standardize)
-    throw inputError(
-      RangeError,
-      "standardize",
-      "expected false, since partialFit cannot know the columns' deviations, got true",
-    );
-  checkOffsetGiven(before?.needsOffset, options);
-  const classes = settleClasses(options.classes, before, settings.positive);
-  if (
-    !classes &&
-    options.trials === undefined &&
-    encodeLabels("y", readList("y", y) as Labels).classes.length === 1
-  )
-    throw inputError(
-      RangeError,
-      "classes",
-      "expected every label that will occur, since the first batch has only one",
-    );
-  // At a mean of 1 in each batch, a lone row's weight would do nothing to a step of descent.
-  const weightScale = settings.learningRate === undefined ? undefined : 1;
-  const learnFrom = (rows: unknown, encoding?: Encoding, known?: Fitted<L>): Steps<Fitted<L>> => {
-    const shape = { classes, columnCount: known?.columnCount, encoding };
-    return takeBatch(new TrainingSet(rows, y, options, settings, shape, weightScale), settings, known);
-  };
-  if (!before) return yield* withEncoding({ X, options }, settings, undefined, learnFrom);
-  const { encoding } = before;
-  const table = encoding && !encoding.isPlain && readTable("X", X, encoding.columnNames);
-  if (!table) return yield* learnFrom(X, encoding, before);
-  const weights = readRowWeights(options, table.rowCount);
-  const extended = extendEncoding({ argument: "X", table, weights }, encoding);
-  return yield* learnFrom(new OwnTable(table), extended, reencode(before, extended));
+/** A learner, and the model that it last made, whose weights it will change in place. */
+interface Run<L extends Label> {
+  fitted: Fitted<L>;
+  learner: Learner;
+  classFactors: number[] | undefined;
 }
 
-/** One call's batch, and where it stands among the others. */
-interface Turn {
-  set: TrainingSet;
-  settings: Settings;
-  before: Fitted | undefined;
-  iteration: number;
-  /** Of all rows so far, with this batch. */
+interface Batch<L extends Label> {
+  rows: Rows;
+  classes: L[];
+  encoding: Encoding | undefined;
+  targets: Targets;
   weight: number;
 }
 
-interface Learned {
-  objective: Objective;
-  point: Point;
-  weights: Float64Array;
-  experience: Experience;
-}
+/** One model's calls of `partialFit`. */
+export class PartialFits<L extends Label> {
+  readonly #settings: Settings;
+  readonly #tunesRidge: boolean;
+  #run: Run<L> | undefined;
+  /** Named by a call that had no rows to make a model from. */
+  #announced: L[] | undefined;
 
-function* takeBatch<L extends Label>(
-  set: TrainingSet<L>,
-  settings: Settings,
-  before: Fitted<L> | undefined,
-): Steps<Fitted<L>> {
-  const { totalWeight } = set.weighting;
-  const hasRate = settings.learningRate !== undefined;
-  // Batches are counted from the last ordinary fit, which leaves no moments.
-  const isFirst = !before || (!hasRate && !before.experience?.moments);
-  const iteration = isFirst ? 1 : before.report.iterations + 1;
-  const weight = (before ? (before.experience?.weight ?? totalWeight) : 0) + totalWeight;
-  const turn = { set, settings, before, iteration, weight };
-  const learn: Learn = hasRate ? (workspace) => runEpoch(workspace, turn) : yield* prepareExactStep(turn);
-  return yield* inWorkspace(settings, (workspace) => toFitted(set, turn, learn(workspace)));
-}
+  constructor(given: Options, settings: Settings) {
+    if (settings.classWeight === "balanced")
+      throw outOfRange(
+        "classWeight",
+        "weights by label, since partialFit cannot know the balance",
+        "balanced",
+      );
+    if (settings.standardize)
+      throw inputError(
+        RangeError,
+        "standardize",
+        "expected false, since partialFit cannot know the columns' deviations, got true",
+      );
+    this.#settings = settings;
+    this.#tunesRidge = given.C === undefined && !given.l1Ratio && !given.penaltyFactor;
+  }
 
-function* toFitted<L extends Label>(
-  set: TrainingSet<L>,
-  { settings, iteration, before }: Turn,
-  learning: Steps<Learned>,
-): Steps<Fitted<L>> {
-  const { objective, point, weights, experience } = yield* learning;
-  const monitor = new Monitor(settings.onProgress);
-  monitor.note(iteration, objective, point);
-  const { history } = monitor;
-  const report = {
-    status: "stopped" as const,
-    iterations: iteration,
-    passes: Math.ceil(objective.rows.passes),
-    objective: history[0].loss,
-    history,
-  };
-  return new Fitted({
-    classes: set.classes,
-    weights,
-    report,
-    experience,
-    encoding: set.encoding,
-    needsOffset: before?.needsOffset || set.targets.offsets !== undefined,
-  });
-}
+  /** Returns nothing while there have been no rows. */
+  take(
+    X: unknown,
+    y: unknown,
+    options: PartialFitOptions<L>,
+    fitted: Fitted<L> | undefined,
+  ): Fitted<L> | undefined {
+    const classes = settleClasses(
+      options.classes,
+      fitted?.classes ?? this.#announced,
+      this.#settings.positive,
+    );
+    if (!fitted) return this.#takeFirst(X, y, options, classes);
+    const before = withClasses(fitted, classes as L[]);
+    const { encoding } = before;
+    const table = encoding && !encoding.isPlain && readTable("X", X, encoding.columnNames);
+    if (!table) return this.#learn(X, y, options, before.classes, encoding, before) ?? before;
+    const weights = readRowWeights(options, table.rowCount);
+    const extended = extendEncoding({ argument: "X", table, weights }, encoding);
+    return (
+      this.#learn(new OwnTable(table), y, options, before.classes, extended, reencode(before, extended)) ??
+      before
+    );
+  }
 
-// The preparation changes the batch in place, so it stays outside a workspace, whose work may be run again.
-type Learn = (workspace: Workspace) => Steps<Learned>;
+  #takeFirst(X: unknown, y: unknown, options: RowOptions, named: L[] | undefined): Fitted<L> | undefined {
+    const { rowCount } = readTable("X", X) ?? readRows("X", X);
+    const outcomes = readOutcomes(y, options, rowCount, {}, named);
+    if (rowCount === 0 || outcomes.weights?.every((weight) => weight === 0)) {
+      this.#announced = named;
+      return undefined;
+    }
+    const classes = named ?? putPositiveLast(checkFirstClasses(outcomes), this.#settings.positive);
+    const learn = (rows: unknown, encoding?: Encoding): Fitted<L> | undefined =>
+      this.#learn(rows, y, options, classes, encoding, undefined);
+    const fitted = runToEnd(
+      withEncoding({ X, options }, this.#settings, undefined, (...given) => once(learn, given)),
+    );
+    this.#announced = classes;
+    return fitted;
+  }
 
-function* prepareExactStep(turn: Turn): Steps<Learn> {
-  const { set, before, weight } = turn;
-  const known = before?.experience?.moments ?? {
-    total: 0,
-    means: new Float64Array(set.columnCount),
-    spreads: new Float64Array(set.columnCount),
-  };
-  const { order, summary, sorted } = yield* summarise(set, before, weight);
-  if (!sorted) set.dropUnusedColumns([0, ...offCentreColumns(known)]);
-  return (workspace) => stepExactly(workspace, turn, { ...known, order, summary }, sorted);
-}
+  /** Returns nothing if no row has any weight. */
+  #learn(
+    X: unknown,
+    y: unknown,
+    options: RowOptions,
+    classes: L[],
+    encoding: Encoding | undefined,
+    before: Fitted<L> | undefined,
+  ): Fitted<L> | undefined {
+    const settings = this.#settings;
+    const run = this.#run?.fitted === before ? this.#run : undefined;
+    const shape = { classes, encoding, columnCount: before?.columnCount };
+    const rows = readRows("X", X, shape);
+    const outcomes = readOutcomes(y, options, rows.rowCount, {}, classes);
+    if (rows.rowCount === 0) return undefined;
+    checkOffsetGiven(before?.needsOffset, options);
+    if (outcomes.offsets) checkTwoClasses("offset", classes.length);
+    if (outcomes.minority) checkTwoClasses("trials", classes.length);
+    checkSize(rows.rowCount, rows.columnCount, classes.length);
+    const factors = run
+      ? run.classFactors
+      : settings.classWeight && classFactors(settings.classWeight, { classes, totals: [] });
+    const targets = toTargets(outcomes, factors);
+    const weight = targets.weights?.reduce((sum, part) => sum + part) ?? rows.rowCount;
+    if (weight === 0) {
+      rows.checkCells();
+      return undefined;
+    }
+    if (settings.learningRate !== undefined)
+      return runToEnd(descendBatch(X, y, options, settings, shape, before));
+    if (!(weight < Infinity && weight / rows.rowCount > 1e-100))
+      throw outOfRange("sampleWeight", "a finite total that is not vanishing", weight);
+    const batch = { rows, classes, encoding, targets, weight };
+    const learner = run?.learner ?? this.#newLearner(batch, before);
+    // `onProgress` may itself call `partialFit`, which must then make a learner of its own.
+    this.#run = undefined;
+    try {
+      const fitted = this.#step(learner, batch, before);
+      this.#run = { fitted, learner, classFactors: factors };
+      return fitted;
+    } finally {
+      this.#run ??= run;
+    }
+  }
 
-type Step = Omit<Learned, "experience"> & { moments: Moments };
-
-function* stepExactly(
-  workspace: Workspace,
-  turn: Turn,
-  known: Moments,
-  sorted: Batch["sorted"],
-): Steps<Learned> {
-  const { set, settings, before, iteration, weight } = turn;
-  const share = shareOf(turn);
-  const { rows, problem } = yield* pose(
-    loadBatch(workspace, turn, known),
-    set.weighting,
-    set.terms,
-    settings,
-  );
-  function* stepFrom(start: Float64Array | undefined, sorted?: Batch["sorted"]): Steps<Step> {
-    const objective = new Objective(rows, problem(settings.C / (sorted?.share ?? share)));
-    const weights = start?.slice() ?? new Float64Array(objective.outputCount * (set.columnCount + 1));
-    const moments = { ...known, means: known.means.slice(), spreads: known.spreads.slice() };
-    const batch = {
-      columns: set.columns,
-      terms: { ...objective.problem.penalty, ...set.allTerms },
-      share,
-      count: iteration,
-      sorted,
+  #newLearner(
+    { rows: { columnCount }, classes, encoding }: Batch<L>,
+    before: Fitted<L> | undefined,
+  ): Learner {
+    const { C, l1Ratio, fitIntercept, threshold, halfLife = Infinity } = this.#settings;
+    const terms = readColumnTerms(this.#settings, { columnCount, encoding, classes });
+    checkBoundsMatter(terms, classes.length, C);
+    const penalty = {
+      ridge: (1 - l1Ratio) / C,
+      lasso: l1Ratio / C,
+      factors: terms.factors?.l2,
+      bounds: terms.bounds,
     };
-    return { objective, point: yield* learnBatch(objective, weights, moments, batch), weights, moments };
+    return new Learner(
+      before?.online() ?? { priorWeight: 0, onlineWeight: 0 },
+      before?.weights ?? new Float64Array(outputCount(classes.length) * (columnCount + 1)),
+      classes.length,
+      { ...penalty, fitIntercept, threshold, halfLife },
+      this.#tunesRidge,
+    );
   }
-  // The quadratic runs on beside the summary, so that a stream that only looked sorted loses nothing.
-  const plain = yield* stepFrom(before?.experience?.moments?.summary?.fallback ?? before?.weights);
-  const { objective, point, weights } = sorted ? yield* stepFrom(before?.weights, sorted) : plain;
-  const { moments } = plain;
-  moments.summary &&= { ...moments.summary, fallback: sorted && plain.weights };
-  if (![moments, ...(moments.summary?.classes ?? [])].every(({ spreads }) => spreads.every(Number.isFinite)))
-    throw outOfRange("sampleWeight", "a total so far whose products with X do not overflow", weight);
-  return { objective, point, weights, experience: { weight, moments } };
-}
 
-function* runEpoch(workspace: Workspace, turn: Turn): Steps<Learned> {
-  const { set, settings, before, weight } = turn;
-  const { rows, problem } = yield* pose(loadBatch(workspace, turn), set.weighting, set.terms, settings);
-  const objective = new Objective(rows, problem(settings.C / shareOf(turn)));
-  const state = startDescent(objective, settings, 1 / rows.rowCount);
-  const point = objective.newPoint();
-  objective.setStart(state.weights, before?.weights ?? initialWeights(objective, settings));
-  const known = before?.experience?.descent;
-  if (known) {
-    state.mean.set(known.mean);
-    state.square.set(known.square);
-    state.decays = known.decays;
-  }
-  const random = settings.shuffle ? new Random(seedOf(turn)) : undefined;
-  yield* rows.reduce({ kind: "epoch", state, batchSize: settings.batchSize, random });
-  point.model.set(state.weights);
-  yield* objective.evaluate(point, SumLevel.Loss);
-  if (!Number.isFinite(point.value)) {
-    set.rows.checkCells();
-    throw divergenceError(settings.learningRate as number, `the loss diverged to ${point.value}`);
-  }
-  const experience: Experience = { weight };
-  if (settings.optimizer !== "plain")
-    experience.descent = { mean: state.mean.slice(), square: state.square.slice(), decays: state.decays };
-  return { objective, point, weights: objective.toUncentred(point.model), experience };
-}
-
-function shareOf({ set, weight }: Turn): number {
-  return set.weighting.totalWeight / weight;
-}
-
-function seedOf({ settings, iteration }: Turn): number {
-  return settings.seed + iteration;
-}
-
-function loadBatch(workspace: Workspace, turn: Turn, known?: Moments): Reducer {
-  const { set, settings } = turn;
-  const order = mixedOrder(set.rows.rowCount, { ...settings, seed: seedOf(turn) });
-  const centre = isCentred(settings) ? findCentre(workspace, set.rows, set.targets.weights) : undefined;
-  if (centre && known && known.total > 0) centreOnPast(centre, known, set);
-  return set.load(workspace, { centre, order });
-}
-
-/** The prior is diagonal around the earlier rows' centre. Around a small batch's own, its fit would crawl. */
-function centreOnPast(centre: Vector, moments: Moments, { rows, columns }: TrainingSet): void {
-  for (let place = 0; place < centre.length; place++) {
-    // A sparse column with gaps cannot be centred.
-    if (rows.isSparse && centre[place] === 0) continue;
-    const column = columns?.[place] ?? place;
-    const mean = isOffCentre(moments, column) ? moments.means[column] : 0;
-    centre[place] = rows.isFloat32 ? Math.fround(mean) : mean;
+  #step(
+    learner: Learner,
+    { rows, classes, encoding, targets, weight }: Batch<L>,
+    before?: Fitted<L>,
+  ): Fitted<L> {
+    const iteration = learner.state.onlineWeight > 0 ? (before?.report.iterations ?? 0) + 1 : 1;
+    const report: Report = { status: "stopped", iterations: iteration, passes: 1, objective: 0, history: [] };
+    learner.learn(rows, targets, ({ loss, errors }) => {
+      const progress = { iteration, loss, errorRate: Math.min(1, errors / weight) };
+      report.objective = loss;
+      report.history.push(progress);
+      this.#settings.onProgress?.({ ...progress });
+    });
+    return new Fitted({
+      classes,
+      columnCount: rows.columnCount,
+      weights: learner.weights,
+      report,
+      online: learner.getState,
+      encoding,
+      needsOffset: before?.needsOffset || targets.offsets !== undefined,
+    });
   }
 }
 
+// biome-ignore lint/correctness/useYield: `withEncoding` runs only generators
+function* once<Given extends unknown[], Result>(
+  work: (...given: Given) => Result,
+  given: Given,
+): Generator<never, Result> {
+  return work(...given);
+}
+
+/** The weights stay in the user's units, so that they compare across batches. */
+function toTargets(outcomes: Outcomes, factors: number[] | undefined): Targets {
+  const { codes, weights, minority, offsets } = outcomes;
+  const classCount = outcomes.classes.length;
+  if (!factors) return { classCount, codes, weights, minority, offsets };
+  const parts = splitOutcomes(outcomes);
+  return { classCount, offsets, ...joinOutcomes(codes, weighByCode(parts.codes, parts.weights, factors)) };
+}
+
+function checkFirstClasses<L extends Label>(outcomes: Outcomes<L>): L[] {
+  const { classes } = outcomes;
+  const blank = classes.length > 2 && blankLabelError("y", outcomes);
+  if (blank) throw blank;
+  refuseContinuous(tally(outcomes));
+  if (classes.length > 1) return classes;
+  throw inputError(
+    RangeError,
+    "classes",
+    "expected every label that will occur, since the first batch has only one",
+  );
+}
+
+/** Returns `known` itself unless a class joins. */
 function settleClasses<L extends Label>(
   given: Labels<L> | undefined,
-  before: Fitted<L> | undefined,
+  known: L[] | undefined,
   positive: Label | undefined,
 ): L[] | undefined {
-  if (given === undefined) return before?.classes;
-  const { classes: sorted } = encodeLabels("classes", checkList("classes", given) as Labels<L>);
+  if (given === undefined) return known;
+  const list = checkList("classes", given) as Labels<L>;
+  if (known?.length === list.length && known.every((label, code) => label === list[code])) return known;
+  const { classes: sorted } = encodeLabels("classes", list);
   if (sorted.length < 2) throw outOfRange("classes", "at least two labels", sorted.length);
-  const classes = putPositiveLast(sorted, positive);
-  if (before && !hasClasses(before, classes)) {
+  if (known?.some((label) => !sorted.includes(label)))
     throw inputError(
       RangeError,
       "classes",
-      `expected ${listLabels(before.classes)}, as before, got ${listLabels(classes)}`,
+      `expected ${listLabels(known)}, as before, and any new ones, got ${listLabels(sorted)}`,
     );
-  }
-  return classes;
-}
-
-function offCentreColumns(moments: Moments): number[] {
-  const columns: number[] = [];
-  for (let column = 0; column < moments.means.length; column++)
-    if (isOffCentre(moments, column)) columns.push(column);
-  return columns;
+  return known?.length === sorted.length ? known : putPositiveLast(sorted, positive);
 }

@@ -6,6 +6,7 @@ import type { FlatMatrix } from "../data/matrix.ts";
 import { type OffsetOptions, readOffsets } from "../data/outcomes.ts";
 import type { Rows } from "../data/rows.ts";
 import { predictRows, type Receiver } from "../kernel/predict.ts";
+import { predictSparseRow } from "../kernel/predict-row.ts";
 import { Prediction, predictionWidth } from "../kernel/requests.ts";
 import { runToEnd } from "../kernel/steps.ts";
 import { inWorkspace } from "../kernel/workspace.ts";
@@ -74,13 +75,19 @@ function run(
 ): void {
   checkOffsetGiven(needsOffset, options);
   if (options.offset !== undefined) checkTwoClasses("offset", classes.length);
+  const offsets = options.offset === undefined ? undefined : readOffsets(options, rows.rowCount);
+  const { threshold } = settings;
+  if (rows.isSparse && rows.rowCount === 1) {
+    predictSparseRow({ weights, classCount: classes.length, threshold, offsets }, rows, kind, receive);
+    return;
+  }
   // A few sparse rows need only a few of the weights.
   const columns = rows.isSparse && rows.values.length < columnCount / 8 ? rows.separateEntries() : undefined;
   const predictor = {
     weights: columns ? selectColumns(weights, columnCount, columns) : weights,
     classCount: classes.length,
-    threshold: settings.threshold,
-    offsets: options.offset === undefined ? undefined : readOffsets(options, rows.rowCount),
+    threshold,
+    offsets,
   };
   runToEnd(inWorkspace(settings, (workspace) => predictRows(workspace, predictor, rows, kind, receive)));
 }

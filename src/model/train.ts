@@ -6,6 +6,7 @@ import { Random, range } from "../data/random.ts";
 import type { Reducer } from "../kernel/reducer.ts";
 import type { Steps } from "../kernel/steps.ts";
 import { type Conditions, inWorkspace } from "../kernel/workspace.ts";
+import { curvatureAt, type FitCurvature } from "../solver/curvature.ts";
 import { descend } from "../solver/descent.ts";
 import { minimise } from "../solver/newton.ts";
 import { Objective } from "../solver/objective.ts";
@@ -25,6 +26,7 @@ export interface Trained {
   /** For each output, its weights and then its intercept. */
   weights: Float64Array;
   report: Report;
+  curvature?: FitCurvature;
 }
 
 /** One fit's progress. It outlasts a workspace, so that a fit that has to be run again reports nothing twice. */
@@ -115,6 +117,9 @@ export function* solve(
   const passes = Math.ceil(rows.passes - passesBefore - 1e-9);
   return {
     weights: objective.toUncentred(point.model),
+    // Steps at a given rate have no use for it.
+    curvature:
+      settings.learningRate === undefined ? yield* curvatureAt(rows, point, problem.weightScale) : undefined,
     report: {
       status,
       iterations: history.length,
@@ -136,10 +141,10 @@ export function* train<L extends Label>(
   if (startsAtZero(settings, previous)) set.dropUnusedColumns();
   const order = mixedOrder(set.rows.rowCount, settings);
   const monitor = new Monitor(settings.onProgress);
-  const { weights, report } = yield* inWorkspace(conditions, (workspace) =>
+  const trained = yield* inWorkspace(conditions, (workspace) =>
     poseAndSolve(set.load(workspace, { order }), set, settings, previous && set.narrow(previous), monitor),
   );
-  return set.toFitted(weights, report);
+  return set.toFitted(trained);
 }
 
 /** Whether a column with no entries keeps the weight 0, or is given it. */

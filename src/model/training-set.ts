@@ -6,12 +6,14 @@ import type { EncodedLabels, Label } from "../data/labels.ts";
 import { type Outcomes, type RowOptions, readOutcomes } from "../data/outcomes.ts";
 import type { Rows } from "../data/rows.ts";
 import type { Encoding } from "../features/encoding.ts";
+import { afterFit } from "../incremental/state.ts";
 import { findCentre } from "../kernel/centre.ts";
 import { type Arrangement, Design } from "../kernel/design.ts";
 import { MemoryReducer } from "../kernel/reducer.ts";
 import { outputCount } from "../kernel/shape.ts";
 import { reorder, type Targets } from "../kernel/targets.ts";
 import type { Workspace } from "../kernel/workspace.ts";
+import type { FitCurvature } from "../solver/curvature.ts";
 import { selectTerms } from "../solver/problem.ts";
 import { MAX_COEFFICIENTS, selectColumns, spreadColumns } from "./coefficients.ts";
 import { type ColumnTerms, readColumnTerms } from "./column-penalties.ts";
@@ -120,12 +122,20 @@ export class TrainingSet<L extends Label = Label> {
   }
 
   /** The model for weights that were fitted to the columns that remain. */
-  toFitted(weights: Float64Array, report: Report): Fitted<L> {
+  toFitted(trained: { weights: Float64Array; report: Report; curvature?: FitCurvature }): Fitted<L> {
+    const { columns, weighting } = this;
+    const weights = columns ? spreadColumns(trained.weights, this.columnCount, columns) : trained.weights;
+    const remains = {
+      weight: weighting.totalWeight,
+      weightScale: weighting.scale,
+      curvature: trained.curvature,
+      columns,
+    };
     return new Fitted({
       classes: this.classes,
-      weights: this.columns ? spreadColumns(weights, this.columnCount, this.columns) : weights,
-      report,
-      experience: { weight: this.weighting.totalWeight },
+      weights,
+      report: trained.report,
+      online: afterFit(remains, weights, this.#settings.fitIntercept),
       encoding: this.encoding,
       needsOffset: this.targets.offsets !== undefined,
     });

@@ -162,7 +162,11 @@ export function checkTwoClasses(option: string, classCount: number): void {
     throw inputError(RangeError, option, `expected two classes, for it to have a meaning, got ${classCount}`);
 }
 
-function weighByCode(codes: Uint16Array, weights: Float64Array | undefined, factors: number[]): Float64Array {
+export function weighByCode(
+  codes: Uint16Array,
+  weights: Float64Array | undefined,
+  factors: number[],
+): Float64Array {
   const out = new Float64Array(codes.length);
   for (let row = 0; row < codes.length; row++) out[row] = (weights ? weights[row] : 1) * factors[codes[row]];
   return out;
@@ -174,7 +178,10 @@ function subtract(numbers: Float64Array, centre: number): Float64Array {
   return out;
 }
 
-function classFactors(classWeight: ClassWeight | undefined, { classes, totals }: Tally): number[] {
+export function classFactors(
+  classWeight: ClassWeight | undefined,
+  { classes, totals }: Pick<Tally, "classes" | "totals">,
+): number[] {
   if (classWeight === "balanced") {
     const present = totals.filter((total) => total > 0);
     const share = present.reduce((sum, total) => sum + total, 0) / present.length;

@@ -73,9 +73,9 @@ export function crossValidate(
 
     const best = bestOf(trials);
     const objective = new Objective(rows, posed.problem(best.C));
-    const { weights, report } = yield* solve(objective, settings, startAt(best), monitor);
-    warnAtLimit([report, ...trials.flatMap(({ reports }) => reports)], settings);
-    const fitted = set.toFitted(weights, report);
+    const trained = yield* solve(objective, settings, startAt(best), monitor);
+    warnAtLimit([trained.report, ...trials.flatMap(({ reports }) => reports)], settings);
+    const fitted = set.toFitted(trained);
     fitted.selection = {
       scoring,
       Cs: trials.map(({ C }) => C),

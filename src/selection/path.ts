@@ -56,8 +56,8 @@ function* fitPath<L extends Label>(
     path.map(({ report }) => report),
     settings,
   );
-  return path.map(({ weights, report }, index) => {
-    const fitted = set.toFitted(weights, report);
+  return path.map((trained, index) => {
+    const fitted = set.toFitted(trained);
     return {
       C: Cs[index],
       ...fitted.arrays,

@@ -9,6 +9,7 @@ import { outputCount, type Shape } from "../kernel/shape.ts";
 import type { Steps } from "../kernel/steps.ts";
 import { VectorProgram } from "../kernel/vector-program.ts";
 import type { Vector, Workspace } from "../kernel/workspace.ts";
+import { noteSpread } from "./curvature.ts";
 import { Penalty } from "./penalty.ts";
 import { Point } from "./point.ts";
 import type { Problem } from "./problem.ts";
@@ -124,6 +125,7 @@ export class Objective {
     if (!this.problem.fitIntercept) this.setBiases(point.gradient, 0);
     this.penalty.addKinks(point);
     point.level = level;
+    if (level === SumLevel.Diagonal) noteSpread(this.rows, point);
     point.workingSet = undefined;
   }
 

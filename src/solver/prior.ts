@@ -23,15 +23,3 @@ export function priorAround(objective: Objective, model: Vector, curvatures: Vec
     },
   };
 }
-
-export function addPriors({ workspace, width }: Objective, first: Prior, second: Prior): Prior {
-  const curvatures = workspace.vector(width);
-  workspace.addScaled(curvatures, first.curvatures, 1, second.curvatures);
-  return {
-    curvatures,
-    addTo(point) {
-      first.addTo(point);
-      second.addTo(point);
-    },
-  };
-}
