@@ -109,6 +109,9 @@ for (const rows of widthRows) {
   sectionCases[`width-classes-${rows}`] = { rows, cols: 43, dtype: f64, rho: 0.6, classes: 7 };
 }
 
+export const firthRows = [1_000, 10_000, 100_000];
+for (const rows of firthRows) sectionCases[`firth-${rows}`] = { rows, cols: 20, dtype: f64, rho: 0.6 };
+
 export const cases = Object.assign({}, ...Object.values(caseGroups), optionCases, sectionCases);
 
 /** A shape that is drawn where it is needed, and so takes no cache and no Python. */

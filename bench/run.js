@@ -19,6 +19,8 @@ const sections = {
   rows: "what number[][] adds to a fit",
   startup: "import and first fit, in new processes",
   width: "every path at three sizes, against Python",
+  inference: "summaries, marginal effects and intervals at three sizes, against statsmodels",
+  firth: "Firth's method at three sizes, against logistf; needs it in the Rscript on the PATH",
   kernel: "passes and epochs on one thread, against a read-only loop and JavaScript libraries",
   threads: "a pass at each thread count",
   stream: "a fit to a stream of --gigabytes",

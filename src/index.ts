@@ -22,6 +22,7 @@ export { type CrossValidationOptions, LogisticRegressionCV } from "./selection/l
 export { type PathPoint, regularizationPath } from "./selection/path.ts";
 export type { Status } from "./solver/outcome.ts";
 export { type Comparison, compare } from "./statistics/compare.ts";
+export { marginalEffects } from "./statistics/marginal-effects.ts";
 export { type ProbabilityInterval, predictInterval } from "./statistics/predict-interval.ts";
 export { type SummaryOptions, summarize } from "./statistics/summarize.ts";
-export type { Summary, Term, WeightKind } from "./statistics/summary.ts";
+export type { MarginalEffect, Summary, Term, WeightKind } from "./statistics/summary.ts";

@@ -30,6 +30,7 @@ describe("an unknown option", () => {
     rocCurve: [y, chances],
     summarize: [model, X, y],
     compare: [summary, summary],
+    marginalEffects: [summary, model, X],
     predictInterval: [summary, model, X],
     trainTestSplit: [X, y],
   };

@@ -19,6 +19,7 @@ export interface Sketch {
 
 const MOST_BUCKETS = 4096;
 const SPARE_BUCKETS = 32;
+/** It divides the buckets. */
 const BLOCK_ROWS = 64;
 
 export function sketchRows(
@@ -35,7 +36,8 @@ export function sketchRows(
   const [ones, offsets, mixture] = [0, 1, 2].map(() => new Float64Array(bucketCount));
   let [total, labels] = [0, 0];
   for (let row = 0; row < rowCount; row++) {
-    const [factor, weight] = [2 * random.uniform() - 1, weights ? weights[row] : 1];
+    const factor = 2 * random.uniform() - 1;
+    const weight = weights ? weights[row] : 1;
     if (weight === 0) continue;
     factors[row] = factor;
     ones[row % MOST_BUCKETS] += factor;
@@ -69,21 +71,30 @@ function sumIntoBuckets(
 ): Float64Array {
   const { rowCount, columnCount } = rows;
   const buckets = new Float64Array(bucketCount * columnCount);
-  const block = new Float64Array(rows.isSparse ? 0 : BLOCK_ROWS * columnCount);
-  for (let row = 0; row < rowCount; row++) {
-    const [factor, first] = [factors[row], (row % MOST_BUCKETS) * columnCount];
-    if (rows.isSparse) {
-      const { starts, indices, values } = rows;
+  if (rows.isSparse) {
+    const { starts, indices, values } = rows;
+    for (let row = 0; row < rowCount; row++) {
+      const first = (row % MOST_BUCKETS) * columnCount;
       for (let entry = starts[row]; entry < starts[row + 1]; entry++)
-        buckets[first + indices[entry]] += factor * (values[entry] - centre[indices[entry]]);
-      continue;
+        buckets[first + indices[entry]] += factors[row] * (values[entry] - centre[indices[entry]]);
     }
-    const at = (row % BLOCK_ROWS) * columnCount;
-    if (at === 0) rows.copyRows(row, Math.min(BLOCK_ROWS, rowCount - row), block, 0);
-    for (let column = 0; column < columnCount; column++)
-      buckets[first + column] += factor * (block[at + column] - centre[column]);
+    return buckets;
+  }
+  const block = new Float64Array(BLOCK_ROWS * columnCount);
+  for (let row = 0; row < rowCount; row += BLOCK_ROWS) {
+    const own = factors.subarray(row, row + BLOCK_ROWS);
+    rows.copyRows(row, own.length, block, 0);
+    addBlock(buckets.subarray((row % MOST_BUCKETS) * columnCount), block, own, centre);
   }
   return buckets;
+}
+
+function addBlock(out: Float64Array, block: Float64Array, factors: Float64Array, centre: Float64Array): void {
+  for (let row = 0, at = 0; row < factors.length; row++) {
+    const factor = factors[row];
+    for (let column = 0; column < centre.length; column++, at++)
+      out[at] += factor * (block[at] - centre[column]);
+  }
 }
 
 export function fold(line: Float64Array, bucketCount: number): Float64Array {

@@ -26,6 +26,18 @@ export interface Term<L extends Label = Label> {
   fault?: Fault;
 }
 
+/** An average effect on a class's probability: with two classes, on the second's. */
+export interface MarginalEffect<L extends Label = Label>
+  extends Pick<Term<L>, "name" | "stdError" | "z" | "p" | "ciLow" | "ciHigh"> {
+  /** With more than two classes. */
+  class?: L;
+  /** A slope is for each unit of the column. A change is from the baseline level, or from 0 to 1. */
+  kind: "slope" | "change";
+  effect: number | null;
+  /** Why its null numbers would not be valid. */
+  reason?: string;
+}
+
 /** Against the null model. */
 export interface LikelihoodRatio {
   statistic: number | null;

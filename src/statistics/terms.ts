@@ -92,7 +92,7 @@ function findFaults(diagnosis: Diagnosis, width: number): (unknown: number) => F
   };
 }
 
-function waldTest(
+export function waldTest(
   coef: number | null,
   stdError: number | undefined,
   reach: number,
