@@ -79,10 +79,12 @@ export function keepFree(
     const entry = v128.load(vector + at);
     const steepest = v128.load(pseudoGradients + at);
     const weight = v128.load(model + at);
-    const isAtKink = f64x2.ne(
-      inline.always(slopeBelow(weight, at, l1, lower)),
-      inline.always(slopeAbove(weight, at, l1, upper)),
-    );
+    let isAtKink = v128.and(f64x2.eq(weight, zeros()), f64x2.gt(v128.load(l1 + at), zeros()));
+    if (lower)
+      isAtKink = v128.or(
+        isAtKink,
+        v128.or(f64x2.le(weight, v128.load(lower + at)), f64x2.ge(weight, v128.load(upper + at))),
+      );
     const stays = isStep ? f64x2.ge(f64x2.mul(entry, steepest), zeros()) : f64x2.eq(steepest, zeros());
     v128.store(vector + at, v128.andnot(entry, v128.and(isAtKink, stays)));
   }

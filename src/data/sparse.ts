@@ -124,6 +124,26 @@ export class SparseRows {
     return columns;
   }
 
+  /** A copy with only these columns, which are in order. */
+  selectColumns(columns: Uint32Array): SparseRows {
+    const { starts, places, rowCount } = this;
+    const newPlaces = new Int32Array(this.columnCount).fill(-1);
+    for (const [place, column] of columns.entries()) newPlaces[column] = place;
+    const values = new (this.isFloat32 ? Float32Array : Float64Array)(this.values.length);
+    const indices = new Int32Array(values.length);
+    const indptr = new Uint32Array(rowCount + 1);
+    let count = 0;
+    for (let row = 0; row < rowCount; indptr[++row] = count) {
+      for (let entry = starts[row]; entry < starts[row + 1]; entry++) {
+        indices[count] = newPlaces[places ? places[this.indices[entry]] : this.indices[entry]];
+        values[count] = this.values[entry];
+        if (indices[count] >= 0) count++;
+      }
+    }
+    const kept = { values: values.subarray(0, count), indices: indices.subarray(0, count) };
+    return new SparseRows(this.#argument, { ...kept, indptr, rows: rowCount, cols: columns.length });
+  }
+
   /** Gives each entry a column of its own, in time that does not grow with the columns. Returns the one that each had. */
   separateEntries(): Int32Array {
     const columns = this.indices.length > 0 ? this.indices : Int32Array.of(0);

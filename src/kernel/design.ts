@@ -4,6 +4,7 @@
 import { type Op, Word } from "../../assembly/protocol.ts";
 import type { Random } from "../data/random.ts";
 import type { Rows } from "../data/rows.ts";
+import type { SparseRows } from "../data/sparse.ts";
 import { roundUp } from "./heap.ts";
 import { denseLayout, type Layout, sparseLayout } from "./layout.ts";
 import type { Shape } from "./shape.ts";
@@ -64,6 +65,7 @@ export class Design {
   readonly starts = [0];
   readonly chunks: readonly number[];
   readonly #layout: Layout;
+  readonly #arrangement: Arrangement;
   readonly #residentBytes: number;
   #cache: Cache | undefined;
 
@@ -73,6 +75,7 @@ export class Design {
     const { columnCount, isSparse, entriesPerRow, byteCount } = rows;
     this.workspace = workspace;
     this.rows = rows;
+    this.#arrangement = arrangement;
     this.shape = { columnCount, isSparse, entriesPerRow, byteCount, centre };
     this.#residentBytes = workspace.limits.keepsRows
       ? (arrangement.residentBytes ?? 1.12 * byteCount + 2 ** 24)
@@ -92,6 +95,15 @@ export class Design {
 
   countRows(chunks: readonly number[]): number {
     return chunks.reduce((sum, chunk) => sum + this.starts[chunk + 1] - this.starts[chunk], 0);
+  }
+
+  /** A new design of some of the columns of sparse rows. */
+  selectColumns(columns: Uint32Array, classCount: number): Design {
+    const whole = this.shape.centre;
+    const centre = whole && this.workspace.vector(columns.length);
+    centre?.set(Float64Array.from(columns, (column) => (whole as Vector)[column]));
+    const rows = (this.rows as SparseRows).selectColumns(columns);
+    return new Design(this.workspace, rows, classCount, { ...this.#arrangement, centre });
   }
 
   /** The chunks in which some row has weight. */
@@ -134,7 +146,8 @@ export class Design {
       inSequence: job.inSequence,
       prepare: (index, taskPtr, slotPtr) => {
         const chunk = chunks[index];
-        const [first, end] = [starts[chunk], starts[chunk + 1]];
+        const first = starts[chunk];
+        const end = starts[chunk + 1];
         const chunkPtr = chunkPtrs[chunk] ?? slotPtr + chunkAt;
         const isStaged = !isPacked[chunk];
         const task = taskPtr / 4;

@@ -67,7 +67,7 @@ export function sparseLayout(heap: Heap, rows: SparseRows, classCount: number, o
   for (const count of [4, 2])
     if (total >= count * entries && total < 2 * count * entries) entries = total / count;
   // A task holds a score for each of its rows and classes.
-  const mostRows = Math.min(Math.max(2048, entries / 8), 2 ** 20 / classCount);
+  const mostRows = Math.min(Math.max(2048, entries / 16), 2 ** 20 / classCount);
 
   const parts = (
     first: number,

@@ -24,7 +24,13 @@ export function* visitAt(pass: Pass, { model, negligible }: AtModel, job: Job): 
   const isCopied = pass.numberBytes === 4 || job.inSequence;
   const modelPtr = isCopied ? copyForKernel(pass, model) : model.byteOffset;
   yield* pass.visit({
-    ...job,
+    op: job.op,
+    scratchBytes: job.scratchBytes,
+    outBytes: job.outBytes,
+    cyclesPerRow: job.cyclesPerRow,
+    inSequence: job.inSequence,
+    random: job.random,
+    collect: job.collect,
     prepare(task, rowCount) {
       heap.words[task + Word.Model] = modelPtr;
       heap.reals[task / 2 + Real.Negligible] = negligible;

@@ -26,6 +26,8 @@ export interface Reducer {
   reduce<Kind extends Request["kind"]>(request: Request & { kind: Kind }, into?: Sums): Steps<Results[Kind]>;
   /** About this many of the rows, spread over the whole; or this reducer itself, where that would not pay. */
   sample(rowCount: number): Reducer;
+  /** Sparse rows in memory can be narrowed to some columns, for as long as `use` runs. */
+  withColumns?<Result>(columns: Uint32Array, use: (rows: Reducer) => Steps<Result>): Steps<Result>;
   /** Throws at the first cell that is not a usable number. */
   checkCells(): Steps<void>;
 }
@@ -92,6 +94,17 @@ export class MemoryReducer implements Reducer {
     const sample = new MemoryReducer(this.#design, this.#targets, this.precision, chunks);
     sample.#tally = this.#tally;
     return sample;
+  }
+
+  *withColumns<Result>(columns: Uint32Array, use: (rows: Reducer) => Steps<Result>): Steps<Result> {
+    const design = this.#design.selectColumns(columns, this.shape.classCount);
+    const { weights } = this.#targets;
+    const chunks = weights && this.#chunks !== this.#design.chunks ? design.chunksWith(weights) : undefined;
+    const narrowed = new MemoryReducer(design, this.#targets, this.precision, chunks);
+    narrowed.#tally = this.#tally;
+    const result = yield* use(narrowed);
+    design.release();
+    return result;
   }
 
   /** The places in the design of the rows that are read. */

@@ -3,6 +3,12 @@
 /** Yields a promise to wait for. Work in a synchronous workspace never does. */
 export type Steps<Result> = Generator<Promise<unknown>, Result, unknown>;
 
+/** For work that had no need to wait. */
+// biome-ignore lint/correctness/useYield: that is its point
+export function* done<Result>(result: Result): Steps<Result> {
+  return result;
+}
+
 export function runToEnd<Result>(steps: Steps<Result>): Result {
   return steps.next().value as Result;
 }

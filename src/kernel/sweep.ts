@@ -40,11 +40,9 @@ export function* runSweep(workspace: Workspace, sweep: Sweep): Steps<void> {
   const { pace } = workspace.limits;
   const stride = roundUp(TASK_BYTES + sweep.slotBytes, 64);
   const threads = threadsFor(workspace, sweep);
-  const affordable = Math.max(
-    2,
-    Math.floor(Math.min(RING_BYTES * Math.sqrt(threads / 2), heap.largestGapBytes / 4) / stride),
-  );
-  const slotCount = threads === 1 ? 1 : Math.min(sweep.taskCount, threads * SLOTS_PER_THREAD, affordable);
+  const affordable = (): number =>
+    Math.max(2, Math.floor(Math.min(RING_BYTES * Math.sqrt(threads / 2), heap.largestGapBytes / 4) / stride));
+  const slotCount = threads === 1 ? 1 : Math.min(sweep.taskCount, threads * SLOTS_PER_THREAD, affordable());
   const ringPtr = workspace.allocate(slotCount * stride);
   const taskPtr = (index: number): number => ringPtr + (index % slotCount) * stride;
   const isDone = (index: number): boolean => Atomics.load(heap.words, taskPtr(index) / 4 + Word.Done) === 1;
@@ -58,7 +56,7 @@ export function* runSweep(workspace: Workspace, sweep: Sweep): Steps<void> {
       workspace.runtime.checkSound();
       if (started < sweep.taskCount && started - collected < slotCount) {
         const ptr = taskPtr(started);
-        heap.words.fill(0, ptr / 4, (ptr + TASK_BYTES) / 4);
+        kernel.clear(ptr, TASK_BYTES);
         sweep.prepare(started, ptr, ptr + TASK_BYTES);
         if (threads > 1) kernel.publish(ptr);
         else kernel.runTask(ptr);

@@ -135,10 +135,13 @@ export class SymmetricMatrix {
   }
 
   /** Runs `op` over a range, `each` at a time, with one more field set. */
-  #share({ op, mode = 0, ...range }: Work, field: Word, value: number): Steps<void> {
+  #share({ op, mode = 0, first, last, each, cycles }: Work, field: Word, value: number): Steps<void> {
     const { heap } = this.#workspace;
     return shareRange(this.#workspace, {
-      ...range,
+      first,
+      last,
+      each,
+      cycles,
       prepare: (task) => {
         heap.words[task + Word.Op] = op;
         heap.words[task + Word.Mode] = mode;

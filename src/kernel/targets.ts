@@ -15,11 +15,7 @@ export interface Targets {
   offsets?: Float64Array;
 }
 
-const LINES = [
-  ["weights", Word.Weights],
-  ["minority", Word.Minority],
-  ["offsets", Word.Offsets],
-] as const;
+const LINES = ["weights", "minority", "offsets"] as const;
 const MOST_PANEL_ROWS = 32;
 
 /** The targets of the rows that `order` lists. */
@@ -30,7 +26,7 @@ export function reorder(targets: Targets, order: Uint32Array | undefined): Targe
     return to;
   };
   const ordered: Targets = { ...targets, codes: gather(targets.codes, new Uint16Array(order.length)) };
-  for (const [name] of LINES)
+  for (const name of LINES)
     ordered[name] = targets[name] && gather(targets[name], new Float64Array(order.length));
   return ordered;
 }
@@ -51,17 +47,18 @@ export function stageTargets(
 ): void {
   const count = end - first;
   const padded = roundUp(count, MOST_PANEL_ROWS);
-  for (const [name, field] of LINES) {
-    const line = targets[name];
-    if (!line) continue;
+  const stage = (line: Float64Array, field: Word): void => {
     heap.reals.set(line.subarray(first, end), ptr / 8);
-    heap.reals.fill(0, ptr / 8 + count, ptr / 8 + padded);
+    if (count < padded) heap.reals.fill(0, ptr / 8 + count, ptr / 8 + padded);
     heap.words[task + field] = ptr;
     ptr += padded * 8;
-  }
+  };
+  if (targets.weights) stage(targets.weights, Word.Weights);
+  if (targets.minority) stage(targets.minority, Word.Minority);
+  if (targets.offsets) stage(targets.offsets, Word.Offsets);
   if (!targets.codes) return;
   heap.halves.set(targets.codes.subarray(first, end), ptr / 2);
-  heap.halves.fill(0, ptr / 2 + count, ptr / 2 + padded);
+  if (count < padded) heap.halves.fill(0, ptr / 2 + count, ptr / 2 + padded);
   heap.words[task + Word.Codes] = ptr;
   heap.words[task + Word.TargetLines] = ptr + padded * 2;
 }

@@ -11,7 +11,7 @@ import {
   VectorWord,
   Word,
 } from "../../assembly/protocol.ts";
-import type { Steps } from "./steps.ts";
+import { done, type Steps } from "./steps.ts";
 import { shareRange } from "./sweep.ts";
 import type { Vector, Workspace } from "./workspace.ts";
 
@@ -44,6 +44,8 @@ export class VectorProgram {
     this.#taskPtr = workspace.allocate(
       TASK_BYTES + MOST_OPS * VECTOR_OP_BYTES + MOST_DOTS * this.#segments * 8,
     );
+    workspace.heap.words[this.#taskPtr / 4 + Word.First] = 0;
+    workspace.heap.words[this.#taskPtr / 4 + Word.Last] = this.#segments;
     this.#opsPtr = this.#taskPtr + TASK_BYTES;
     this.#dotsPtr = this.#opsPtr + MOST_OPS * VECTOR_OP_BYTES;
   }
@@ -68,36 +70,11 @@ export class VectorProgram {
   }
 
   /** Runs what has been recorded, and returns its dot products. */
-  *run(): Steps<number[]> {
-    const workspace = this.#workspace;
-    const { heap } = workspace;
-    const [opCount, dotCount, length] = [this.#opCount, this.#dotCount, this.#outputCount * this.#width];
-    this.#opCount = this.#dotCount = 0;
-    const prepare = (task: number): void => {
-      heap.words[task + Word.Op] = Op.Vectors;
-      heap.words[task + Word.Operand] = this.#opsPtr;
-      heap.words[task + Word.Rows] = opCount;
-      heap.words[task + Word.Columns] = this.#width;
-    };
-    if (length >= LEAST_SHARED) {
-      const each = Math.ceil(this.#segments / Math.min(16, Math.floor((2 * length) / LEAST_SHARED)));
-      yield* shareRange(workspace, {
-        first: 0,
-        last: this.#segments,
-        each,
-        cycles: 1.5 * length * (opCount + 1),
-        prepare,
-      });
-    } else {
-      prepare(this.#taskPtr / 4);
-      heap.words[this.#taskPtr / 4 + Word.First] = 0;
-      heap.words[this.#taskPtr / 4 + Word.Last] = this.#segments;
-      workspace.kernel.runTask(this.#taskPtr);
-    }
-    const dots: number[] = [];
-    for (let index = 0; index < dotCount; index++)
-      dots.push(this.#sum(index * this.#segments, this.#segments));
-    return dots;
+  run(): Steps<number[]> {
+    if (this.#outputCount * this.#width >= LEAST_SHARED) return this.#runShared();
+    this.#prepare(this.#taskPtr / 4);
+    this.#workspace.kernel.runTask(this.#taskPtr);
+    return done(this.#takeDots());
   }
 
   /** One output's part of the first dot product of the last run. */
@@ -130,6 +107,34 @@ export class VectorProgram {
 
   free(): void {
     this.#workspace.free(this.#taskPtr);
+  }
+
+  *#runShared(): Steps<number[]> {
+    const length = this.#outputCount * this.#width;
+    yield* shareRange(this.#workspace, {
+      first: 0,
+      last: this.#segments,
+      each: Math.ceil(this.#segments / Math.min(16, Math.floor((2 * length) / LEAST_SHARED))),
+      cycles: 1.5 * length * (this.#opCount + 1),
+      prepare: (task) => this.#prepare(task),
+    });
+    return this.#takeDots();
+  }
+
+  #prepare(task: number): void {
+    const { words } = this.#workspace.heap;
+    words[task + Word.Op] = Op.Vectors;
+    words[task + Word.Operand] = this.#opsPtr;
+    words[task + Word.Rows] = this.#opCount;
+    words[task + Word.Columns] = this.#width;
+  }
+
+  #takeDots(): number[] {
+    const dots: number[] = [];
+    for (let index = 0; index < this.#dotCount; index++)
+      dots.push(this.#sum(index * this.#segments, this.#segments));
+    this.#opCount = this.#dotCount = 0;
+    return dots;
   }
 
   #sum(first: number, count: number): number {

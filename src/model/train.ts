@@ -7,6 +7,7 @@ import type { Reducer } from "../kernel/reducer.ts";
 import type { Steps } from "../kernel/steps.ts";
 import { type Conditions, inWorkspace } from "../kernel/workspace.ts";
 import { curvatureAt, type FitCurvature } from "../solver/curvature.ts";
+import { minimiseOnActiveSets, suitsActiveSets } from "../solver/active-set.ts";
 import { descend } from "../solver/descent.ts";
 import { minimise } from "../solver/newton.ts";
 import { Objective } from "../solver/objective.ts";
@@ -112,7 +113,12 @@ export function* solve(
     ? yield* fitFirth(objective, previous, settings, observe)
     : settings.solver === "sgd"
       ? yield* descend(objective, previous ?? initialWeights(objective, settings), settings, observe)
-      : yield* minimise(objective, yield* findStart(objective, previous), settings, observe);
+      : yield* (suitsActiveSets(objective) ? minimiseOnActiveSets : minimise)(
+          objective,
+          yield* findStart(objective, previous),
+          settings,
+          observe,
+        );
   const { history } = monitor;
   const passes = Math.ceil(rows.passes - passesBefore - 1e-9);
   return {

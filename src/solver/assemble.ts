@@ -28,14 +28,14 @@ export function* assemble(
   const { workspace, outputCount } = objective;
   const { plan, isEstimate, isRough, columnScales } = request;
   const { kind, thinning, cyclesPerRow, width } = plan;
-  const columns = Array.from({ length: width }, (_, place) =>
-    place < width - 1 ? (plan.columns?.[place] ?? place) : objective.width - 1,
-  );
+  const columnAt = (place: number): number =>
+    place < width - 1 ? (plan.columns?.[place] ?? place) : objective.width - 1;
   const scales = workspace.vector(width);
-  scales.set(columns.map((column) => columnScales[column]));
+  for (let place = 0; place < width; place++) scales[place] = columnScales[columnAt(place)];
   const grams = yield* plan.rows.reduce({
     kind: "gram",
-    ...objective.at(point.model),
+    model: point.model,
+    negligible: objective.negligible,
     gram: kind,
     isRough,
     columns: plan.columns,
@@ -65,7 +65,7 @@ export function* assemble(
   const system: System = { matrix, entries: [], scales: [] };
   for (const output of blocks) {
     for (let place = 0; place < width; place++) {
-      system.entries.push(output * objective.width + columns[place]);
+      system.entries.push(output * objective.width + columnAt(place));
       system.scales.push(scales[place] || 1);
     }
   }

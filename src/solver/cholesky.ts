@@ -33,6 +33,7 @@ export class Cholesky {
   readonly pivots: number[] = [];
   readonly system: System;
   readonly #workspace: Workspace;
+  #work: Vector | undefined;
 
   /** Takes over a system that has been equilibrated. Smaller pivots are raised to `leastPivot`. */
   static *of(workspace: Workspace, system: System, leastPivot = DAMPING / 2): Steps<Cholesky> {
@@ -65,7 +66,7 @@ export class Cholesky {
     const { matrix } = this.system;
     const size = scales.length;
     if (size === 0) return;
-    const work = this.#workspace.vector((entries.length / size) * matrix.paddedSize);
+    const work = this.#workFor((entries.length / size) * matrix.paddedSize);
     for (let first = 0, at = 0; first < entries.length; first += size, at += matrix.paddedSize)
       for (let index = 0; index < size; index++)
         work[at + index] = rightSide[entries[first + index]] * scales[index];
@@ -73,17 +74,15 @@ export class Cholesky {
     for (let first = 0, at = 0; first < entries.length; first += size, at += matrix.paddedSize)
       for (let index = 0; index < size; index++)
         out[entries[first + index]] = work[at + index] * scales[index];
-    this.#workspace.free(work);
   }
 
   /** Writes the direction that an unknown adds to those before it. Its pivot is the curvature there. */
   *nullVector(index: number, out: Vector): Steps<void> {
     const { matrix, entries, scales } = this.system;
-    const work = this.#workspace.vector(matrix.paddedSize);
+    const work = this.#workFor(matrix.paddedSize);
     yield* matrix.nullVector(index, work);
     out.fill(0);
     for (let other = 0; other <= index; other++) out[entries[other]] = work[other] * scales[other];
-    this.#workspace.free(work);
   }
 
   /** Sets the curvature along an unknown's null vector, as solutions will take it. */
@@ -94,5 +93,14 @@ export class Cholesky {
 
   free(): void {
     this.system.matrix.free();
+    if (this.#work) this.#workspace.free(this.#work);
+  }
+
+  /** What pads the unknowns stays 0 through every solve. */
+  #workFor(length: number): Vector {
+    if (this.#work?.length === length) return this.#work;
+    if (this.#work) this.#workspace.free(this.#work);
+    this.#work = this.#workspace.vector(length);
+    return this.#work;
   }
 }

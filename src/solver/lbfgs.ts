@@ -99,9 +99,10 @@ export class Lbfgs {
     const newest = pairs.at(-1);
     const gamma = newest ? newest.sy / newest.ySolvedY : 1;
     program.multiply(out, -gamma, this.#solvedGradient);
-    for (const [index, { solvedY }] of pairs.entries())
-      program.addScaled(out, out, gamma * alphas[index], solvedY);
-    for (const [index, { s, y, sy }] of pairs.entries()) {
+    for (let index = 0; index < pairs.length; index++)
+      program.addScaled(out, out, gamma * alphas[index], pairs[index].solvedY);
+    for (let index = 0; index < pairs.length; index++) {
+      const { s, y, sy } = pairs[index];
       const beta = (yield* program.dot(y, out).run())[0] / sy;
       program.addScaled(out, out, -alphas[index] - beta, s);
     }

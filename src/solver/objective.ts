@@ -111,7 +111,8 @@ export class Objective {
     yield* this.rows.reduce(
       {
         kind: "gradient",
-        ...this.at(point.model),
+        model: point.model,
+        negligible: this.negligible,
         level,
         cut: this.#cut,
         isDirection,

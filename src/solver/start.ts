@@ -2,6 +2,7 @@
 
 import { SumLevel } from "../kernel/requests.ts";
 import type { Steps } from "../kernel/steps.ts";
+import { suitsActiveSets } from "./active-set.ts";
 import { minimise } from "./newton.ts";
 import { Objective } from "./objective.ts";
 import type { Point } from "./point.ts";
@@ -20,11 +21,7 @@ const MOST_STAGES = 12;
 /** Returns a point that has been evaluated with its moments. `previous` is on the user's own columns. */
 export function* findStart(objective: Objective, previous: Float64Array | undefined): Steps<Point> {
   const point = objective.newPoint();
-  const guess =
-    previous ??
-    (yield* objective.workspace.temporarily(() =>
-      isWideLasso(objective) ? relaxLasso(objective) : fitSample(objective),
-    ));
+  const guess = previous ?? (yield* objective.workspace.temporarily(() => makeGuess(objective)));
   if (guess) {
     objective.setStart(point.model, guess);
     yield* objective.penalty.centreClasses(point.model);
@@ -69,6 +66,11 @@ export function entryFactor({ penalty: { kinks } }: Objective, { model, gradient
     return l1 > 0 && model[entry] !== bound?.[entry] ? Math.abs(gradient[entry]) / l1 : 0;
   };
   return kinks?.l1.reduce((most, l1, entry) => Math.max(most, factorFor(l1, entry)), 0) ?? 0;
+}
+
+function* makeGuess(objective: Objective): Steps<Float64Array | undefined> {
+  if (suitsActiveSets(objective)) return undefined;
+  return yield* isWideLasso(objective) ? relaxLasso(objective) : fitSample(objective);
 }
 
 function isWideLasso({ problem, length, rows }: Objective): boolean {

@@ -16,7 +16,8 @@ export function workingSet(
   if (point.workingSet) return point.workingSet;
   const active: number[] = [];
   const near: { column: number; pressure: number }[] = [];
-  for (let column = 0; column < width - 1; column++) {
+  // Past the largest Hessian, the rest of the set is of no use.
+  for (let column = 0; column < width - 1 && active.length * outputCount <= mostUnknowns; column++) {
     const pressure = penalty.pressure(point, column);
     if (pressure === Infinity) active.push(column);
     else if (pressure > NEAR || (width <= LEAST_ROOM && pressure >= 0)) near.push({ column, pressure });
