@@ -1,0 +1,122 @@
+// Random problems with too many unknowns for a Hessian. Each fit is held to a lower bound on the optimum, from a point
+// of the dual problem that is worked out here in plain float64. LOGIT_STRESS sets how many.
+
+import { expect, it } from "vitest";
+import { LogisticRegression } from "../src/index.ts";
+import { Draws, rounded, times, toFlat, toSparse } from "./support/generate.ts";
+import * as plain from "./support/plain.ts";
+
+const count = Math.ceil(Number(process.env.LOGIT_STRESS ?? 200) / 12);
+
+/** Rows near their class's centre, in a space of few strong directions; or counts of words that each class favours. */
+function makeProblem(seed) {
+  const draws = new Draws(seed);
+  const isSparse = seed % 2 === 1;
+  const classes = draws.pick([14, 25, 41]);
+  const cols = Math.ceil(draws.between(1700, 2600) / (classes - 1)) + (isSparse ? 60 : 25);
+  const y = times(classes * draws.pick([2, 5, 9]), (row) =>
+    row < classes ? row : Math.floor(classes * draws.uniform() ** 1.5),
+  );
+  const centres = times(classes, () => times(cols, () => draws.normal()));
+  const [apart, decay, scaleRange] = [
+    draws.pick([0.2, 1, 3]),
+    draws.pick([0, 0.5, 1]),
+    draws.pick([1, 1, 30]),
+  ];
+  const scales = times(cols, (j) => draws.between(1 / scaleRange, scaleRange) / (1 + j) ** decay);
+  const cell = (label, j) =>
+    isSparse
+      ? Number(draws.chance((centres[label][j] > 1 ? 4 * apart : 1) / (4 + j))) * draws.pick([1, 1, 2])
+      : apart * centres[label][j] + draws.normal();
+  let X = y.map((label) => scales.map((scale, j) => (j === 3 ? Number(!isSparse) : scale * cell(label, j))));
+  const Kind = draws.pick([Float32Array, Float64Array]);
+  if (Kind === Float32Array) X = rounded(X);
+  const l1Ratio = seed % 4 === 3 ? 1 : 0;
+  return {
+    X,
+    y: y.map((code) => `class ${10 + code}`),
+    input: (isSparse ? toSparse : toFlat)(X, Kind),
+    sampleWeight: draws.chance(0.3)
+      ? y.map((_, row) => (row < classes ? 1 : draws.pick([0, 0.3, 5])))
+      : undefined,
+    options: {
+      C: draws.pick(l1Ratio ? [0.5, 3, 20] : [0.1, 1, 100, 1e4]),
+      l1Ratio,
+      fitIntercept: draws.chance(0.8),
+    },
+  };
+}
+
+/** Newton's method on the intercepts, and under a lasso also on the weights that are not 0. */
+function refine(problem, start) {
+  const { X, l1Ratio, fitIntercept } = problem;
+  const last = X[0].length;
+  const isFree = (weight, j) => (j === last ? fitIntercept : l1Ratio === 1 && weight !== 0);
+  const free = start.flatMap((row, k) => row.flatMap((weight, j) => (isFree(weight, j) ? [[k, j]] : [])));
+  const model = structuredClone(start);
+  for (let step = 0; step < 2; step++) {
+    const lower = free.map((_, a) => new Float64Array(a + 1));
+    for (const [i, row] of X.entries()) {
+      const p = plain.logProbabilities(model, row).map(Math.exp);
+      const cells = free.flatMap(([k, j], a) => (row[j] === 0 ? [] : [{ a, k, x: row[j] ?? 1 }]));
+      for (const { a, k, x } of cells) {
+        const factor = (problem.weights?.[i] ?? 1) * p[k] * x;
+        for (const other of cells)
+          if (other.a <= a) lower[a][other.a] += factor * other.x * (Number(k === other.k) - p[other.k]);
+      }
+    }
+    const slopes = plain.slope(problem, model);
+    const moves = plain.solve(
+      lower,
+      free.map(([k, j]) => slopes[k][j]),
+    );
+    for (const [a, [k, j]] of free.entries()) model[k][j] -= moves[a];
+  }
+  return model;
+}
+
+/** The dual objective at the refined model's probabilities, which give each class its total. */
+function lowerBound(problem, start) {
+  const { X, C, l1Ratio } = problem;
+  const last = X[0].length;
+  const model = refine(problem, start);
+  const unpenalised = { ...problem, C: Infinity };
+  const [weights, slopes] = [model, plain.gradient(unpenalised, model)].map((rows) =>
+    rows.flatMap((row) => row.slice(0, last)),
+  );
+  const entropy = plain.objective(unpenalised, model) - plain.dot(weights, slopes);
+  if (l1Ratio === 0) return entropy - (C * plain.dot(slopes, slopes)) / 2;
+  return entropy / Math.max(1, C * Math.max(...slopes.map(Math.abs)));
+}
+
+it.each(times(count, (seed) => seed))("fits many classes, problem %i", (seed) => {
+  const { X, y, input, sampleWeight, options } = makeProblem(seed);
+  const train = (more) => new LogisticRegression({ ...options, ...more }).fit(input, y, { sampleWeight });
+  const problem = plain.problemOf(X, y, options, sampleWeight);
+  const model = train({});
+  expect(model.report.status).toBe("converged");
+  // Any point gives a bound, and a closer fit gives a tighter one.
+  const bound = lowerBound(problem, plain.modelOf(train({ tol: 1e-10 })));
+  expect(plain.objective(problem, plain.modelOf(model)) / bound - 1).toBeLessThan(1e-6);
+  expect(plain.objective(problem, plain.modelOf(model))).toBeGreaterThan(bound * (1 - 1e-12));
+});
+
+it("follows a lasso's rare, confident columns to the optimum", () => {
+  const draws = new Draws(7);
+  const [rows, cols, classes] = [400, 1500, 10];
+  const y = times(rows, (row) => (draws.chance(0.05) ? draws.pick(times(classes, (k) => k)) : row % classes));
+  const X = times(rows, (row) => {
+    const counts = new Array(cols).fill(0);
+    for (let left = 30; left > 0; left--) {
+      const word = Math.floor(cols ** draws.uniform());
+      counts[draws.chance(0.15) ? (word * 7 + (row % classes) * 149) % cols : word] += Math.log(2 + word);
+    }
+    const length = Math.hypot(...counts);
+    return counts.map((value) => value / length);
+  });
+  const options = { C: 10, l1Ratio: 1, fitIntercept: true };
+  const model = new LogisticRegression(options).fit(toSparse(X), y);
+  const [problem, weights] = [plain.problemOf(X, y, options), plain.modelOf(model)];
+  expect(model.report.status).toBe("converged");
+  expect(plain.objective(problem, weights) / lowerBound(problem, weights) - 1).toBeLessThan(1e-6);
+});
