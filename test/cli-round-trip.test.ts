@@ -3,11 +3,11 @@
 
 import { join } from "node:path";
 import { expect, it, vi } from "vitest";
-import { openInput } from "../src/cli/input.ts";
+import { readRowsToFit } from "../src/cli/fit.ts";
 import { write as print } from "../src/cli/output.ts";
 import { predict } from "../src/cli/predict.ts";
+import { openData } from "../src/cli/reading.ts";
 import { train } from "../src/cli/train.ts";
-import { readTrainingData } from "../src/cli/training-data.ts";
 import { Random } from "../src/data/random.ts";
 import { LogisticRegression } from "../src/index.ts";
 import { inScratchFolder } from "./support/command.ts";
@@ -116,7 +116,7 @@ it.each([
     const saved = JSON.parse(read("model.json"));
     const model = LogisticRegression.fromJSON(saved);
     // Without every flag, training may have read the file in another way than was meant.
-    const [{ X }] = (await readTrainingData(await openInput(dataPath), flags, Infinity)).chunks();
+    const [{ X }] = (await readRowsToFit(await openData(dataPath, flags), flags)).chunks();
     const expected = isTold ? model.predictProba(meant(saved)).flat() : [...model.predictProba(X).data];
 
     const context = `seed ${seed}, ${JSON.stringify(flags)}\n${text}`;

@@ -5,7 +5,6 @@ import { join } from "node:path";
 import { text as readAll } from "node:stream/consumers";
 import { gzipSync } from "node:zlib";
 import { beforeAll, describe, expect, it } from "vitest";
-import { readCsv, splitTarget } from "../src/csv/index.ts";
 import {
   LogisticRegression,
   LogisticRegressionCV,
@@ -17,13 +16,20 @@ import {
 import { partsOf } from "../src/model/classifier.ts";
 import { withDefaults } from "../src/model/options.ts";
 import { commandPath, examplePath, inScratchFolder } from "./support/command.ts";
+import { readText, recordsIn } from "./support/table.ts";
 
 const { folder, read, write, succeed, json, train, fail } = inScratchFolder();
 const example = readFileSync(examplePath, "utf8");
 const lines = example.trimEnd().split("\n");
-const { X, y } = splitTarget(readCsv(example));
+const { X: features, y } = (await readText(example)).split();
+const X = features.records();
 const library = new LogisticRegression().fit(X, y);
-const probabilitiesIn = (csv) => readCsv(csv).records.map((record) => Object.values(record).slice(1, 3));
+const probabilitiesIn = (csv) =>
+  csv
+    .trim()
+    .split("\n")
+    .slice(1)
+    .map((line) => line.split(",").slice(1, 3).map(Number));
 const withoutTarget = (text) => text.replace(/,[^,\n]*$/gm, "");
 const farthest = (left, right) =>
   Math.max(...left.flat().map((value, at) => Math.abs(value - right.flat()[at])));
@@ -131,7 +137,7 @@ describe("train", () => {
   });
 });
 
-describe("a file of many blocks", () => {
+describe("a file of many blocks", async () => {
   // The later rows have quoted line breaks, so some straddle the blocks.
   const remark = `"${'a, ""b""\n'.repeat(8)}"`;
   const rows = Array.from(
@@ -139,7 +145,7 @@ describe("a file of many blocks", () => {
     (_, row) => `${row < 15_000 ? "none" : remark},${lines[1 + (row % 600)].slice(7)}`,
   );
   const large = `remark,${lines[0].replace("customer,", "")}\n${rows.join("\n")}\n`;
-  const all = splitTarget(readCsv(large));
+  const all = (await readText(large)).split();
   const expected = new LogisticRegression({ tol: 1e-12 }).fit(all.X, all.y);
 
   it("gives the library's model in memory", () => {
@@ -267,10 +273,10 @@ describe("predict and evaluate", () => {
   it.each([
     ["a threshold", ["--threshold", "0.2"]],
     ["many classes", ["--target", "region"]],
-  ])("gives the library's labels with %s", (_, flags) => {
+  ])("gives the library's labels with %s", async (_, flags) => {
     const model = LogisticRegression.fromJSON(train(example, ...flags));
-    const { records } = readCsv(succeed(["predict", "model.json", examplePath]).stdout);
-    expect(records.map(({ prediction }) => prediction)).toEqual(model.predict(readCsv(example).records));
+    const records = await recordsIn(succeed(["predict", "model.json", examplePath]).stdout);
+    expect(records.map(({ prediction }) => prediction)).toEqual(model.predict(await recordsIn(example)));
   });
 
   it("finds the columns of a headerless file again, even in one row", () => {
@@ -441,7 +447,7 @@ it.each(
       'the only class is "EU". The target is "y", where empty cells and marks such as NA',
     ],
     [["predict", "example.json", "--ignore", "months"], example, '--ignore: the model needs "months"'],
-    [["train"], Buffer.from("\ufeffx,y\n1,a\n", "utf16le"), "Save it as CSV in UTF-8"],
+    [["train"], Buffer.from("\ufeffx,y\n1,a\n", "utf16le"), "--encoding"],
     [["train", "-t", "churn"], example, 'no column "churn"'],
     [["train", "-t", "monthly_fee"], example, "looks continuous"],
     [["train", "-t", "customer"], example, "a different value in most rows"],
@@ -480,10 +486,17 @@ it("shows the library's defaults in its help", () => {
 
 it("keeps its dependencies out of the library's files", () => {
   const dist = join(commandPath, "..");
-  const mention = (name) => /papaparse|commander|cli-progress/.test(readFileSync(join(dist, name), "utf8"));
-  expect(
-    readdirSync(dist, { recursive: true }).filter((name) => /\.c?js$/.test(name) && mention(name)),
-  ).toEqual(["cli.js"]);
+  const withImports = (name) => {
+    const text = readFileSync(join(dist, name), "utf8");
+    return [
+      text,
+      ...Array.from(text.matchAll(/"\.\/([\w-]+\.c?js)"/g), ([, own]) => withImports(own)),
+    ].join();
+  };
+  const entries = ["cli", "index", "ml", "natural", "onnx", "table"];
+  const using = (pattern) => entries.filter((name) => pattern.test(withImports(`${name}.js`)));
+  expect(using(/commander|cli-progress/)).toEqual(["cli"]);
+  expect(using(/papaparse|hyparquet/)).toEqual(["cli", "table"]);
 });
 
 it("notes a level as unseen only where the library does not know it", () => {

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { codeUnits, readDecimal } from "../src/cli/decimal.ts";
-import { readCsv, splitTarget } from "../src/csv/index.ts";
+import { codeUnits, readDecimal } from "../src/table/decimal.ts";
+import { readText, recordsIn } from "./support/table.ts";
 
 const records = Array.from({ length: 12 }, (_, row) => ({
   size: (row * 7 - 20) / 4,
@@ -17,7 +17,7 @@ const rows = [names, ...body];
 const clean = write(rows);
 const withCommas = (text) => text.replace(".", ",");
 
-describe("files as people save them", () => {
+describe("files as people save them", async () => {
   it.each([
     ["commas", clean],
     ["semicolons and decimal commas", write(rows, ";", withCommas)],
@@ -37,59 +37,59 @@ describe("files as people save them", () => {
     ["NA for a gap", write(rows, ",", (text) => text || "NA")],
     ["? for a gap", write(rows, ",", (text) => text || "?")],
     ["a header in single quotes", write([names.map((name) => `'${name}'`), ...body], "\t")],
-  ])("reads %s", (_, text) => {
-    expect(readCsv(text)).toMatchObject({ names, records });
+  ])("reads %s", async (_, text) => {
+    expect(await recordsIn(text)).toEqual(records);
   });
 
   it.each([
     ["1.234,5\t1.234\t2,5", [1234.5, 1234, 2.5]],
     ["1,234.5\t1,234\t2.5", [1234.5, 1234, 2.5]],
     ["1 234\t−3\t1e3", [1234, -3, 1000]],
-  ])("reads the numbers %j", (line, numbers) => {
-    expect(Object.values(readCsv(`a\tb\tc\n${line}`).records[0])).toEqual(numbers);
+  ])("reads the numbers %j", async (line, numbers) => {
+    expect(Object.values((await recordsIn(`a\tb\tc\n${line}`))[0])).toEqual(numbers);
   });
 
-  it("asks what the comma in 1,234 is, where nothing tells", () => {
+  it("asks what the comma in 1,234 is, where nothing tells", async () => {
     const text = "a;b\n7;0\n1,234;1\n";
-    expect(() => readCsv(text)).toThrow(/line 3: the comma in 1,234/);
-    expect(readCsv(text, { decimal: "," }).records[1].a).toBe(1.234);
+    await expect(readText(text)).rejects.toThrow(/line 3: the comma in 1,234/);
+    expect((await recordsIn(text, { decimal: "," }))[1].a).toBe(1.234);
   });
 
-  it("asks what the point in 1.234 is between semicolons, where nothing tells", () => {
+  it("asks what the point in 1.234 is between semicolons, where nothing tells", async () => {
     const text = "a;b\n987;0\n1.234;1\n";
-    expect(() => readCsv(text)).toThrow(/line 3: the point in 1.234/);
-    expect(readCsv(text, { decimal: "," }).records[1].a).toBe(1234);
-    expect(readCsv(`${text}0.5;0\n`).records[1].a).toBe(1.234);
-    expect(readCsv(text.replaceAll(";", ",")).records[1].a).toBe(1.234);
+    await expect(readText(text)).rejects.toThrow(/line 3: the point in 1.234/);
+    expect((await recordsIn(text, { decimal: "," }))[1].a).toBe(1234);
+    expect((await recordsIn(`${text}0.5;0\n`))[1].a).toBe(1.234);
+    expect((await recordsIn(text.replaceAll(";", ",")))[1].a).toBe(1.234);
   });
 
-  it("keeps the spelling of numerals among words", () => {
-    expect(readCsv("code,n\n007,1\nA1,2\n").records[0].code).toBe("007");
+  it("keeps the spelling of numerals among words", async () => {
+    expect((await recordsIn("code,n\n007,1\nA1,2\n"))[0].code).toBe("007");
   });
 
-  it("keeps the spelling of numerals in the columns that are called categorical", () => {
-    const { records } = readCsv("code,n\n007,01\nNA,2\n", { categorical: ["code"] });
+  it("keeps the spelling of numerals in the columns that are called categorical", async () => {
+    const records = await recordsIn("code,n\n007,1.0\nNA,2\n", { categorical: ["code"] });
     expect(records).toEqual([
       { code: "007", n: 1 },
       { code: null, n: 2 },
     ]);
   });
 
-  it("counts the lines inside quotes when it names a line", () => {
-    expect(() => readCsv('a,b,c\n1,"x\ny",2\n3,z,4\n5,6\n')).toThrow(/line 5: expected 3 fields/);
-    expect(() => readCsv('a,b,c\n1,x,2\n3,"z,4\n5,y,6\n')).toThrow(/line 3: a quoted field/);
+  it("counts the lines inside quotes when it names a line", async () => {
+    await expect(readText('a,b,c\n1,"x\ny",2\n3,z,4\n5,6\n')).rejects.toThrow(/line 5: expected 3 fields/);
+    await expect(readText('a,b,c\n1,x,2\n3,"z,4\n5,y,6\n')).rejects.toThrow(/line 3: a quoted field/);
   });
 });
 
-describe("the first row", () => {
+describe("the first row", async () => {
   it.each([
     ["numbers and levels", write(body)],
     ["decimal commas", write(body, ";", withCommas)],
     ["only text", write(body.map((row) => row.slice(2)))],
     ["a gap in it", write([["NA", "", "Oslo", "no"], ...body.slice(1)])],
-  ])("is data in a file of %s", (_, text) => {
-    const csv = readCsv(text);
-    expect([csv.hasHeader, csv.records.length, csv.names[0]]).toEqual([false, body.length, "column1"]);
+  ])("is data in a file of %s", async (_, text) => {
+    const { rowCount, names } = await readText(text);
+    expect([rowCount, names[0]]).toEqual([body.length, "column1"]);
   });
 
   const text = write(rows.map((row) => row.slice(2)));
@@ -98,47 +98,49 @@ describe("the first row", () => {
     ["numbers", clean + clean],
     ["columns in another order", text + write(rows.map((row) => row.slice(2).reverse()))],
     ["quotes and a byte-order mark", `${text}\ufeff${text.replace(/[^,\n]+/g, '"$&"')}`],
-  ])("is refused where it comes again, in joined files of %s", (_, joined) => {
-    expect(() => readCsv(joined)).toThrow("line 14: expected a row of data, got the header again");
+  ])("is refused where it comes again, in joined files of %s", async (_, joined) => {
+    await expect(readText(joined)).rejects.toThrow("line 14: expected a row of data, got the header again");
   });
 
-  it("is a header above text that never has its words", () => {
-    expect(readCsv(write(rows.map((row) => row.slice(2)))).names).toEqual(["town", "label"]);
+  it("is a header above text that never has its words", async () => {
+    expect((await readText(write(rows.map((row) => row.slice(2))))).names).toEqual(["town", "label"]);
   });
 
   it.each([
     ["data with a stray word", ["oops", "3", "Oslo", "no"]],
     ["pandas' numbers for names", ["0", "1", "2", "3"]],
     ["years for names", ["2019", "2021", "town", "label"]],
-  ])("is not guessed at, for %s", (_, first) => {
+  ])("is not guessed at, for %s", async (_, first) => {
     const text = write([first, ...body]);
-    expect(() => readCsv(text)).toThrow(expect.objectContaining({ code: "unclear-header" }));
-    expect(readCsv(text, { header: true }).names).toEqual(first);
-    expect(readCsv(text, { header: false }).records).toHaveLength(body.length + 1);
+    await expect(readText(text)).rejects.toThrow(expect.objectContaining({ code: "unclear-header" }));
+    expect((await readText(text, { header: true })).names).toEqual(first);
+    expect(await recordsIn(text, { header: false })).toHaveLength(body.length + 1);
   });
 
   it.each(["2010,2015,2020\n4,7,0\n9,2,1\n", "firm,2010,2020\nAcme,7,0\nBolt,2,1\n"])(
     "is not guessed at, for the years in %j",
-    (text) => expect(() => readCsv(text)).toThrow(expect.objectContaining({ code: "unclear-header" })),
+    async (text) =>
+      await expect(readText(text)).rejects.toThrow(expect.objectContaining({ code: "unclear-header" })),
   );
 
-  it("is data where years stand above years", () => {
-    expect(readCsv("1990,2015,a\n1985,2001,b\n1970,2020,a\n").hasHeader).toBe(false);
+  it("is data where years stand above years", async () => {
+    expect(await recordsIn("1990,2015,a\n1985,2001,b\n1970,2020,a\n")).toHaveLength(3);
   });
 
-  it("gives every column a name of its own, as a plain key", () => {
-    const csv = readCsv("x,x,x_2,,__proto__\n1,2,3,4,5\n");
-    expect(Object.keys(csv.records[0])).toEqual(["x", "x_3", "x_2", "column4", "__proto__"]);
+  it("gives every column a name of its own, as a plain key", async () => {
+    const records = await recordsIn("x,x,x_2,,__proto__\n1,2,3,4,5\n");
+    expect(Object.keys(records[0])).toEqual(["x", "x_3", "x_2", "column4", "__proto__"]);
   });
 });
 
-describe("the last row", () => {
+describe("the last row", async () => {
   it.each([
     ["a name and sums", "55.5,183,Total,"],
     ["rounded sums", "55.52,183,Grand total:,yes"],
     ["sums alone", "55.5,183,合計,"],
-  ])("is left out where it has %s", (_, last) => {
-    expect(readCsv(`${clean}${last}\n`)).toMatchObject({ records, totals: { line: 14, isCertain: true } });
+  ])("is left out where it has %s", async (_, last) => {
+    const table = await readText(`${clean}${last}\n`);
+    expect([table.records(), table.notes]).toEqual([records, ["Left out the row of totals on line 14."]]);
   });
 
   it.each([
@@ -146,12 +148,13 @@ describe("the last row", () => {
     ["a name and nothing seen before", "4.6,16,Total,12"],
     ["one sum and nothing seen before", "1.1,183,All,12"],
     ["large sums and a known label", "55.5,183,,yes"],
-  ])("is not guessed at, for %s", (_, last) => {
-    expect(() => splitTarget(readCsv(`${clean}${last}\n`))).toThrow(/line 14: this last row may hold totals/);
+  ])("is not guessed at, for %s", async (_, last) => {
+    const table = await readText(`${clean}${last}\n`);
+    expect(() => table.split()).toThrow(/line 14: this last row may hold totals/);
   });
 
-  it("stays where it only repeats the one row above", () => {
-    expect(readCsv("firm,x\nShell,1\nTotal,1\n").records).toHaveLength(2);
+  it("stays where it only repeats the one row above", async () => {
+    expect(await recordsIn("firm,x\nShell,1\nTotal,1\n")).toHaveLength(2);
   });
 
   it.each([
@@ -164,31 +167,33 @@ describe("the last row", () => {
     ["small sums and a known class number", `a,b,y\n${"1,1,1\n0,0,0\n".repeat(5)}5,5,1\n`],
     ["one small sum", `age,claims,y\n${"30,1,yes\n50,0,no\n".repeat(5)}44,5,yes\n`],
     ["a level called Total", "knee,x,y\nTotal,5,a\nPartial,4,b\nTotal,7,a\n"],
-  ])("is data where it has %s", (_, text) => {
-    expect(readCsv(text).totals).toBeUndefined();
+  ])("is data where it has %s", async (_, text) => {
+    expect((await readText(text)).notes).toEqual([]);
   });
 });
 
-describe("the target", () => {
+describe("the target", async () => {
   it.each([",x,z,y", "x,z,y"])(
     "leaves out row names under the header %s, and rows with no label",
-    (header) => {
-      const csv = readCsv(`${header}\n1,5,0,+1\n2,6,0,NA\n3,7,0,0.0\n`);
-      expect(splitTarget(csv)).toEqual({
-        X: [
+    async (header) => {
+      const { X, y } = (await readText(`${header}\n1,5,0,+1\n2,6,0,NA\n3,7,0,0.0\n`)).split();
+      expect([X.records(), y]).toEqual([
+        [
           { x: 5, z: 0 },
           { x: 7, z: 0 },
         ],
-        y: [1, 0],
-        target: "y",
-      });
+        [1, 0],
+      ]);
     },
   );
 
-  it("goes by name or number", () => {
-    const csv = readCsv(clean);
-    expect([splitTarget(csv, "town").target, splitTarget(csv, "3").target]).toEqual(["town", "town"]);
-    expect(() => splitTarget(csv, "Town")).toThrow('Did you mean "town"?');
+  it("goes by name or number", async () => {
+    const table = await readText(clean);
+    for (const target of ["town", "3", "Town"])
+      expect(table.split(target).y).toEqual(records.map(({ town }) => town));
+    const twins = await readText("ab,AB,y\n1,2,3\n");
+    expect(twins.split("AB").y).toEqual([2]);
+    expect(() => twins.split("Ab")).toThrow('there is no column "Ab"');
   });
 });
 

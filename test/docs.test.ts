@@ -8,6 +8,7 @@ const pages = [
   "README.md",
   "docs/api.md",
   "docs/features.md",
+  "docs/files.md",
   "docs/metrics.md",
   "docs/records.md",
   "docs/solvers.md",

@@ -3,9 +3,9 @@
 import { expect, it } from "vitest";
 import { inPageTerms } from "../examples/playground/table/wording.js";
 import { COMMAND_TERMS } from "../src/cli/wording.ts";
-import { readCsv } from "../src/csv/index.ts";
 import { LogisticRegression, LogisticRegressionCV, logLoss } from "../src/index.ts";
 import { describeError } from "../src/report/errors.ts";
+import { readTable } from "../src/table/index.ts";
 
 const train = (X, y = [0, 1, 0]) => new LogisticRegression().fit(X, y);
 const errorOf = async (action) => {
@@ -85,12 +85,12 @@ it("leaves alone the user's words that look like the library's", async () => {
     'row 1, column "Raise tol": expected a number, like the others, got "name it in categorical". If the column holds categories';
   expect(describeError(error, COMMAND_TERMS)).toContain(`the data, ${start}, name it in --categorical;`);
   expect(inPageTerms(error)).toContain(`The table, ${start}, set it to Categories;`);
-  const empty = await errorOf(() => readCsv("", { source: "seed" }));
+  const empty = await errorOf(() => readTable(new File([], "seed")));
   expect(describeError(empty, COMMAND_TERMS)).toBe("seed: the file is empty");
 });
 
 it("points the page's visitor to a control, not a flag", async () => {
-  const error = await errorOf(() => readCsv("x;y\n1,234;a\n2;b\n", { source: "d.csv" }));
+  const error = await errorOf(() => readTable(new File(["x;y\n1,234;a\n2;b\n"], "d.csv")));
   expect(inPageTerms(error)).toBe(
     "d.csv, line 2: the comma in 1,234 may mark decimals or thousands. Say which under Decimal mark.",
   );

@@ -13,8 +13,10 @@ export default {
   resolve: {
     alias: { "logit-wasm": path("../../dist/index.js") },
   },
-  // Only the worker imports it, and finding it that late would reload the page.
-  optimizeDeps: { include: ["papaparse"] },
+  // Only the worker imports them, and finding them that late would reload the page.
+  optimizeDeps: { include: ["papaparse", "hyparquet", "hyparquet-compressors"] },
+  // The worker loads the Parquet reader on demand.
+  worker: { format: "es" },
   server: { headers },
   preview: { headers },
 };

@@ -3,8 +3,9 @@
 import { randomUUID } from "node:crypto";
 import * as fs from "node:fs";
 import { dirname, join, resolve, sep } from "node:path";
+import { type Input, openInput } from "../table/input.ts";
+import { sourceOf } from "../table/source.ts";
 import { inFile } from "./errors.ts";
-import { type Input, readStart } from "./input.ts";
 
 const [STDIN, STDOUT, STDERR] = [0, 1, 2];
 
@@ -35,19 +36,23 @@ export function checkStandardOutput(dataPath: string, modelPath: string | undefi
 }
 
 /** Fails before a long fit, rather than after it. */
-export async function checkDestination(path: string, input: Input): Promise<void> {
+export async function checkDestination(path: string, dataPath: string, input: Input): Promise<void> {
   try {
     const old = fs.statSync(path, { throwIfNoEntry: false });
     if (old?.isDirectory() || path === "" || path.endsWith("/") || path.endsWith(sep))
       throw new Error("expected a file, got a folder");
-    if (isSameFile(path, placeOf(input.path))) throw new Error("it is the training file");
+    if (isSameFile(path, placeOf(dataPath))) throw new Error("it is the training file");
     if (isSameFile(path, STDOUT) || isSameFile(path, STDERR))
       throw new Error("the command's own output goes there too");
     if (old) fs.accessSync(path, fs.constants.W_OK);
     if (old && !old.isFile()) return;
     fs.accessSync(dirname(followLinks(path)), fs.constants.W_OK);
     // A pipe does not say which file feeds it.
-    if (old && firstLineOf(await readStart(path)) === firstLineOf(input.start))
+    const own = old && (await openInput(sourceOf(path), input.options, () => {}).catch(() => undefined));
+    await own?.close();
+    if (own?.format === "parquet")
+      throw new Error("it holds data, as Parquet. To replace it, delete it first");
+    if (own?.start && firstLineOf(own.start) === firstLineOf(input.start))
       throw new Error("it starts as the training data do, so it holds data. To replace it, delete it first");
   } catch (error) {
     throw inFile(`--out ${path}`, error);
@@ -55,7 +60,7 @@ export async function checkDestination(path: string, input: Input): Promise<void
 }
 
 function firstLineOf(text: string): string | undefined {
-  return text ? /.+/.exec(text)?.[0] : undefined;
+  return /.+/.exec(text)?.[0];
 }
 
 /** Whoever reads the path meanwhile gets the old text or the new one, whole. */

@@ -1,14 +1,14 @@
-import { readLabels } from "../csv/target.ts";
 import { compareLabels, type Label, listLabels } from "../data/labels.ts";
 import { confusionMatrix } from "../metrics/index.ts";
 import { observationsOf } from "../report/held-out.ts";
+import { successesOf } from "../report/roles.ts";
 import { count } from "../report/wording.ts";
-import { labelsOf } from "./batch.ts";
+import { labelsOf } from "../table/batch.ts";
+import { numberIn } from "../table/cells.ts";
 import { formatFigures, Scorecard } from "./figures.ts";
 import { readModel } from "./model-file.ts";
 import { printResult, table } from "./output.ts";
 import type { ReadingFlags } from "./reading.ts";
-import { successesOf } from "./roles.ts";
 import { openScoringData } from "./scoring-data.ts";
 
 /** A wider confusion matrix would not fit a terminal. */
@@ -25,7 +25,8 @@ export async function evaluate(
   const found = new Set<Label>();
   const labelOf = (word: string): Label => {
     let label: Label = word;
-    if (typeof classes[0] === "number") [label] = readLabels([word], data.decimal);
+    const number = typeof classes[0] === "number" ? numberIn(word, data.decimal ?? ".") : Number.NaN;
+    if (!Number.isNaN(number)) label = number;
     else if (typeof classes[0] === "boolean" && /^(true|false)$/i.test(word)) label = /^t/i.test(word);
     found.add(label);
     return label;

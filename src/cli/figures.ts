@@ -6,7 +6,7 @@ import type { Matrix } from "../data/rows.ts";
 import { type Figures, figuresOf, type Observations } from "../report/held-out.ts";
 import type { Model } from "../report/origin.ts";
 import { percent } from "../report/wording.ts";
-import { concat } from "./join.ts";
+import { concat } from "../table/join.ts";
 import { table } from "./output.ts";
 
 export class Scorecard {

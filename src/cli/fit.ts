@@ -5,11 +5,17 @@ import { inputError } from "../data/errors.ts";
 import { partsOf } from "../model/classifier.ts";
 import { LogisticRegression } from "../model/logistic-regression.ts";
 import { OPTION_NAMES, type Options } from "../model/options.ts";
+import { noteTwins } from "../report/hints.ts";
 import type { Model } from "../report/origin.ts";
+import type { Room } from "../report/store.ts";
+import { type Chunk, readTrainingData, type TrainingData } from "../report/training-data.ts";
+import type { Choices } from "../report/training-reader.ts";
+import { count } from "../report/wording.ts";
 import { type CrossValidationOptions, LogisticRegressionCV } from "../selection/logistic-regression-cv.ts";
-import { noteTwins } from "./hints.ts";
+import type { Input } from "../table/input.ts";
+import { note } from "./output.ts";
 import { followFit, withBar } from "./progress.ts";
-import type { Chunk, TrainingData } from "./training-data.ts";
+import { COMMAND_TERMS } from "./wording.ts";
 
 export interface FitFlags
   extends Omit<Options, "warmStart" | "categorical" | "positive">,
@@ -66,6 +72,18 @@ export async function fitModel(
       noteTwins(
         term.baseline ? [term.baseline, ...term.levels] : term.levels,
         `levels of ${describe(term.column)}`,
+        note,
       );
   return fitted;
+}
+
+/** Without a `room`, all rows stay in memory. */
+export function readRowsToFit(input: Input, choices: Choices, room?: Room): Promise<TrainingData> {
+  return withBar("Reading", (show) =>
+    readTrainingData(input, choices, {
+      terms: COMMAND_TERMS,
+      room,
+      onRead: (share, rowCount) => show(share, count(rowCount, "row")),
+    }),
+  );
 }

@@ -4,6 +4,7 @@ import { InvalidArgumentError, Option } from "commander";
 import { parseNumber } from "../features/cells.ts";
 import { SCORINGS } from "../model/fitted.ts";
 import { withDefaults } from "../model/options.ts";
+import { FORMATS } from "../table/options.ts";
 
 const DEFAULTS = withDefaults({});
 
@@ -94,7 +95,13 @@ export const readingFlags = (...own: Option[]): Option[] =>
     flag("--no-header", "the first row is data"),
     flag("--delimiter <mark>", "the separator, such as ; or tab (default: found from the file)", delimiter),
     flag("--decimal <mark>", "the decimal mark (default: found from the file)").choices([".", ","]),
-    flag("--format <name>", "(default: found from the file)").choices(["csv", "libsvm"]),
+    flag("--format <name>", "(default: found from the file)").choices(FORMATS),
+    flag("--encoding <name>", "such as windows-1252 or utf-16le (default: utf-8)"),
+    flag("--skip <lines>", "the lines above the table (default: found from the file)", number),
+    flag("--no-quotes", "quotation marks are ordinary characters"),
+    new Option("--missing <marks>", "further marks for a gap, such as -999, with commas between").argParser(
+      (list, before: string[] = []) => [...before, ...list.split(",")],
+    ),
     flag("--first-index <index>", "the LIBSVM index of the first column, 0 or 1", firstIndex),
   ]);
 

@@ -8,10 +8,10 @@ import {
   observationsOf,
 } from "../report/held-out.ts";
 import type { Model } from "../report/origin.ts";
+import type { Chunk, TrainingData } from "../report/training-data.ts";
+import { concat } from "../table/join.ts";
 import { Scorecard } from "./figures.ts";
 import { type FitFlags, fitModel } from "./fit.ts";
-import { concat } from "./join.ts";
-import type { Chunk, TrainingData } from "./training-data.ts";
 
 export interface HeldOut extends Figures {
   /** The rows of the second fit. */

@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import { createRequire } from "node:module";
 import { Command, type Option } from "commander";
 import { version } from "../../package.json";
 import { redirectWarnings } from "../data/errors.ts";
@@ -21,11 +22,14 @@ import {
 import { note, printable, warn, writeNow } from "./output.ts";
 import { predict } from "./predict.ts";
 import { summary } from "./summary.ts";
-import { train } from "./train.ts";
+import { train, USUAL_MEGABYTES } from "./train.ts";
 import { COMMAND_TERMS } from "./wording.ts";
 
+// The table reader finds Node's modules through this, which came with Node 20.16.
+process.getBuiltinModule ??= createRequire(import.meta.url);
+
 const program = new Command("logit")
-  .description("Logistic regression on CSV and LIBSVM files")
+  .description("Logistic regression on CSV, JSON Lines, Parquet and LIBSVM files")
   .version(version)
   .configureOutput({
     writeOut: writeNow,
@@ -41,7 +45,11 @@ function addCommand(
 ): void {
   const command = program.command(name).description(description);
   if (takesModel) command.argument("<model>", "a file that train saved");
-  command.argument("[data]", "a CSV or LIBSVM file, gzipped or not; - is standard input", "-");
+  command.argument(
+    "[data]",
+    "a CSV, JSON Lines, Parquet or LIBSVM file, gzipped or not; - is standard input",
+    "-",
+  );
   for (const option of options) command.addOption(option);
   command.action(() => {
     const paths = command.processedArgs;
@@ -64,7 +72,11 @@ addCommand("train", "fit a model, and report how it does on held-out rows", trai
   flag("--holdout <share>", "the share of rows to hold out; 0 skips that second fit", numberBelow(1)).default(
     HELD_OUT_SHARE,
   ),
-  flag("--memory <MB>", "parsed rows beyond this go to a temporary file", numberBelow(Infinity)).default(64),
+  flag(
+    "--memory <MB>",
+    `parsed rows beyond this go to a temporary file (default: ${USUAL_MEGABYTES}, or more for wide rows)`,
+    numberBelow(Infinity),
+  ),
   jsonFlag(),
   ...readingFlags(categoricalFlag()),
   ...trainingFlags(),

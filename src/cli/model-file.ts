@@ -4,6 +4,7 @@ import { readFileSync } from "node:fs";
 import { isRecord } from "../data/checks.ts";
 import { LogisticRegression } from "../model/logistic-regression.ts";
 import { type Model, type Origin, ROLES } from "../report/origin.ts";
+import { FORMATS, type Format } from "../table/options.ts";
 import { inFile } from "./errors.ts";
 
 export interface ModelFile {
@@ -28,10 +29,16 @@ export function readModel(path: string): ModelFile {
 function isOrigin(value: unknown): value is Origin {
   if (!isRecord(value)) return false;
   const { format, firstIndex, columns, target, hasHeader, decimal, delimiter, otherMarkIn = [] } = value;
+  const { quotes, skip = 0, missing = [], signs = {} } = value;
   if (!ROLES.every((role) => ["undefined", "string", "number"].includes(typeof value[role]))) return false;
   if (format === "libsvm") return firstIndex === 0 || firstIndex === 1;
   return (
-    format === "csv" &&
+    FORMATS.includes(format as Format) &&
+    (quotes === undefined || quotes === false) &&
+    Number.isSafeInteger(skip) &&
+    (skip as number) >= 0 &&
+    Array.isArray(missing) &&
+    isRecord(signs) &&
     typeof hasHeader === "boolean" &&
     [undefined, ".", ","].includes(decimal as string) &&
     (delimiter === undefined || (typeof delimiter === "string" && delimiter !== "")) &&

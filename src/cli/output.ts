@@ -7,10 +7,10 @@ import { inFile } from "./errors.ts";
 
 const notes: string[] = [];
 
-/** Spells out control characters, which a terminal would obey. Line feeds and tabs stay. The result is valid in JSON. */
+/** Spells out control characters, which a terminal would obey. Tabs and line ends, LF or CRLF, stay. The result is valid in JSON. */
 export function printable(text: string): string {
   return text.replace(
-    /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu,
+    /(?!\r\n)[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );
 }

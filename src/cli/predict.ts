@@ -1,29 +1,44 @@
 import Papa from "papaparse";
-import { looksNumeric } from "../csv/cells.ts";
+import { isInputError } from "../data/errors.ts";
+import type { Model } from "../report/origin.ts";
+import { count } from "../report/wording.ts";
+import type { Batch } from "../table/batch.ts";
+import { looksNumeric } from "../table/cells.ts";
+import { takeRows } from "../table/take.ts";
 import { readModel } from "./model-file.ts";
-import { printNotes, write } from "./output.ts";
+import { note, printNotes, write } from "./output.ts";
 import type { ReadingFlags } from "./reading.ts";
-import { openScoringData } from "./scoring-data.ts";
+import { openScoringData, type ScoringData } from "./scoring-data.ts";
 
 export async function predict(modelPath: string, path: string, flags: ReadingFlags): Promise<void> {
   const file = readModel(modelPath);
-  const { classes } = file.model;
+  const { model } = file;
+  const { classes } = model;
   const data = await openScoringData(path, file, flags, false);
   const fieldOf = new Map(classes.map((label) => [label, asField(`${label}`)]));
   const names = ["prediction", ...classes.map((label) => `probability_${label}`), ...data.keptNames];
+  const passedOver: number[] = [];
+  let hasLabels = false;
   // The header waits for the first rows, so that an error in them leaves no output.
   let text = `${names.map(asField).join(",")}\n`;
-  for await (const batch of data.batches) {
-    const X = data.matrixOf(batch);
-    const { offset } = data.rowOptionsOf(batch);
-    const labels = file.model.predict(X, { offset });
-    const { data: probabilities } = file.model.predictProba(X, { offset }) as { data: Float64Array };
-    const kept = batch.kept.map(({ words, codes }) => ({ fields: words.map(asField), codes }));
+  for await (const whole of data.batches) {
+    const isLabelled = data.findLabelled(whole);
+    hasLabels ||= isLabelled.includes(1);
+    const { batch, labels, probabilities, lost } = scoreOrPassOver(
+      model,
+      data,
+      whole,
+      hasLabels ? isLabelled : undefined,
+    );
+    for (const line of lost) passedOver.push(line);
+    const kept = batch.kept
+      .slice(0, data.keptNames.length)
+      .map(({ words, codes }) => ({ fields: words.map(asField), codes }));
     // Empty lines are copied, so that the output lines up with the file, however a program reads the two.
-    const { lines, emptyLines = [] } = batch;
+    const emptyLines = [...(whole.emptyLines ?? []), ...lost].sort((left, right) => left - right);
     let copied = 0;
     for (const [row, label] of labels.entries()) {
-      for (; copied < emptyLines.length && emptyLines[copied] < lines[row]; copied++) text += "\n";
+      for (; copied < emptyLines.length && emptyLines[copied] < batch.lines[row]; copied++) text += "\n";
       text += fieldOf.get(label);
       for (let code = 0; code < classes.length; code++)
         text += `,${probabilities[row * classes.length + code]}`;
@@ -34,13 +49,44 @@ export async function predict(modelPath: string, path: string, flags: ReadingFla
     text = "";
   }
   await write(text);
+  if (passedOver.length > 0)
+    note(
+      `Wrote an empty line for ${count(passedOver.length, "row")} with no label and cells that the model cannot take, first on line ${passedOver[0]}.`,
+    );
   printNotes();
+}
+
+function score(model: Model, data: ScoringData, batch: Batch) {
+  const { offset } = data.rowOptionsOf(batch);
+  const X = data.matrixOf(batch);
+  const { data: probabilities } = model.predictProba(X, { offset }) as { data: Float64Array };
+  return { batch, labels: model.predict(X, { offset }), probabilities };
+}
+
+/** Training never looks at a row with no label, such as one of units or a footnote, so that row may hold anything. */
+function scoreOrPassOver(model: Model, data: ScoringData, batch: Batch, isLabelled: Uint8Array | undefined) {
+  function attempt(part: Batch): ReturnType<typeof score> | undefined {
+    try {
+      return score(model, data, part);
+    } catch (error) {
+      if (isLabelled && isInputError(error)) return undefined;
+      throw error;
+    }
+  }
+  const scored = attempt(batch);
+  if (scored) return { ...scored, lost: [] };
+  const [rows, lost]: number[][] = [[], []];
+  for (const [row, line] of batch.lines.entries()) {
+    if (isLabelled?.[row] || attempt(takeRows(batch, [row]))) rows.push(row);
+    else lost.push(line);
+  }
+  return { ...score(model, data, takeRows(batch, rows)), lost };
 }
 
 /** An apostrophe keeps a spreadsheet from running text as a formula. A number with a sign is no formula. */
 function asField(text: string): string {
   if (/^[\w.]*$/.test(text)) return text;
-  const escapeFormulae = looksNumeric(text) ? false : /^\s*[=+\-@]/;
+  const escapeFormulae = looksNumeric(text) && !/[A-Z]\p{Sc}/u.test(text) ? false : /^\s*[=+\-@]/;
   // Where the spreadsheet splits at semicolons or tabs, an unquoted one would start a new cell.
   return Papa.unparse([[text]], { escapeFormulae, quotes: /[;\t]/.test(text) });
 }

@@ -1,54 +1,24 @@
-// What training and scoring share in opening a file.
+// Opens the data file of any command.
 
-import type { CsvOptions, Layout } from "../csv/layout.ts";
-import { findColumn } from "../csv/target.ts";
-import type { Input } from "./input.ts";
-import { looksLikeLibsvm } from "./read-libsvm.ts";
+import type { Choices } from "../report/training-reader.ts";
+import { type Input, openInput } from "../table/input.ts";
+import type { FileOptions } from "../table/options.ts";
+import { sourceOf, streamSource } from "../table/source.ts";
+import { inFile } from "./errors.ts";
+import { note } from "./output.ts";
 
-export interface ReadingFlags extends Pick<CsvOptions, "delimiter" | "decimal" | "header"> {
-  format?: "csv" | "libsvm";
-  firstIndex?: number;
-  target?: string;
-  positive?: string;
-  weight?: string;
-  trials?: string;
-  offset?: string;
-  ignore?: string[];
-  categorical?: string[];
+export interface ReadingFlags extends FileOptions, Choices {
   keep?: string[];
 }
 
-const CSV_ONLY = ["target", "ignore", "categorical", "keep", "delimiter", "decimal"] as const;
-
-export function isLibsvm(
-  { name, start }: Input,
-  flags: ReadingFlags,
-  seemsSo = looksLikeLibsvm(start),
-): boolean {
-  if (start.includes("\0"))
-    throw new Error(`${name}: it holds NUL bytes, which text in UTF-8 does not. Save it as CSV in UTF-8`);
-  if (flags.format ? flags.format === "csv" : !seemsSo) {
-    if (flags.firstIndex === undefined) return false;
-    throw new Error(
-      `--first-index is for LIBSVM, and ${name} is read as CSV. --format libsvm overrides that`,
-    );
+/** "-" is standard input. */
+export async function openData(path: string, flags: ReadingFlags): Promise<Input> {
+  if (path === "-" && process.stdin.isTTY)
+    throw new Error("no data: name a file, or pipe one to standard input");
+  const name = path === "-" ? "standard input" : path;
+  try {
+    return await openInput(path === "-" ? streamSource(process.stdin, name) : sourceOf(path), flags, note);
+  } catch (error) {
+    throw "errno" in (error as Error) ? inFile(name, error) : error;
   }
-  const stray = CSV_ONLY.find((flag) => flags[flag] !== undefined);
-  if (stray)
-    throw new Error(`--${stray} is for CSV, and ${name} is read as LIBSVM. --format csv overrides that`);
-  return true;
-}
-
-export function checkHasRows({ source, firstLine }: Layout): void {
-  if (firstLine === Infinity) throw new RangeError(`${source}: there are no rows below the header`);
-}
-
-/** Each of `lists` is one column, or several with commas between them. */
-export function findColumnList(
-  flag: string,
-  lists: string[] | undefined,
-  names: readonly string[],
-): number[] {
-  const wanted = (lists ?? []).flatMap((list) => (names.includes(list) ? [list] : list.split(",")));
-  return [...new Set(wanted.map((column) => findColumn(flag, column.trim(), names)))];
 }

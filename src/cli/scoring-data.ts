@@ -1,25 +1,26 @@
 // A file to score, matched to the columns that a model was trained on.
 
-import type { DecimalMark } from "../csv/cells.ts";
-import type { Layout } from "../csv/layout.ts";
-import { findColumn } from "../csv/target.ts";
 import { describe } from "../data/checks.ts";
 import { listLabels } from "../data/labels.ts";
 import type { RowOptions } from "../data/outcomes.ts";
 import type { Matrix } from "../data/rows.ts";
 import { readsText } from "../features/terms.ts";
 import { partsOf } from "../model/classifier.ts";
-import { type CsvOrigin, ROLES, type Roles } from "../report/origin.ts";
-import { asSparse, asTable, type Batch, type Cells, type Entries } from "./batch.ts";
-import { noteNewLevels } from "./hints.ts";
-import { type Input, openInput } from "./input.ts";
+import { noteNewLevels } from "../report/hints.ts";
+import { ROLES, type Roles, type TableOrigin } from "../report/origin.ts";
+import { checkRoles, findRoles, roleColumns, rowOptionsOf } from "../report/roles.ts";
+import { asSparse, asTable, type Batch, type Cells, type Entries } from "../table/batch.ts";
+import { Gaps } from "../table/cells.ts";
+import { findColumn, findColumnList } from "../table/columns.ts";
+import { checkOptionsFit, type Input } from "../table/input.ts";
+import { readLibsvmBatches } from "../table/libsvm.ts";
+import type { DecimalMark } from "../table/options.ts";
+import { checkHasRows, isLayout, readBatches, withoutSigns } from "../table/read.ts";
+import type { Schema } from "../table/schema.ts";
 import type { ModelFile } from "./model-file.ts";
 import { note } from "./output.ts";
-import { readCsvBatches } from "./read-csv.ts";
-import { looksLikeLibsvm, readLibsvmBatches } from "./read-libsvm.ts";
-import { checkHasRows, findColumnList, isLibsvm, type ReadingFlags } from "./reading.ts";
-import { checkRoles, findRoles, roleColumns, rowOptionsOf } from "./roles.ts";
-import { decimalAsTrained, layoutAsTrained } from "./scoring-layout.ts";
+import { openData, type ReadingFlags } from "./reading.ts";
+import { namesAsTrained, notationAsTrained, schemaAsTrained } from "./scoring-schema.ts";
 
 export interface ScoringData {
   source: string;
@@ -28,6 +29,8 @@ export interface ScoringData {
   batches: AsyncIterable<Batch>;
   matrixOf(batch: Batch): Matrix;
   rowOptionsOf(batch: Batch): RowOptions;
+  /** For a file to predict that has the target: 1 for each row with a label. */
+  findLabelled(batch: Batch): Uint8Array;
 }
 
 export async function openScoringData(
@@ -36,17 +39,18 @@ export async function openScoringData(
   flags: ReadingFlags,
   needsLabels: boolean,
 ): Promise<ScoringData> {
-  const input = await openInput(path);
+  const found = await openData(path, flags);
   const { origin } = file;
   // Training may have been told a format that its file did not show.
-  const seemsLibsvm = origin && origin.format === "libsvm" && /(^|\s)\d+:/.test(input.start);
-  if (isLibsvm(input, flags, seemsLibsvm)) return openLibsvm(input, file, flags, needsLabels);
+  const isOpen = !flags.format && (found.format === "csv" || found.format === "libsvm");
+  const trained = origin?.format === "libsvm" && /(^|\s)\d+:/.test(found.start) ? "libsvm" : "csv";
+  const input: Input = origin && isOpen ? { ...found, format: trained } : found;
+  checkOptionsFit(input);
+  if (input.format === "libsvm") return openLibsvm(input, file, flags, needsLabels);
   try {
-    return openCsv(input, file, flags, needsLabels);
+    return await openTable(input, file, flags, needsLabels);
   } catch (error) {
-    throw origin?.format === "csv" && !flags.format && looksLikeLibsvm(input.start)
-      ? notATable(input)
-      : error;
+    throw found.format === "libsvm" && origin?.format !== "libsvm" ? notATable(input) : error;
   }
 }
 
@@ -86,8 +90,8 @@ function checkedOptions(roles: Roles, source: string, decimal?: DecimalMark): Sc
   };
 }
 
-function notATable({ name }: Input): Error {
-  return new Error(`${name} is LIBSVM, but the model was trained on a table`);
+function notATable({ source }: Input): Error {
+  return new Error(`${source.name} is LIBSVM, but the model was trained on a table`);
 }
 
 function openLibsvm(
@@ -102,17 +106,18 @@ function openLibsvm(
   const plan = { needsLabels, firstIndex: known ?? 0 };
   let isSettled = known !== undefined;
   return {
-    source: input.name,
+    source: input.source.name,
     keptNames: [],
+    findLabelled: () => new Uint8Array(0),
     batches: readLibsvmBatches(input, plan),
     rowOptionsOf: checkedOptions(
-      settleRoles(findRoles(flags, []), { model, origin }, [], input.name, needsLabels),
-      input.name,
+      settleRoles(findRoles(flags, [], note), { model, origin }, [], input.source.name, needsLabels),
+      input.source.name,
     ),
     matrixOf(batch) {
       const { indices } = batch.features as Entries;
       if (!isSettled && indices.length > 0) {
-        plan.firstIndex = findFirstIndex(indices, columnCount, input.name);
+        plan.firstIndex = findFirstIndex(indices, columnCount, input.source.name);
         isSettled = true;
       }
       return asSparse(batch, plan.firstIndex, columnCount);
@@ -129,22 +134,25 @@ function findFirstIndex(indices: Int32Array, columnCount: number, source: string
   );
 }
 
-function openCsv(
+async function openTable(
   input: Input,
   { model, origin }: ModelFile,
   flags: ReadingFlags,
   needsLabels: boolean,
-): ScoringData {
+): Promise<ScoringData> {
   if (origin?.format === "libsvm")
-    throw new Error(`the model was trained on LIBSVM, and ${input.name} is not`);
+    throw new Error(`the model was trained on LIBSVM, and ${input.source.name} is not`);
   const { encoding, columnCount } = partsOf(model, "scoring").fitted;
   const used = model.columnNames;
   const hadHeader = origin?.hasHeader ?? !!used;
-  const found = layoutAsTrained(input, flags, origin, used);
+  const found = await schemaAsTrained(input, origin, used);
   const { source } = found;
   if (needsLabels) checkHasRows(found);
-  const isByName = found.hasHeader && (hadHeader || used?.every((name) => found.names.includes(name)));
-  const names = used && !isByName ? namesByPosition(found, used, origin, needsLabels) : found.names;
+  const named = namesAsTrained(found.names, origin?.columns ?? used ?? []);
+  const namedSet = new Set(named);
+  const isByName = found.hasHeader && (hadHeader || used?.every((name) => namedSet.has(name)));
+  const names = used && !isByName ? namesByPosition(found, used, origin, needsLabels) : named;
+  const placeOf = new Map(names.map((name, column) => [name, column]));
   // Flags go by the names that the user can see in the file.
   const shown = found.hasHeader ? found.names : names;
 
@@ -157,7 +165,7 @@ function openCsv(
       : "does not say which column holds the labels";
     throw new RangeError(`${origin ? source : "the model"} ${cause}. Name the target with --target`);
   }
-  const given = findRoles(flags, shown);
+  const given = findRoles(flags, shown, note);
   for (const role of ROLES)
     if (typeof given[role] === "string") given[role] = names[shown.indexOf(given[role])];
   const roles = settleRoles(given, { model, origin }, names, source, needsLabels);
@@ -165,7 +173,7 @@ function openCsv(
     roleColumns(own, names[target ?? -1]).map((name) => names.indexOf(name));
   const kept = findColumnList("--keep", flags.keep, shown);
 
-  const features = used?.map((name) => names.indexOf(name)) ?? [...names.keys()];
+  const features = used?.map((name) => placeOf.get(name) ?? -1) ?? [...names.keys()];
   const absent = used?.filter((_, index) => features[index] < 0) ?? [];
   if (absent.length > 0)
     throw new RangeError(
@@ -191,35 +199,47 @@ function openCsv(
   const takenNames = taken.map((column) => names[column]);
   const textual = new Set(encoding?.columnTerms.filter(readsText).map(({ column }) => column));
   const categories = new Set(taken.filter((_, index) => used && textual.has(used[index])));
+  // To predict, the labels are read only to see which rows have none.
+  const peeks = !needsLabels && target !== undefined;
   const plan = {
     features: [...taken, ...columnsOf(roles)],
     categories,
-    kept,
+    kept: peeks ? [...kept, target as number] : kept,
     target: needsLabels ? target : undefined,
     keepsBlanks: !needsLabels,
     keepsGapMarks: true,
   };
-  const decimal = flags.decimal ?? decimalAsTrained({ ...found, names }, origin);
+  const schema = origin
+    ? notationAsTrained(input, { ...found, names }, origin)
+    : withoutSigns({ ...found, names }, categories);
+  const gaps = new Gaps(schema);
   return {
     source,
     keptNames: kept.map((column) => shown[column]),
-    decimal,
-    batches: readCsvBatches(input, { ...found, names, decimal }, plan),
-    rowOptionsOf: checkedOptions(roles, source, decimal),
+    decimal: schema.decimal,
+    batches: readBatches(input, schema, plan),
+    rowOptionsOf: checkedOptions(roles, source, schema.decimal),
     matrixOf(batch) {
-      if (encoding) noteNewLevels(batch.features as Cells[], encoding);
+      if (encoding) noteNewLevels(batch.features as Cells[], encoding, note);
       return asTable(batch, takenNames, source);
+    },
+    findLabelled(batch) {
+      if (!peeks) return new Uint8Array(0);
+      const { words, codes } = batch.kept[kept.length];
+      const areLabels = words.map((word) => Number(!gaps.has(word)));
+      return new Uint8Array(codes.map((code) => areLabels[code]));
     },
   };
 }
 
 /** Without names to go by, the columns are those of the training file, with or without the target and the unused ones. */
 function namesByPosition(
-  { source, fieldCount, names, hasHeader }: Layout,
+  schema: Schema,
   used: readonly string[],
-  origin: CsvOrigin | undefined,
+  origin: TableOrigin | undefined,
   needsLabels: boolean,
 ): string[] {
+  const { source, names, hasHeader } = schema;
   const { columns = [...used], target, weight, trials, offset } = origin ?? {};
   const usedSet = new Set(used);
   const forms = [
@@ -230,14 +250,15 @@ function namesByPosition(
     needsLabels ? [] : columns.filter((name) => usedSet.has(name) || name === offset),
     needsLabels ? [] : [...used],
   ];
-  const widths = hasHeader ? [names.length] : [fieldCount, names.length];
+  const widths = hasHeader || !isLayout(schema) ? [names.length] : [schema.fieldCount, names.length];
   const [form] = widths.flatMap((width) => forms.filter(({ length }) => length === width));
   if (!form) {
     throw new RangeError(
       `${source}: expected ${columns.length} columns, as in training${needsLabels || !origin ? "" : `, or ${columns.length - 1} without the target`}, got ${names.length}`,
     );
   }
-  const lacking = columns.filter((name) => !form.includes(name));
+  const present = new Set(form);
+  const lacking = columns.filter((name) => !present.has(name));
   if (lacking.length > 0)
     note(`Read ${source} as the training file's columns without ${listLabels(lacking)}.`);
   return form;

@@ -5,7 +5,8 @@ import { randomUUID } from "node:crypto";
 import { openSync, readSync, unlinkSync, writeFile } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { Batch } from "./batch.ts";
+import type { Spill } from "../report/store.ts";
+import type { Batch } from "../table/batch.ts";
 import { inFile } from "./errors.ts";
 
 const TYPES = { Float64Array, Int32Array };
@@ -37,13 +38,7 @@ function pack(batch: Batch): { arrays: [number, Uint8Array][]; arrayBytes: numbe
   return { arrays, arrayBytes, outline: JSON.stringify(outline) };
 }
 
-/** About what a batch takes in memory. */
-export function sizeOf(batch: Batch): number {
-  const { arrayBytes, outline } = pack(batch);
-  return arrayBytes + outline.length;
-}
-
-export class Spill {
+export class FileSpill implements Spill {
   readonly #file: number;
   readonly #parts: { position: number; arrayBytes: number; bytes: number }[] = [];
   #size = 0;
@@ -74,13 +69,11 @@ export class Spill {
     this.#size += bytes;
   }
 
-  /** Needed between the last `add` and `read`. */
   async settle(): Promise<void> {
     const error = await this.#writing;
     if (error) throw inTemporaryFolder(error);
   }
 
-  /** Every `stride`-th batch. Each is overwritten by the next. */
   *read(stride: number): Generator<Batch> {
     const buffer = this.#buffer;
     for (let index = 0; index < this.#parts.length; index += stride) {

@@ -1,11 +1,9 @@
 import { describeEncoding } from "../report/wording.ts";
 import { summarizeWith } from "../statistics/summarize.ts";
 import type { WeightKind } from "../statistics/summary.ts";
-import { createModel, type FitFlags, fitModel } from "./fit.ts";
-import { openInput } from "./input.ts";
+import { createModel, type FitFlags, fitModel, readRowsToFit } from "./fit.ts";
 import { note, printResult } from "./output.ts";
-import type { ReadingFlags } from "./reading.ts";
-import { readTrainingData } from "./training-data.ts";
+import { openData, type ReadingFlags } from "./reading.ts";
 import { SUMMARY_ADVICE } from "./wording.ts";
 
 export interface SummaryFlags extends FitFlags, ReadingFlags {
@@ -19,7 +17,7 @@ export async function summary(path: string, given: SummaryFlags): Promise<void> 
   // Standard errors and p-values hold only without a penalty.
   const flags = { C: Infinity, ...given };
   createModel(flags);
-  const data = await readTrainingData(await openInput(path), flags, Infinity);
+  const data = await readRowsToFit(await openData(path, flags), flags);
   const model = await fitModel("Fitting", data, flags);
   for (const line of describeEncoding(model.report)) note(line);
   if (data.origin.format === "libsvm")

@@ -3,17 +3,17 @@ import { listLabels } from "../data/labels.ts";
 import { partsOf } from "../model/classifier.ts";
 import { describeError } from "../report/errors.ts";
 import { type Model, modelFileText } from "../report/origin.ts";
+import type { Room } from "../report/store.ts";
 import { findStrongest, measureDeviations, type Strength } from "../report/strongest.ts";
 import { count, describeEncoding } from "../report/wording.ts";
 import { checkDestination, writeWhole } from "./destination.ts";
 import { formatFigures } from "./figures.ts";
-import { createModel, type FitFlags, fitModel } from "./fit.ts";
+import { createModel, type FitFlags, fitModel, readRowsToFit } from "./fit.ts";
 import { scoreHeldOut } from "./held-out.ts";
-import { openInput } from "./input.ts";
 import { readModel } from "./model-file.ts";
 import { note, printResult, table } from "./output.ts";
-import type { ReadingFlags } from "./reading.ts";
-import { readTrainingData } from "./training-data.ts";
+import { openData, type ReadingFlags } from "./reading.ts";
+import { FileSpill } from "./spill.ts";
 import { COMMAND_TERMS } from "./wording.ts";
 
 export interface TrainFlags extends FitFlags, ReadingFlags {
@@ -21,22 +21,26 @@ export interface TrainFlags extends FitFlags, ReadingFlags {
   warmStart?: string;
   holdout: number;
   /** In megabytes. */
-  memory: number;
+  memory?: number;
   json?: boolean;
 }
 
 const STRONGEST_SHOWN = 10;
+export const USUAL_MEGABYTES = 64;
+const MOST_MEGABYTES = 1000;
+/** A stream holds a chunk and a sample of rows, so with fewer than these it would save little, and take far longer. */
+const FEWEST_STREAMED_ROWS = 4000;
 
 export async function train(path: string, flags: TrainFlags): Promise<void> {
   const { out, holdout } = flags;
   const start = flags.warmStart === undefined ? undefined : readModel(flags.warmStart).model;
   // Mistakes in the flags show before a large file is read.
   createModel(flags);
-  const input = await openInput(path);
-  if (out !== undefined) await checkDestination(out, input);
+  const input = await openData(path, flags);
+  if (out !== undefined) await checkDestination(out, path, input);
 
   // Cross-validation has no stream path.
-  const data = await readTrainingData(input, flags, flags.cv ? Infinity : flags.memory * 1e6);
+  const data = await readRowsToFit(input, flags, flags.cv ? undefined : roomFor(flags.memory));
   const model = await fitModel("Training", data, flags, { start });
   if (out !== undefined) writeWhole(out, modelFileText(model, data.origin));
   const heldOut =
@@ -46,7 +50,7 @@ export async function train(path: string, flags: TrainFlags): Promise<void> {
   const { classes, report } = model;
   const { status, iterations, objective, filled = [], leftOut = [] } = report;
   const { C } = partsOf(model, "train").settings;
-  const target = data.origin.format === "csv" ? data.origin.target : null;
+  const target = data.origin.format === "libsvm" ? null : data.origin.target;
   const [rows, features] = [data.rowCount, model.coef[0].length];
   const result = {
     rows,
@@ -79,6 +83,15 @@ export async function train(path: string, flags: TrainFlags): Promise<void> {
       .filter(Boolean)
       .join("\n\n"),
   );
+}
+
+function roomFor(megabytes: number | undefined): Room {
+  const byWidth = (columnCount: number): number =>
+    Math.min(Math.max((8 * FEWEST_STREAMED_ROWS * columnCount) / 1e6, USUAL_MEGABYTES), MOST_MEGABYTES);
+  return {
+    mostBytes: (columnCount) => 1e6 * (megabytes ?? byWidth(columnCount)),
+    openSpill: () => new FileSpill(),
+  };
 }
 
 // The model stands even where a part of the rows is too small to fit, as it may be for --cv.

@@ -4,7 +4,31 @@ import { OPTION_NAMES } from "../model/options.ts";
 import type { Terms } from "../report/errors.ts";
 import type { Advice } from "../statistics/subject.ts";
 
-const FLAGS = [...OPTION_NAMES, "Cs", "folds", "scoring", "level", "trials", "offset", "weightKind"];
+const READING = [
+  "target",
+  "ignore",
+  "keep",
+  "delimiter",
+  "decimal",
+  "header",
+  "skip",
+  "quotes",
+  "missing",
+  "encoding",
+  "format",
+  "firstIndex",
+];
+const FLAGS = [
+  ...READING,
+  ...OPTION_NAMES,
+  "Cs",
+  "folds",
+  "scoring",
+  "level",
+  "trials",
+  "offset",
+  "weightKind",
+];
 
 export const COMMAND_TERMS: Terms = {
   nameOf(argument) {
@@ -19,7 +43,24 @@ export const COMMAND_TERMS: Terms = {
         "If the column holds categories, name it in --categorical; to do without it, pass it to --ignore",
     },
     "only-identifiers": { advice: "To keep an identifier, name it in --categorical" },
-    "continuous-target": { advice: "Choose another column with --target" },
+    "continuous-target": {
+      advice:
+        "Choose another column with --target. If it counts successes, pass --trials; if it does hold classes, name it in --categorical",
+    },
+    "many-classes": { advice: "Choose another column with --target" },
+    "too-few-classes": { advice: "--target chooses another" },
+    "row-counter": { advice: "If it is an identifier, pass it to --ignore" },
+    "nested-cell": { advice: "To do without the column, pass it to --ignore" },
+    "one-column": { advice: "--delimiter sets the separator" },
+    "other-format": { advice: "--format overrides that" },
+    "unclear-header": {
+      advice: "Pass --header or --no-header to say which. --skip passes over lines above the table",
+    },
+    "unclear-decimal": { advice: "Pass --decimal , or --decimal . to say which" },
+    "unknown-encoding": { advice: "Name its encoding in --encoding, such as windows-1252 or utf-16le" },
+    "broken-quote": {
+      advice: "A quotation mark inside one is written twice. If the file quotes no fields, pass --no-quotes",
+    },
     "soft-labels": {
       advice:
         "For shares or probabilities, pass --trials 1. For counts of successes, name the column of trials in --trials",

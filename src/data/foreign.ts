@@ -52,6 +52,15 @@ export class OwnTable implements Table {
     Object.assign(this, table);
     this.columnCount = table.names.length;
   }
+
+  get [Symbol.toStringTag](): string {
+    return "logit-wasm table";
+  }
+
+  /** It may come from `require`, and the model from `import`. */
+  static [Symbol.hasInstance](value: unknown): boolean {
+    return (value as OwnTable | undefined)?.[Symbol.toStringTag] === "logit-wasm table";
+  }
 }
 
 /** A view of anything foreign but a tensor. A vector or series is one unnamed column. */

@@ -1,9 +1,10 @@
 // A saved model with one more key, which says how the training file was laid out.
 
-import type { DecimalMark } from "../csv/cells.ts";
-import type { Layout } from "../csv/layout.ts";
 import type { Label } from "../data/labels.ts";
 import type { Classifier } from "../model/classifier.ts";
+import type { DecimalMark } from "../table/options.ts";
+import { isLayout } from "../table/read.ts";
+import type { Schema } from "../table/schema.ts";
 
 export type Model = Classifier<Label>;
 
@@ -12,8 +13,8 @@ export type Role = (typeof ROLES)[number];
 /** Each is the name of a column, or one number for all rows. */
 export type Roles = Partial<Record<Role, string | number>>;
 
-export interface CsvOrigin extends Roles {
-  format: "csv";
+export interface TableOrigin extends Roles {
+  format: Schema["format"];
   columns: string[];
   target: string;
   hasHeader: boolean;
@@ -24,25 +25,36 @@ export interface CsvOrigin extends Roles {
   delimiter?: string;
   /** The first row was data, though it looked like a header. */
   firstRowIsData?: boolean;
+  /** Only where quotation marks were ordinary characters. */
+  quotes?: false;
+  skip?: number;
+  missing?: readonly (string | number)[];
+  /** By column, the percent or currency sign of its numbers. */
+  signs?: Record<string, string>;
 }
 
-export type Origin = CsvOrigin | (Roles & { format: "libsvm"; firstIndex: number });
+export type Origin = TableOrigin | (Roles & { format: "libsvm"; firstIndex: number });
 
-export function csvOrigin(layout: Layout, target: string): Origin {
-  const { names, hasHeader, decimal, delimiter, marksShown, overruled } = layout;
+export function tableOrigin(schema: Schema, target: string): TableOrigin {
+  const { format, names, hasHeader, missing } = schema;
+  const common = { format, columns: names, target, hasHeader, missing };
+  if (!isLayout(schema)) return common;
+  const { decimal, delimiter, quotes, skip, marksShown, overruled } = schema;
+  const signs = schema.signs?.flatMap((sign, column) => (sign ? [[names[column], sign]] : [])) ?? [];
   const others = decimal
     ? marksShown[decimal === "." ? "," : "."].flatMap((column) => names[column] ?? [])
     : [];
   return {
-    format: "csv",
-    columns: names,
-    target,
-    hasHeader,
+    ...common,
     decimal,
     otherMarkIn: others.length > 0 ? others : undefined,
     // Where a comma is both, two columns would pass for one number.
-    delimiter: overruled.delimiter || (delimiter === decimal && names.length === 2) ? delimiter : undefined,
+    delimiter:
+      overruled.delimiter || !quotes || (delimiter === decimal && names.length === 2) ? delimiter : undefined,
     firstRowIsData: (overruled.header && !hasHeader) || undefined,
+    quotes: quotes ? undefined : false,
+    skip,
+    signs: signs.length > 0 ? Object.fromEntries(signs) : undefined,
   };
 }
 

@@ -3,6 +3,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
+import { gzipSync } from "node:zlib";
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from "vitest";
 import { LogisticRegression } from "../../src/index.ts";
 import { useBrowser } from "./support/browser.ts";
@@ -234,7 +235,7 @@ describe.skipIf(lacks("packages", "playground", "Chromium"))("the playground", {
       await choose(sample);
       await fitted();
       await page.select("#target", "0");
-      await untilText("table-status", '"customer" has 600 distinct values');
+      await untilText("table-status", "a different value in most rows");
       expect(await page.$eval("#download", (link) => link.checkVisibility())).toBe(false);
       await page.select("#target", "1");
       await fitted();
@@ -254,7 +255,7 @@ describe.skipIf(lacks("packages", "playground", "Chromium"))("the playground", {
       await fitted();
       expect((await features()).sort()).toEqual(["colour=blue", "colour=green", "colour=red"]);
       await setRole(2, "ignored");
-      await untilText("table-status", "No column is left");
+      await untilText("table-status", "no column is left");
     });
 
     it("asks about a first row and a decimal mark that could be either", async () => {
@@ -268,6 +269,40 @@ describe.skipIf(lacks("packages", "playground", "Chromium"))("the playground", {
       await page.select("[name=decimal]", ",");
       await fitted();
       expect(await texts("#target option")).toEqual(["2020", "2021", "2022"]);
+    });
+
+    it("keeps the choices when the file is read in another way, also after it is saved again", async () => {
+      await choose(save("again.csv", KINDS));
+      await fitted();
+      await page.select("#target", "1");
+      await setRole(1, "ignored");
+      await page.select("[name=delimiter]", ",");
+      await fitted();
+      expect(await text("held-out-rows")).toContain('Predicting "colour"');
+      save("again.csv", `${KINDS}\n1,red,a`);
+      await setRole(3, "categorical");
+      await fitted();
+      expect((await features()).sort()).toEqual(["kind=a", "kind=b", "kind=c"]);
+    });
+
+    it("reads Parquet, gzip and LIBSVM, and asks for an encoding", async () => {
+      await choose(join(root, "test/fixtures/kinds-zstd.parquet"));
+      await untilText("table-status", 'column "tags"');
+      await setRole(7, "ignored");
+      await fitted("kinds-zstd");
+      await choose(save("kinds.csv.gz", gzipSync(KINDS)));
+      await fitted("kinds.csv.gz");
+      await drop(
+        "rows.txt",
+        lines(40, (row) => `${row % 2} 1:${row % 5} 3:${row % 2}`),
+      );
+      await fitted("rows.txt");
+      expect((await features())[0]).toBe("index 3");
+      await choose(save("latin.csv", Buffer.from(KINDS.replaceAll("red", "rosé"), "latin1")));
+      await untilText("table-status", "under Encoding");
+      await page.select("[name=encoding]", "windows-1252");
+      await fitted("latin.csv");
+      expect((await features())[0]).toBe("colour=rosé");
     });
 
     it("shows only the second of two files, when it comes during a fit", async () => {

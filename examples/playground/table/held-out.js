@@ -10,11 +10,13 @@ const LEAST_STEP = 0.002;
 export async function scoreHeldOut(X, y, fit) {
   const held = drawHeldOut(observationsOf(y));
   const rows = [...held.keys()].filter((row) => held[row]);
-  const [XTest, yTest] = [X, y].map((all) => Array.from(rows, (row) => all[row]));
+  if (rows.length === 0) throw new Error("There are too few rows to hold any out");
+  const yTest = rows.map((row) => y[row]);
   const model = await fit(held.map((weight) => 1 - weight));
 
   const { classes } = model;
-  const probabilities = model.predictProba(XTest);
+  const [{ data, cols }, predicted] = [model.predictProba(X), model.predict(X)];
+  const probabilities = rows.map((row) => Array.from(data.subarray(row * cols, (row + 1) * cols)));
   const present = new Set(yTest);
   const canRank = present.size > 1;
   function curvesOf(positive, code) {
@@ -24,7 +26,12 @@ export async function scoreHeldOut(X, y, fit) {
   }
   return {
     rows: rows.length,
-    ...figuresOf(yTest, model.predict(XTest), probabilities, classes),
+    ...figuresOf(
+      yTest,
+      rows.map((row) => predicted[row]),
+      probabilities,
+      classes,
+    ),
     curves: classes.map(curvesOf),
   };
 }

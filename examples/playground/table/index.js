@@ -1,11 +1,13 @@
 // Takes a file from the visitor, and keeps the results in step with the controls.
 
 import { element, onResize, write } from "../page.js";
-import { listColumns, readChoices, readFormat } from "./controls.js";
+import { forgetChoices, listColumns, readChoices, readFormat, rememberChoices } from "./controls.js";
 import { clearResult, showClass, showResult } from "./view.js";
 
 let file;
 let worker;
+/** The first result of a file comes into view. Later ones leave the controls where they are. */
+let isNew = false;
 /** Counts the requests, so that the answer to an outdated one is dropped. */
 let latest = 0;
 
@@ -31,6 +33,8 @@ function onAnswer({ data: { id, columns, result, error } }) {
   }
   showResult(result);
   say(`Fitted ${file.name}.`);
+  if (isNew) element("result").scrollIntoView();
+  isNew = false;
 }
 
 function read() {
@@ -51,7 +55,9 @@ export function prepareTable({ onStart }) {
     if (!chosen) return;
     onStart();
     file = chosen;
+    isNew = true;
     element("format").reset();
+    forgetChoices();
     read();
   }
 
@@ -74,7 +80,10 @@ export function prepareTable({ onStart }) {
     open(dropped);
   });
   on("format", "change", read);
-  on("choices", "change", fit);
+  on("choices", "change", () => {
+    rememberChoices();
+    fit();
+  });
   on("shown-class", "change", showClass);
   onResize(showClass);
 }

@@ -18,10 +18,10 @@ export function clearResult() {
 /** @param {Awaited<ReturnType<import("./analyse.js").analyse>>} latest */
 export function showResult(latest) {
   result = latest;
-  const { classes, heldOut, notes, saved } = result;
+  const { classes, heldOut, notes, saved, target } = result;
   const isBinary = classes.length === 2;
   write({
-    "held-out-rows": `On ${count(heldOut.rows, "held-out row")}, from a second fit without them`,
+    "held-out-rows": `${target ? `Predicting "${target}" on` : "On"} ${count(heldOut.rows, "held-out row")}, from a second fit without them`,
     "table-accuracy": percent(heldOut.accuracy),
     "auc-name": isBinary ? "AUC" : "Mean AUC",
     "table-auc": heldOut.auc?.toFixed(3) ?? "–",

@@ -1,37 +1,21 @@
 // What the page says about a table and its fit.
 
 import { describeError } from "../../../src/report/errors.ts";
-import {
-  count,
-  describeEncoding,
-  describeLoneLastRow,
-  describeNoHeader,
-  describeTitles,
-  describeTotals,
-  describeUnlabelled,
-  ROW_NAMES_LEFT_OUT,
-} from "../../../src/report/wording.ts";
+import { count, describeEncoding } from "../../../src/report/wording.ts";
 
-/** One sentence for each thing that was done to the table. */
-export function describeFit(csv, { target, y, lines }, { classes, featureNames, report }) {
-  const { records, titleLines, hasHeader, hasRowNames, totals } = csv;
-  const rowCount = y.length;
-  const unlabelled = records.length - rowCount;
+/** One sentence for each thing that was done to the table. `notes` are those of reading it. */
+export function describeFit({ rowCount, origin }, { classes, featureNames, report }, notes) {
+  const target = origin.format === "libsvm" ? "" : ` of "${origin.target}"`;
   return [
-    `${count(rowCount, "row")}, ${count(featureNames.length, "feature")} and ${classes.length} classes of "${target}".`,
+    `${count(rowCount, "row")}, ${count(featureNames.length, "feature")} and ${classes.length} classes${target}.`,
     report.status !== "converged" && "The fit stopped short of convergence.",
-    !hasHeader && describeNoHeader(csv),
-    titleLines.length > 0 && describeTitles(csv),
-    totals?.isCertain && describeTotals(totals.line),
-    unlabelled > 0 && describeUnlabelled(unlabelled),
-    y.indexOf(y.at(-1)) === rowCount - 1 && describeLoneLastRow(y.at(-1), lines.at(-1)),
-    hasRowNames && ROW_NAMES_LEFT_OUT,
+    ...notes,
     ...describeEncoding(report),
   ].filter(Boolean);
 }
 
 /** @type {import("../../../src/report/errors.ts").Terms} */
-const PAGE_TERMS = {
+export const PAGE_TERMS = {
   nameOf: (argument) => (argument === "X" ? "The table" : argument === "y" ? "The target" : argument),
   byCode: {
     "unclear-header": { advice: "Say which under First row" },
@@ -41,6 +25,15 @@ const PAGE_TERMS = {
     },
     "only-identifiers": { advice: "To keep an identifier, set it to Categories" },
     "continuous-target": { advice: "Choose another target" },
+    "soft-labels": { advice: "Choose another target" },
+    "many-classes": { advice: "Choose another target" },
+    "too-few-classes": { advice: "Choose another target" },
+    "row-counter": { advice: "If it is an identifier, set it to Ignore" },
+    "nested-cell": { advice: "To do without the column, set it to Ignore" },
+    "one-column": { advice: "Check the separator" },
+    "other-format": { advice: "Set it to Detect" },
+    "unknown-encoding": { advice: "Choose one under Encoding" },
+    "broken-quote": { advice: "A quotation mark inside one is written twice" },
   },
 };
 

@@ -1,0 +1,187 @@
+// A training file, read once and ready for any number of passes.
+
+import { describe } from "../data/checks.ts";
+import { inputError } from "../data/errors.ts";
+import { type Label, MAX_CLASSES } from "../data/labels.ts";
+import type { RowOptions } from "../data/outcomes.ts";
+import type { Matrix } from "../data/rows.ts";
+import { type Batch, labelsOf, type Texts } from "../table/batch.ts";
+import { amountIn, looksNumeric, splitSign } from "../table/cells.ts";
+import { type Input, readWithHindsight } from "../table/input.ts";
+import type { DecimalMark } from "../table/options.ts";
+import type { Terms } from "./errors.ts";
+import { noteTwins } from "./hints.ts";
+import type { Origin } from "./origin.ts";
+import { checkRoles, rowOptionsOf, successesOf } from "./roles.ts";
+import { type Room, Store } from "./store.ts";
+import { type Choices, type TrainingReader, trainingReader } from "./training-reader.ts";
+import { describeLoneLastRow } from "./wording.ts";
+
+export interface Chunk extends RowOptions {
+  X: Matrix;
+  y: Label[];
+}
+
+export interface TrainingData {
+  origin: Origin;
+  rowCount: number;
+  /** The rows of the file's rarest class. */
+  rarestCount: number;
+  /** The names of the columns in --categorical. */
+  categorical: string[] | undefined;
+  /** The class in --positive. */
+  positive: Label | undefined;
+  /** If so, there is just one chunk. */
+  isInMemory: boolean;
+  /** One pass, over every chunk or every `stride`-th. */
+  chunks(stride?: number): Iterable<Chunk>;
+  /** About that share of the rows, at random. */
+  sample(share: number, seed: number): Promise<TrainingData>;
+}
+
+/** What differs between the command and a page. */
+export interface Host {
+  terms: Terms;
+  room?: Room;
+  /** Told of each batch. It may throw, to stop the reading. */
+  onRead?(share: number, rowCount: number): void;
+}
+
+/** More whole numbers than this, side by side and far from 0, are measurements such as ages, and no class codes. */
+const FEW_CLASSES = 20;
+
+export function readTrainingData(input: Input, choices: Choices, host: Host): Promise<TrainingData> {
+  return readWithHindsight(input, (own) => readOnce(own, choices, host));
+}
+
+async function readOnce(
+  input: Input,
+  choices: Choices,
+  { terms, room, onRead }: Host,
+): Promise<TrainingData> {
+  const reader = await trainingReader(input, choices, terms);
+  const { roles, decimal } = reader;
+  const store = new Store(room);
+  const source = input.source.name;
+  const target =
+    roles.trials === undefined ? classTarget(reader, source, input.note) : successTarget(reader, source);
+  for await (const batch of reader.batches) {
+    checkRoles(batch, roles, source, decimal);
+    target.add(batch);
+    await store.add(batch);
+    onRead?.(input.shareRead(), store.rowCount);
+  }
+  await store.settle();
+
+  const { classes, rarestCount, yOf } = target.settle(store.rowCount);
+  const { positive } = choices;
+  const dataIn = (rows: Store): TrainingData => ({
+    origin: reader.origin(),
+    rowCount: rows.rowCount,
+    rarestCount,
+    categorical: reader.categorical,
+    positive:
+      positive !== undefined && typeof classes[0] === "number" ? reader.readLabels([positive])[0] : positive,
+    isInMemory: rows.isInMemory,
+    *chunks(stride) {
+      for (const batch of rows.batches(stride))
+        yield { X: reader.matrixOf(batch), y: yOf(batch), ...rowOptionsOf(batch, roles) };
+    },
+    sample: async (share, seed) => dataIn(await rows.sample(share, seed)),
+  });
+  return dataIn(store);
+}
+
+/** Sees every batch, and then says what the target column holds. */
+interface Target {
+  add(batch: Batch): void;
+  settle(rowCount: number): { classes: Label[]; rarestCount: number; yOf(batch: Batch): Label[] };
+}
+
+function successTarget({ decimal, roles, origin }: TrainingReader, source: string): Target {
+  // The rows with any failure, and with any success.
+  const counts = [0, 0];
+  const yOf = (batch: Batch): number[] => successesOf(batch, decimal);
+  return {
+    add(batch) {
+      const { trials } = rowOptionsOf(batch, roles);
+      for (const [row, successes] of yOf(batch).entries()) {
+        counts[0] += Number(successes < (typeof trials === "object" ? trials[row] : (trials as number)));
+        counts[1] += Number(successes > 0);
+      }
+    },
+    settle(rowCount) {
+      if (rowCount === 0) throw tooFewClasses(source, origin(), undefined);
+      return { classes: [0, 1], rarestCount: Math.min(...counts), yOf };
+    },
+  };
+}
+
+function classTarget(reader: TrainingReader, source: string, note: Input["note"]): Target {
+  // The rows of each label, as it is written.
+  const written = new Map<string, number>();
+  let last = { word: "", line: 0 };
+  return {
+    add(batch) {
+      const { words, codes } = batch.labels as Texts;
+      last = { word: words[codes[codes.length - 1]], line: batch.lines[codes.length - 1] };
+      const counts = new Int32Array(words.length);
+      for (let row = 0; row < codes.length; row++) counts[codes[row]]++;
+      for (let code = 1; code < words.length; code++)
+        written.set(words[code], (written.get(words[code]) ?? 0) + counts[code]);
+      if (written.size > MAX_CLASSES)
+        throw inputError(RangeError, "y", `it has over ${MAX_CLASSES} values, so it holds no classes`, {
+          code: "continuous-target",
+        });
+    },
+    settle(rowCount) {
+      const texts = [...written.keys()];
+      const labels = reader.readLabels(texts);
+      const labelOf = new Map(labels.map((label, index) => [texts[index], label]));
+      if (new Set(labels).size < 2) throw tooFewClasses(source, reader.origin(), labels[0]);
+      // With weights, a row may stand for all of its class.
+      const isPlain = reader.roles.weight === undefined;
+      if (isPlain && texts.length > Math.max(20, rowCount / 2) && !texts.every(looksNumeric))
+        throw inputError(RangeError, "y", "it has a different value in most rows", { code: "many-classes" });
+      if (!reader.hasClasses) refuseMeasurements(labels, reader.decimal);
+      noteTwins(labels, "classes", note);
+      const sizes = new Map<Label, number>();
+      for (const [text, label] of labelOf)
+        sizes.set(label, (sizes.get(label) ?? 0) + (written.get(text) as number));
+      const lone = labelOf.get(last.word) as Label;
+      if (isPlain && sizes.get(lone) === 1) note(describeLoneLastRow(lone, last.line));
+      return {
+        classes: labels,
+        rarestCount: Math.min(...sizes.values()),
+        yOf: (batch) => labelsOf(batch, (word) => labelOf.get(word) as Label),
+      };
+    },
+  };
+}
+
+/** The library takes amounts for text, and a run of whole numbers for classes. */
+function refuseMeasurements(labels: Label[], decimal: DecimalMark | undefined): void {
+  const values = [...new Set(labels)];
+  const numbers = values.map((label) =>
+    typeof label === "string" ? amountIn(label, decimal) : Number(label),
+  );
+  if (values.length <= FEW_CLASSES || !numbers.every(Number.isFinite)) return;
+  const [least, most] = [Math.min(...numbers), Math.max(...numbers)];
+  const areAmounts = values.some((label) => typeof label === "string" && splitSign(label).sign);
+  const areCounts = typeof values[0] === "number" && least > 1 && 2 * values.length > most - least;
+  if (areAmounts || areCounts)
+    throw inputError(
+      RangeError,
+      "y",
+      `expected class labels, got ${values.length} distinct numbers from ${least} to ${most}: it looks continuous`,
+      { code: "continuous-target" },
+    );
+}
+
+function tooFewClasses(source: string, origin: Origin, label: Label | undefined): Error {
+  const found =
+    label === undefined ? "there are no rows with a label" : `the only class is ${describe(label)}`;
+  if (origin.format === "libsvm") return inputError(RangeError, { source }, found);
+  const where = `The target is ${describe(origin.target)}, where empty cells and marks such as NA are gaps`;
+  return inputError(RangeError, { source }, `${found}. ${where}`, { code: "too-few-classes" });
+}

@@ -1,0 +1,137 @@
+// Opens a training file of any format: which columns are the target and the features.
+
+import { describe } from "../data/checks.ts";
+import { inputError } from "../data/errors.ts";
+import type { Label } from "../data/labels.ts";
+import type { Matrix } from "../data/rows.ts";
+import { asSparse, asTable, type Batch, type Cells } from "../table/batch.ts";
+import { looksNumeric } from "../table/cells.ts";
+import { findColumn, findColumnList, readLabels } from "../table/columns.ts";
+import { checkOptionsFit, type Input } from "../table/input.ts";
+import { IndexRange, readLibsvmBatches } from "../table/libsvm.ts";
+import { describeNoHeader, describeRowNames } from "../table/notes.ts";
+import type { DecimalMark } from "../table/options.ts";
+import { checkHasRows, isLayout, readBatches, readSchema, withoutSigns } from "../table/read.ts";
+import type { Schema } from "../table/schema.ts";
+import { inTerms, type Terms } from "./errors.ts";
+import { findCounters } from "./hints.ts";
+import { type Origin, type Role, type Roles, tableOrigin } from "./origin.ts";
+import { findRoles, roleColumns } from "./roles.ts";
+
+/** What the user says of the columns. Each entry of a list is a column, or several with commas between them. */
+export interface Choices extends Partial<Record<Role, string>> {
+  target?: string;
+  ignore?: string[];
+  categorical?: string[];
+  positive?: string;
+}
+
+/** What differs between the formats. The functions are for use once `batches` have been read. */
+export interface TrainingReader {
+  batches: AsyncIterable<Batch>;
+  categorical?: string[];
+  /** The user has said that the target holds classes. */
+  hasClasses: boolean;
+  roles: Roles;
+  decimal?: DecimalMark;
+  origin(): Origin;
+  matrixOf(batch: Batch): Matrix;
+  readLabels(texts: string[]): Label[];
+}
+
+export async function trainingReader(input: Input, choices: Choices, terms: Terms): Promise<TrainingReader> {
+  checkOptionsFit(input);
+  if (input.format === "libsvm") return libsvmReader(input, choices);
+  return tableReader(input, await readTrainingSchema(input, choices), choices, terms);
+}
+
+export async function readTrainingSchema(
+  input: Input,
+  { target, weight, trials, offset }: Choices,
+): Promise<Schema> {
+  const knownNames = [target, weight, trials, offset].filter(
+    (name): name is string => !!name && !looksNumeric(name),
+  );
+  const schema = await readSchema(input, { knownNames });
+  checkHasRows(schema);
+  if (schema.names.length < 2)
+    throw inputError(
+      RangeError,
+      { source: schema.source },
+      "found one column, and training needs two",
+      isLayout(schema) ? { code: "one-column" } : {},
+    );
+  return schema;
+}
+
+function tableReader(input: Input, found: Schema, choices: Choices, terms: Terms): TrainingReader {
+  const { names, source, rowNames } = found;
+  const roles = findRoles(choices, names, input.note);
+  const ignored = new Set(findColumnList("ignore", choices.ignore, names));
+  // Keys that came late must not change the default.
+  const isTarget = (name: string, column: number): boolean =>
+    column !== rowNames && !Object.values(roles).includes(name) && !input.hindsight?.keys.has(name);
+  const target =
+    choices.target === undefined
+      ? names.findLastIndex(isTarget)
+      : findColumn("target", choices.target, names);
+  if (ignored.has(target)) throw inputError(RangeError, "ignore", `${describe(names[target])} is the target`);
+  const extras = roleColumns(roles, names[target]).map((name) => names.indexOf(name));
+  const declared = new Set(findColumnList("categorical", choices.categorical, names));
+  if (!found.hasHeader && input.options.header === undefined) input.note(describeNoHeader(found));
+  if (choices.target === undefined)
+    input.note(
+      `The target is the last ${target < names.length - 1 ? "free " : ""}column, ${describe(names[target])}. ${terms.nameOf("target")} chooses another.`,
+    );
+  const others = new Set([target, ...extras, ...ignored]);
+  if (rowNames !== undefined && !others.has(rowNames)) input.note(describeRowNames(found));
+  const features = [...names.keys()].filter((column) => !others.has(column) && column !== rowNames);
+  if (features.length === 0 || target < 0)
+    throw inputError(RangeError, { source }, "no column is left to learn from");
+  const featureNames = features.map((column) => names[column]);
+  const categories = new Set(features.filter((column) => declared.has(column)));
+  const schema = withoutSigns(found, categories);
+
+  async function* batches(): AsyncGenerator<Batch> {
+    let isFirst = true;
+    for await (const batch of readBatches(input, schema, {
+      features: [...features, ...extras],
+      categories,
+      kept: [],
+      target,
+    })) {
+      for (const name of isFirst ? findCounters(batch.features as Cells[], featureNames) : [])
+        input.note(
+          `${inTerms({ problem: `${describe(name)} goes up with each row`, code: "row-counter" }, terms)}.`,
+        );
+      isFirst = false;
+      yield batch;
+    }
+  }
+  return {
+    batches: batches(),
+    categorical: categories.size > 0 ? [...categories].map((column) => names[column]) : undefined,
+    hasClasses: declared.has(target),
+    roles,
+    decimal: schema.decimal,
+    origin: () => ({ ...tableOrigin(schema, names[target]), ...roles }),
+    matrixOf: (batch) => asTable(batch, featureNames, source),
+    readLabels: (texts) => (declared.has(target) ? texts : readLabels(texts, schema.decimal)),
+  };
+}
+
+function libsvmReader(input: Input, choices: Choices): TrainingReader {
+  const range = new IndexRange(input.options);
+  const roles = findRoles(choices, [], input.note);
+  return {
+    batches: range.watch(
+      readLibsvmBatches(input, { needsLabels: true, firstIndex: input.options.firstIndex ?? 0 }),
+    ),
+    // It has no other target to choose.
+    hasClasses: true,
+    roles,
+    origin: () => ({ format: "libsvm", firstIndex: range.firstIndex, ...roles }),
+    matrixOf: (batch) => asSparse(batch, range.firstIndex, range.columnCount),
+    readLabels,
+  };
+}

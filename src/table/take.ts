@@ -1,0 +1,43 @@
+// Some rows of a batch, as a batch of their own.
+
+import { type Batch, type Entries, type Texts, TextsBuilder } from "./batch.ts";
+import { concat } from "./join.ts";
+
+/** The result shares no memory with the batch. */
+export function takeRows({ lines, labels, kept, features }: Batch, rows: number[]): Batch {
+  return {
+    lines: takeNumbers(lines, rows),
+    labels: labels && takeTexts(labels, rows),
+    kept: kept.map((texts) => takeTexts(texts, rows)),
+    features: Array.isArray(features)
+      ? features.map(({ numbers, texts }) => ({
+          numbers: takeNumbers(numbers, rows),
+          texts: texts && takeTexts(texts, rows),
+        }))
+      : takeEntries(features, rows),
+  };
+}
+
+function takeNumbers(numbers: Float64Array, rows: number[]): Float64Array {
+  const taken = new Float64Array(rows.length);
+  for (let at = 0; at < rows.length; at++) taken[at] = numbers[rows[at]];
+  return taken;
+}
+
+function takeTexts({ words, codes }: Texts, rows: number[]): Texts {
+  const taken = new TextsBuilder(rows.length);
+  for (let at = 0; at < rows.length; at++) taken.set(at, words[codes[rows[at]]]);
+  return taken.finish(rows.length);
+}
+
+function takeEntries({ values, indices, indptr }: Entries, rows: number[]): Entries {
+  const starts = new Int32Array(rows.length + 1);
+  for (const [at, row] of rows.entries()) starts[at + 1] = starts[at] + indptr[row + 1] - indptr[row];
+  const partsOf = <List extends Float64Array | Int32Array>(list: List): List[] =>
+    rows.map((row) => list.subarray(indptr[row], indptr[row + 1]) as List);
+  return {
+    values: concat(Float64Array, partsOf(values)),
+    indices: concat<Int32Array>(Int32Array, partsOf(indices)),
+    indptr: starts,
+  };
+}
