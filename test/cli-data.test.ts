@@ -63,6 +63,16 @@ describe.skipIf(!dataFolder)("real files", () => {
     expect(result.accuracy).toBeGreaterThan(accuracy);
   });
 
+  // Counted with Python's csv module, and by scikit-learn's TfidfVectorizer, which takes two Chinese characters for no words.
+  it.each([
+    ["banking77.csv", "category", "text", 10003, 77, 2320],
+    ["SMSSpamCollection", "1", "2", 5574, 2, 8713 + 2],
+  ])("learns the words of %s", (file, target, text, rows, classCount, features) => {
+    const result = train(file, "--target", target, "--text", text, "--max-iterations", "2");
+    expect([result.rows, result.classes.length, result.features]).toEqual([rows, classCount, features]);
+    expect(json(["evaluate", "model.json", path(file)]).rows).toBe(rows);
+  });
+
   it("shows that the labels of adult-test.csv end in a full stop", () => {
     train("adult-train.csv");
     expect(fail(["evaluate", "model.json", path("adult-test.csv")])).toMatch(

@@ -33,11 +33,11 @@ export interface FitExtras {
 /** Refuses bad flags. `categorical` holds names. */
 export function createModel(
   flags: FitFlags,
-  { categorical, positive, onProgress }: Options = {},
+  { categorical, features, positive, onProgress }: Options = {},
   start?: Model,
 ): LogisticRegression | LogisticRegressionCV {
   const given = Object.entries(flags).filter(([name]) => OPTION_NAMES.includes(name) && name !== "warmStart");
-  const options: Options = { ...Object.fromEntries(given), categorical, positive, onProgress };
+  const options: Options = { ...Object.fromEntries(given), categorical, features, positive, onProgress };
   const { cv, Cs, folds, scoring } = flags;
   if (cv) return new LogisticRegressionCV({ ...options, Cs, folds, scoring });
   const stray = Object.entries({ Cs, folds, scoring }).find(([, value]) => value !== undefined);
@@ -60,7 +60,12 @@ export async function fitModel(
   const fitted = await withBar<Model>(title, (show) => {
     const model = createModel(
       flags,
-      { categorical: data.categorical, positive: data.positive, onProgress: followFit(flags, show) },
+      {
+        categorical: data.categorical,
+        features: data.features,
+        positive: data.positive,
+        onProgress: followFit(flags, show),
+      },
       start,
     );
     if (!data.isInMemory && model instanceof LogisticRegression) return model.fitStream(chunks);

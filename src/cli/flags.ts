@@ -71,10 +71,11 @@ export function flag(syntax: string, help: string, parse?: (text: string) => unk
 
 /** It may be given more than once. */
 export function columnsFlag(name: string, help: string): Option {
-  return new Option(`--${name} <columns>`, help).argParser((list, before: string[] = []) => [
-    ...before,
-    list,
-  ]);
+  return new Option(`--${name} <columns>`, help).argParser(append);
+}
+
+function append(value: string, before: string[] = []): string[] {
+  return [...before, value];
 }
 
 function group(heading: string, options: Option[]): Option[] {
@@ -83,14 +84,13 @@ function group(heading: string, options: Option[]): Option[] {
 
 export const jsonFlag = (): Option => flag("--json", "print the result as JSON");
 
-export const readingFlags = (...own: Option[]): Option[] =>
+export const readingFlags = (): Option[] =>
   group("Reading:", [
     flag("-t, --target <column>", "the column of labels, by name or by number from 1"),
     flag("--weight <column>", "each row's weight; k counts as k copies of the row"),
     flag("--trials <column>", "the target counts successes out of these: a column's name, or one number"),
     flag("--offset <column>", "known log odds, added to the score: a column's name, or one number"),
     columnsFlag("ignore", "columns to leave out, by name or number, with commas between"),
-    ...own,
     flag("--header", "the first row names the columns"),
     flag("--no-header", "the first row is data"),
     flag("--delimiter <mark>", "the separator, such as ; or tab (default: found from the file)", delimiter),
@@ -105,8 +105,17 @@ export const readingFlags = (...own: Option[]): Option[] =>
     flag("--first-index <index>", "the LIBSVM index of the first column, 0 or 1", firstIndex),
   ]);
 
-export const categoricalFlag = (): Option =>
-  columnsFlag("categorical", "columns whose numbers are codes for categories");
+export const termFlags = (): Option[] =>
+  group("Features:", [
+    columnsFlag("categorical", "columns whose numbers are codes for categories"),
+    columnsFlag("text", "columns of prose, as tf-idf of words; message=2 adds pairs of words"),
+    columnsFlag("hash", "columns of ids, hashed to 2^18 indicators; user=20 sets the bits"),
+    columnsFlag("spline", "columns to fit as smooth curves of 4 features; age=6 sets how many"),
+    columnsFlag("interaction", "the products of two or more columns; repeat it for another"),
+    new Option("--reference <column=level>", "the level that a column's others are compared with").argParser(
+      append,
+    ),
+  ]);
 
 export const modelFlags = (defaultC: number, ...own: Option[]): Option[] =>
   group("Model:", [

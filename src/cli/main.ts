@@ -10,13 +10,13 @@ import { checkStandardOutput } from "./destination.ts";
 import { inFile } from "./errors.ts";
 import { evaluate } from "./evaluate.ts";
 import {
-  categoricalFlag,
   columnsFlag,
   flag,
   jsonFlag,
   modelFlags,
   numberBelow,
   readingFlags,
+  termFlags,
   trainingFlags,
 } from "./flags.ts";
 import { note, printable, warn, writeNow } from "./output.ts";
@@ -78,7 +78,8 @@ addCommand("train", "fit a model, and report how it does on held-out rows", trai
     numberBelow(Infinity),
   ),
   jsonFlag(),
-  ...readingFlags(categoricalFlag()),
+  ...readingFlags(),
+  ...termFlags(),
   ...trainingFlags(),
 ]);
 addCommand(
@@ -100,7 +101,8 @@ addCommand("summary", "fit without a penalty, and print standard errors, p-value
   flag("--weight-kind <kind>", "(default: frequency, unless a weight has a fraction)").choices(WEIGHT_KINDS),
   flag("--level <share>", "of the confidence intervals (default: 0.95)", numberBelow(1)),
   jsonFlag(),
-  ...readingFlags(categoricalFlag()),
+  ...readingFlags(),
+  ...termFlags(),
   ...modelFlags(Infinity),
 ]);
 

@@ -4,7 +4,7 @@ import { describe } from "../data/checks.ts";
 import { listLabels } from "../data/labels.ts";
 import type { RowOptions } from "../data/outcomes.ts";
 import type { Matrix } from "../data/rows.ts";
-import { readsText } from "../features/terms.ts";
+import { type ColumnTerm, readsText } from "../features/terms.ts";
 import { partsOf } from "../model/classifier.ts";
 import { noteNewLevels } from "../report/hints.ts";
 import { ROLES, type Roles, type TableOrigin } from "../report/origin.ts";
@@ -197,13 +197,15 @@ async function openTable(
     );
   }
   const takenNames = taken.map((column) => names[column]);
-  const textual = new Set(encoding?.columnTerms.filter(readsText).map(({ column }) => column));
-  const categories = new Set(taken.filter((_, index) => used && textual.has(used[index])));
+  const columnsWith = (test: (term: ColumnTerm) => boolean): Set<number> =>
+    new Set(encoding?.columnTerms.filter(test).map(({ column }) => placeOf.get(column) as number));
+  const categories = columnsWith(readsText);
   // To predict, the labels are read only to see which rows have none.
   const peeks = !needsLabels && target !== undefined;
   const plan = {
     features: [...taken, ...columnsOf(roles)],
     categories,
+    literal: columnsWith(({ kind }) => kind === "text" || kind === "hashed"),
     kept: peeks ? [...kept, target as number] : kept,
     target: needsLabels ? target : undefined,
     keepsBlanks: !needsLabels,

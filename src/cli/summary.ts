@@ -4,7 +4,7 @@ import type { WeightKind } from "../statistics/summary.ts";
 import { createModel, type FitFlags, fitModel, readRowsToFit } from "./fit.ts";
 import { note, printResult } from "./output.ts";
 import { openData, type ReadingFlags } from "./reading.ts";
-import { SUMMARY_ADVICE } from "./wording.ts";
+import { KEEPING_IDENTIFIERS, SUMMARY_ADVICE } from "./wording.ts";
 
 export interface SummaryFlags extends FitFlags, ReadingFlags {
   robust?: boolean;
@@ -19,7 +19,7 @@ export async function summary(path: string, given: SummaryFlags): Promise<void> 
   createModel(flags);
   const data = await readRowsToFit(await openData(path, flags), flags);
   const model = await fitModel("Fitting", data, flags);
-  for (const line of describeEncoding(model.report)) note(line);
+  for (const line of describeEncoding(model.report, KEEPING_IDENTIFIERS)) note(line);
   if (data.origin.format === "libsvm")
     note(`The term x0 is index ${data.origin.firstIndex} of the file, and so on.`);
   const [{ X, y, ...rowOptions }] = data.chunks();

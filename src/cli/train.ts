@@ -14,7 +14,7 @@ import { readModel } from "./model-file.ts";
 import { note, printResult, table } from "./output.ts";
 import { openData, type ReadingFlags } from "./reading.ts";
 import { FileSpill } from "./spill.ts";
-import { COMMAND_TERMS } from "./wording.ts";
+import { COMMAND_TERMS, KEEPING_IDENTIFIERS } from "./wording.ts";
 
 export interface TrainFlags extends FitFlags, ReadingFlags {
   out?: string;
@@ -70,7 +70,7 @@ export async function train(path: string, flags: TrainFlags): Promise<void> {
     [
       [
         `${count(rows, "row")}, ${count(features, "feature")}. Classes${target === null ? "" : ` of ${describe(target)}`}: ${listLabels(classes)}.`,
-        ...describeEncoding(report),
+        ...describeEncoding(report, KEEPING_IDENTIFIERS),
         ...(flags.cv ? [`Cross-validation chose C = ${Number(C.toPrecision(3))}.`] : []),
         describeStatus(model),
       ].join("\n"),

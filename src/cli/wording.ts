@@ -17,6 +17,11 @@ const READING = [
   "encoding",
   "format",
   "firstIndex",
+  "text",
+  "hash",
+  "spline",
+  "reference",
+  "interaction",
 ];
 const FLAGS = [
   ...READING,
@@ -30,9 +35,13 @@ const FLAGS = [
   "weightKind",
 ];
 
+export const KEEPING_IDENTIFIERS =
+  "To keep such a column, name it in --text if it is prose, or else in --hash or --categorical";
+
 export const COMMAND_TERMS: Terms = {
   nameOf(argument) {
     if (argument === "sampleWeight") return "--weight";
+    if (argument === "features") return "the features";
     if (FLAGS.includes(argument))
       return `--${argument.replace(/(?<=.)[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
     return argument === "X" ? "the data" : argument === "y" ? "the target" : argument;
@@ -42,7 +51,8 @@ export const COMMAND_TERMS: Terms = {
       advice:
         "If the column holds categories, name it in --categorical; to do without it, pass it to --ignore",
     },
-    "only-identifiers": { advice: "To keep an identifier, name it in --categorical" },
+    "only-identifiers": { advice: KEEPING_IDENTIFIERS },
+    "unknown-reference": { advice: undefined },
     "continuous-target": {
       advice:
         "Choose another column with --target. If it counts successes, pass --trials; if it does hold classes, name it in --categorical",
@@ -63,7 +73,7 @@ export const COMMAND_TERMS: Terms = {
     },
     "soft-labels": {
       advice:
-        "For shares or probabilities, pass --trials 1. For counts of successes, name the column of trials in --trials",
+        "For shares or probabilities, pass --trials 1. For counts of successes, name the column of trials in --trials. --target chooses another column",
     },
     "needs-offset": { advice: "Name their column in --offset, or pass --offset 0 for rows that have none" },
     "needs-sgd": { problem: "needs --solver sgd; the default solver has no use for it" },

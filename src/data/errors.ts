@@ -31,6 +31,7 @@ export type ErrorCode =
   | "unclear-header"
   | "unclear-decimal"
   | "unknown-encoding"
+  | "unknown-reference"
   | "broken-quote"
   | "other-format"
   | "nested-cell"

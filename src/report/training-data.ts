@@ -5,6 +5,7 @@ import { inputError } from "../data/errors.ts";
 import { type Label, MAX_CLASSES } from "../data/labels.ts";
 import type { RowOptions } from "../data/outcomes.ts";
 import type { Matrix } from "../data/rows.ts";
+import type { Feature } from "../features/spec.ts";
 import { type Batch, labelsOf, type Texts } from "../table/batch.ts";
 import { amountIn, looksNumeric, splitSign } from "../table/cells.ts";
 import { type Input, readWithHindsight } from "../table/input.ts";
@@ -29,6 +30,7 @@ export interface TrainingData {
   rarestCount: number;
   /** The names of the columns in --categorical. */
   categorical: string[] | undefined;
+  features: Feature[] | undefined;
   /** The class in --positive. */
   positive: Label | undefined;
   /** If so, there is just one chunk. */
@@ -80,6 +82,7 @@ async function readOnce(
     rowCount: rows.rowCount,
     rarestCount,
     categorical: reader.categorical,
+    features: reader.features,
     positive:
       positive !== undefined && typeof classes[0] === "number" ? reader.readLabels([positive])[0] : positive,
     isInMemory: rows.isInMemory,
@@ -131,7 +134,7 @@ function classTarget(reader: TrainingReader, source: string, note: Input["note"]
         written.set(words[code], (written.get(words[code]) ?? 0) + counts[code]);
       if (written.size > MAX_CLASSES)
         throw inputError(RangeError, "y", `it has over ${MAX_CLASSES} values, so it holds no classes`, {
-          code: "continuous-target",
+          code: looksNumeric(last.word) ? "soft-labels" : "many-classes",
         });
     },
     settle(rowCount) {

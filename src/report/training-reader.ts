@@ -4,6 +4,7 @@ import { describe } from "../data/checks.ts";
 import { inputError } from "../data/errors.ts";
 import type { Label } from "../data/labels.ts";
 import type { Matrix } from "../data/rows.ts";
+import type { Feature } from "../features/spec.ts";
 import { asSparse, asTable, type Batch, type Cells } from "../table/batch.ts";
 import { looksNumeric } from "../table/cells.ts";
 import { findColumn, findColumnList, readLabels } from "../table/columns.ts";
@@ -13,13 +14,14 @@ import { describeNoHeader, describeRowNames } from "../table/notes.ts";
 import type { DecimalMark } from "../table/options.ts";
 import { checkHasRows, isLayout, readBatches, readSchema, withoutSigns } from "../table/read.ts";
 import type { Schema } from "../table/schema.ts";
+import { chooseTerms, type TermChoices } from "./chosen-terms.ts";
 import { inTerms, type Terms } from "./errors.ts";
 import { findCounters } from "./hints.ts";
 import { type Origin, type Role, type Roles, tableOrigin } from "./origin.ts";
 import { findRoles, roleColumns } from "./roles.ts";
 
 /** What the user says of the columns. Each entry of a list is a column, or several with commas between them. */
-export interface Choices extends Partial<Record<Role, string>> {
+export interface Choices extends TermChoices, Partial<Record<Role, string>> {
   target?: string;
   ignore?: string[];
   categorical?: string[];
@@ -30,6 +32,7 @@ export interface Choices extends Partial<Record<Role, string>> {
 export interface TrainingReader {
   batches: AsyncIterable<Batch>;
   categorical?: string[];
+  features?: Feature[];
   /** The user has said that the target holds classes. */
   hasClasses: boolean;
   roles: Roles;
@@ -47,9 +50,9 @@ export async function trainingReader(input: Input, choices: Choices, terms: Term
 
 export async function readTrainingSchema(
   input: Input,
-  { target, weight, trials, offset }: Choices,
+  { target, weight, trials, offset, text = [] }: Choices,
 ): Promise<Schema> {
-  const knownNames = [target, weight, trials, offset].filter(
+  const knownNames = [target, weight, trials, offset, ...text].filter(
     (name): name is string => !!name && !looksNumeric(name),
   );
   const schema = await readSchema(input, { knownNames });
@@ -89,7 +92,15 @@ function tableReader(input: Input, found: Schema, choices: Choices, terms: Terms
   if (features.length === 0 || target < 0)
     throw inputError(RangeError, { source }, "no column is left to learn from");
   const featureNames = features.map((column) => names[column]);
-  const categories = new Set(features.filter((column) => declared.has(column)));
+  const chosen = chooseTerms(choices, names, features);
+  const having = (...kinds: string[]): number[] =>
+    features.filter((column) => kinds.includes(chosen.specs.get(column)?.kind ?? ""));
+  const categorical = features.filter((column) => declared.has(column));
+  const clash = having("text", "hashed", "spline").find((column) => declared.has(column));
+  if (clash !== undefined)
+    throw inputError(RangeError, "categorical", `${describe(names[clash])} has a term already`);
+  const literal = new Set(having("text", "hashed"));
+  const categories = new Set([...categorical, ...having("category"), ...literal]);
   const schema = withoutSigns(found, categories);
 
   async function* batches(): AsyncGenerator<Batch> {
@@ -97,6 +108,7 @@ function tableReader(input: Input, found: Schema, choices: Choices, terms: Terms
     for await (const batch of readBatches(input, schema, {
       features: [...features, ...extras],
       categories,
+      literal,
       kept: [],
       target,
     })) {
@@ -110,7 +122,8 @@ function tableReader(input: Input, found: Schema, choices: Choices, terms: Terms
   }
   return {
     batches: batches(),
-    categorical: categories.size > 0 ? [...categories].map((column) => names[column]) : undefined,
+    categorical: categorical.length > 0 ? categorical.map((column) => names[column]) : undefined,
+    features: chosen.features,
     hasClasses: declared.has(target),
     roles,
     decimal: schema.decimal,

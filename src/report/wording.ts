@@ -16,8 +16,8 @@ export function describeLoneLastRow(label: Label, line: number): string {
   return `Only the last row, on line ${line}, has the class ${describe(label)}. If it is not data, delete it.`;
 }
 
-/** Names are given whole, because the questions of a survey often start alike. */
-export function describeEncoding({ filled = [], leftOut = [] }: Report): string[] {
+/** Names are given whole, because the questions of a survey often start alike. `keeping` says how to keep an identifier. */
+export function describeEncoding({ filled = [], leftOut = [] }: Report, keeping?: string): string[] {
   const why = {
     identifier: "it identifies rows",
     date: "it holds dates or times. To use it, turn it into numbers, such as days or minutes since a start",
@@ -25,6 +25,7 @@ export function describeEncoding({ filled = [], leftOut = [] }: Report): string[
   };
   return [
     ...leftOut.map(({ column, reason }) => `Left out ${JSON.stringify(column)}: ${why[reason]}.`),
+    ...(keeping && leftOut.some(({ reason }) => reason === "identifier") ? [`${keeping}.`] : []),
     ...filled.map(
       ({ column, count: gaps, value }) =>
         `Filled ${count(gaps, "gap")} in ${JSON.stringify(column)} with the median, ${Number(value.toPrecision(6))}.`,

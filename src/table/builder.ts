@@ -140,12 +140,15 @@ export class TableBuilder {
   }
 
   #gapOrMark(column: number, text: string): Cell {
-    const { categories, keepsGapMarks } = this.#plan;
-    return keepsGapMarks && text && isGap(text) && categories.has(column) ? text : null;
+    const { categories, literal, keepsGapMarks } = this.#plan;
+    return keepsGapMarks && text && isGap(text) && categories.has(column) && !literal?.has(column)
+      ? text
+      : null;
   }
 
   #read(column: number, text: string): Cell {
     if (this.#gaps.has(text)) return this.#gapOrMark(column, text);
+    if (this.#plan.literal?.has(column)) return text;
     const { decimal, signs, names } = this.#schema;
     const wanted = signs?.[column];
     if (wanted) {

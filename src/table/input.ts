@@ -98,7 +98,20 @@ function formatOf(start: string, source: string): Format {
 const TABLES: Format[] = ["csv", "jsonl", "parquet"];
 const FORMATS_OF: Record<string, Format[]> = {
   ...Object.fromEntries(["delimiter", "decimal", "header", "skip", "quotes"].map((name) => [name, ["csv"]])),
-  ...Object.fromEntries(["target", "ignore", "categorical", "keep", "missing"].map((name) => [name, TABLES])),
+  ...Object.fromEntries(
+    [
+      "target",
+      "ignore",
+      "categorical",
+      "keep",
+      "missing",
+      "text",
+      "hash",
+      "spline",
+      "reference",
+      "interaction",
+    ].map((name) => [name, TABLES]),
+  ),
   firstIndex: ["libsvm"],
   columnCount: ["libsvm"],
 };

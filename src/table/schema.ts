@@ -22,6 +22,8 @@ export interface Plan {
   features: number[];
   /** The features that are known to hold text, whose numerals keep their spelling. */
   categories: Set<number>;
+  /** Those of them in which nothing is a number, such as prose. */
+  literal?: Set<number>;
   kept: number[];
   /** Rows with a gap there are left out. */
   target?: number;

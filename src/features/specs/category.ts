@@ -75,7 +75,9 @@ function withReference(term: CategoryTerm, reference: string | undefined): Categ
       at("features", { column: term.column }),
       `a reference among its levels (${listLabels(term.levels)})`,
       reference,
-      term.isClosed ? {} : { advice: "If only later rows have it, give the levels too" },
+      term.isClosed
+        ? {}
+        : { code: "unknown-reference", advice: "If only later rows have it, give the levels too" },
     );
   return { ...term, levels: term.levels.filter((level) => level !== baseline), baseline };
 }
