@@ -111,7 +111,8 @@ export class Averager {
   #predict(reader: RowReader, offset: number, column: number, shift: number): Float64Array {
     const { width, contrasts } = this;
     const p = this.#probabilities;
-    let [highest, total] = [0, 0];
+    let highest = 0;
+    let total = 0;
     p[0] = 0;
     for (let code = 1, at = 0; code < this.#classCount; code++, at += width) {
       p[code] =

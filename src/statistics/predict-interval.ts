@@ -52,24 +52,20 @@ export function predictInterval<L extends Label>(
   const reach = criticalValue(summary.level);
   const slopes = new Float64Array(count);
 
-  const intervals: ProbabilityInterval<L>[] = [];
-  for (let row = 0; row < rows.rowCount; row++) {
-    for (let code = firstCode; code < count; code++) {
+  const intervals = new Array<ProbabilityInterval<L>>(rows.rowCount * (count - firstCode));
+  for (let row = 0, at = 0; row < rows.rowCount; row++) {
+    for (let code = firstCode; code < count; code++, at++) {
       const probability = Math.exp(logs[row * count + code]);
-      const interval: ProbabilityInterval<L> = { probability, low: null, high: null };
-      intervals.push(count > 2 ? Object.assign(interval, { class: classes[code] }) : interval);
-      if (!scoreCovariances) {
-        interval.reason = reason;
-        continue;
-      }
-      const logOdds = differentiateLogOdds(logs, row * count, code, slopes);
-      let [variance, pair] = [0, 0];
-      for (let first = 1; first < count; first++)
-        for (let second = first; second < count; second++)
-          variance += slopes[first] * slopes[second] * scoreCovariances[pair++][row];
-      const margin = reach * Math.sqrt(Math.max(0, variance));
-      interval.low = 1 / (1 + Math.exp(margin - logOdds));
-      interval.high = 1 / (1 + Math.exp(-margin - logOdds));
+      if (scoreCovariances) {
+        const logOdds = differentiateLogOdds(logs, row * count, code, slopes);
+        let variance = 0;
+        for (let first = 1, pair = 0; first < count; first++)
+          for (let second = first; second < count; second++)
+            variance += slopes[first] * slopes[second] * scoreCovariances[pair++][row];
+        const margin = reach * Math.sqrt(Math.max(0, variance));
+        intervals[at] = { probability, low: sigmoid(logOdds - margin), high: sigmoid(logOdds + margin) };
+      } else intervals[at] = { probability, low: null, high: null, reason };
+      if (count > 2) intervals[at].class = classes[code];
     }
   }
   return intervals;
@@ -81,7 +77,8 @@ function differentiateLogOdds(logs: Float64Array, at: number, code: number, slop
     slopes[1] = 1;
     return logs[at + 1] - logs[at];
   }
-  let [highest, sum] = [-Infinity, 0];
+  let highest = -Infinity;
+  let sum = 0;
   for (let other = 0; other < slopes.length; other++)
     if (other !== code) highest = Math.max(highest, logs[at + other]);
   for (let other = 0; other < slopes.length; other++) {
@@ -135,4 +132,8 @@ function* covariancesOfScores(
     }
   }
   return results;
+}
+
+function sigmoid(logOdds: number): number {
+  return 1 / (1 + Math.exp(-logOdds));
 }
