@@ -118,6 +118,31 @@ it("gives a category a baseline, and a constant or copied column no say", () => 
   expectRatiosNear(sound(pluck(summary, "ciLow")), sound(answerTo("firth").ciLow), 1e-6);
 });
 
+it("gives the intercept its own interval beside a constant column", () => {
+  // Two successes of three, and a half for each outcome.
+  const penalised = (logOdds) => 2.5 * logOdds - 4 * Math.log1p(Math.exp(logOdds));
+  const [{ coef, ciLow, ciHigh }] = fitWithSummary([[1], [1], [1]], [0, 1, 1], firth).summary.terms;
+  for (const end of [ciLow, ciHigh])
+    expect(2 * (penalised(coef) - penalised(end))).toBeCloseTo(3.841458820694124, 6);
+});
+
+it("has the same fit and tests with an indicator for every level", () => {
+  const all = study.arm.map((arm, row) => [
+    study.age[row],
+    ...["a", "b", "c"].map((level) => Number(arm === level)),
+  ]);
+  const fewer = all.map((row) => row.toSpliced(1, 1));
+  const [first, second] = [all, fewer].map((rows) => {
+    const { model, summary } = fitWithSummary(rows, y, firth);
+    return [
+      ...model.predictProba(rows).flat(),
+      summary.terms[1].ciLow,
+      ...Object.values(summary.likelihoodRatio),
+    ];
+  });
+  expectRatiosNear(first, second, 1e-6);
+});
+
 it("gives no inference on other rows, or with sampling weights", () => {
   const other = summarize(new LogisticRegression(firth).fit(X, y), X, study.old);
   const weighted = fitWithSummary(X, y, firth, { sampleWeight: study.survey }).summary;

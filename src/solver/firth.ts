@@ -56,7 +56,11 @@ export class FirthObjective {
     const kept = workspace.vector(width).fill(1);
     kept[width - 1] = Number(problem.fitIntercept);
     const design = yield* Information.at(objective, point, shape, kept);
-    for (const column of design.lost) kept[column] = 0;
+    for (const [index, lost] of design.lost.entries()) {
+      // The intercept stays, and the last of the columns that make it up goes in its place.
+      const others = lost === width - 1 ? design.changedBy(design.flatDirections[index]) : [];
+      kept[others.findLast((column) => column < lost && kept[column]) ?? lost] = 0;
+    }
     return new FirthObjective(objective, point, design, kept, shape);
   }
 

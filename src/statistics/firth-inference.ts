@@ -27,11 +27,17 @@ export function* inferWithFirth(
     return {
       diagnosis: { ...found, collinear: [], kind: "nearly-collinear", columns: found.collinear.flat() },
     };
-  const given = yield* firth.evaluate(point.model.slice());
+  // The profiles take it that a redundant column has no weight, as after a fit.
+  const given = yield* firth.evaluate(point.model.map((weight, unknown) => weight * kept[unknown]));
   const distance = given
     ? Math.sqrt(Math.max(0, dot(given.gradient, multiply(given.inverse, given.gradient))))
     : Infinity;
-  if (!given || !(distance <= MOST_DISTANCE)) return { diagnosis: { ...found, kind: "off-optimum" } };
+  if (
+    !given ||
+    given.model.some((weight, unknown) => weight !== point.model[unknown]) ||
+    !(distance <= MOST_DISTANCE)
+  )
+    return { diagnosis: { ...found, kind: "off-optimum" } };
 
   const information = yield* Information.at(objective, point, shape, kept);
   const parameterCount = kept.reduce((sum, one) => sum + one);
@@ -105,7 +111,7 @@ function* profileAll(
   for (let unknown = 0; unknown < width; unknown++) {
     if (!kept[unknown] || skipped.includes(unknown)) continue;
     const along = zeros.map((_, other) =>
-      other === unknown ? 1 : unknown === bias ? -(shape.centre?.[other] ?? 0) : 0,
+      other === unknown ? 1 : unknown === bias ? -kept[other] * (shape.centre?.[other] ?? 0) : 0,
     );
     const profile = new Profile(firth, minimum, along);
     const statistic = yield* profile.test(origin, zeros[unknown]);

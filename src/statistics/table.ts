@@ -2,11 +2,11 @@
 
 import { describe } from "../data/checks.ts";
 import type { Label } from "../data/labels.ts";
-import type { Summary, SummaryFields, Term } from "./summary.ts";
+import type { MarginalEffect, Summary, SummaryFields, Term } from "./summary.ts";
 
-interface Column {
+interface Column<Row> {
   title: string;
-  cell(term: Term): string;
+  cell(row: Row): string;
   isText?: boolean;
 }
 
@@ -15,32 +15,57 @@ const NOTE_WIDTH = 100;
 const LEAST_P = 1e-300;
 
 function formatSummary(summary: SummaryFields): string {
-  const { classes, observations, robust, clusters, terms, notes } = summary;
+  const { classes, observations, terms, notes } = summary;
   const outcome = classes.length === 2 ? describe(classes[1]) : "each class";
   const title = `Log odds of ${outcome} against ${describe(classes[0])}, from ${+observations.toPrecision(12)} observations`;
-  const tail = (100 * (1 - summary.level)) / 2;
-  const columns: Column[] = [
-    { title: "class", cell: (term) => String(term.class ?? ""), isText: true },
-    { title: "term", cell: (term) => term.name, isText: true },
-    { title: "coef", cell: (term) => significant(term.coef) },
-    {
-      title: clusters ? "clustered s.e." : robust ? "robust s.e." : "std. error",
-      cell: (term) => significant(term.stdError),
-    },
-    { title: "z", cell: (term) => term.z?.toFixed(2) ?? "" },
-    { title: "p", cell: (term) => probability(term.p) },
-    { title: `${+tail.toPrecision(6)}%`, cell: (term) => significant(term.ciLow) },
-    { title: `${+(100 - tail).toPrecision(12)}%`, cell: (term) => significant(term.ciHigh) },
+  const table = formatEstimates(summary, terms, { title: "coef", cell: (term) => significant(term.coef) }, [
     { title: "odds ratio", cell: (term) => significant(term.oddsRatio) },
     { title: "", cell: (term) => term.fault ?? "", isText: true },
-  ];
-  const shown = columns.filter(({ cell }) => terms.some(cell));
-  const table = align(
-    [shown.map((column) => column.title), ...terms.map((term) => shown.map(({ cell }) => cell(term)))],
-    shown.map(({ isText }) => isText),
-  );
+  ]);
   return [plainText(title), table, formatFit(summary), ...notes.map((note) => wrap(plainText(note)))].join(
     "\n\n",
+  );
+}
+
+/** To follow the summary, whose notes say why any number is missing. */
+export function formatEffects(summary: SummaryFields, effects: MarginalEffect[]): string {
+  const { classes } = summary;
+  const title = `Average effects on the probability of ${classes.length === 2 ? describe(classes[1]) : "each class"}`;
+  if (effects.every(({ effect }) => effect === null)) return `${plainText(title)}: none can be given.`;
+  const table = formatEstimates(
+    summary,
+    effects,
+    { title: "effect", cell: ({ effect }) => significant(effect) },
+    [{ title: "", cell: ({ kind }) => kind, isText: true }],
+  );
+  return `${plainText(title)}\n\n${table}`;
+}
+
+function formatEstimates<Row extends Term | MarginalEffect>(
+  { level, robust, clusters }: SummaryFields,
+  rows: Row[],
+  estimate: Column<Row>,
+  others: Column<Row>[],
+): string {
+  const tail = (100 * (1 - level)) / 2;
+  const columns: Column<Row>[] = [
+    { title: "class", cell: (row) => String(row.class ?? ""), isText: true },
+    { title: "term", cell: (row) => row.name, isText: true },
+    estimate,
+    {
+      title: clusters ? "clustered s.e." : robust ? "robust s.e." : "std. error",
+      cell: (row) => significant(row.stdError),
+    },
+    { title: "z", cell: (row) => row.z?.toFixed(2) ?? "" },
+    { title: "p", cell: (row) => probability(row.p) },
+    { title: `${+tail.toPrecision(6)}%`, cell: (row) => significant(row.ciLow) },
+    { title: `${+(100 - tail).toPrecision(12)}%`, cell: (row) => significant(row.ciHigh) },
+    ...others,
+  ];
+  const shown = columns.filter(({ cell }) => rows.some(cell));
+  return align(
+    [shown.map((column) => column.title), ...rows.map((row) => shown.map(({ cell }) => cell(row)))],
+    shown.map(({ isText }) => isText),
   );
 }
 
