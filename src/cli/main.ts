@@ -98,6 +98,9 @@ addCommand(
 );
 addCommand("summary", "fit without a penalty, and print standard errors, p-values and odds ratios", summary, [
   flag("--robust", "sandwich standard errors"),
+  flag("--cluster <column>", "standard errors that let the rows of one person or site depend on each other"),
+  flag("--firth", "Firth's bias reduction, which has finite estimates under separation"),
+  flag("--margins", "also each column's average effect on the probability"),
   flag("--weight-kind <kind>", "(default: frequency, unless a weight has a fraction)").choices(WEIGHT_KINDS),
   flag("--level <share>", "of the confidence intervals (default: 0.95)", numberBelow(1)),
   jsonFlag(),

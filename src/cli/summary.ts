@@ -1,6 +1,8 @@
 import { describeEncoding } from "../report/wording.ts";
+import { marginalEffects } from "../statistics/marginal-effects.ts";
 import { summarizeWith } from "../statistics/summarize.ts";
 import type { WeightKind } from "../statistics/summary.ts";
+import { formatEffects } from "../statistics/table.ts";
 import { createModel, type FitFlags, fitModel, readRowsToFit } from "./fit.ts";
 import { note, printResult } from "./output.ts";
 import { openData, type ReadingFlags } from "./reading.ts";
@@ -10,6 +12,7 @@ export interface SummaryFlags extends FitFlags, ReadingFlags {
   robust?: boolean;
   level?: number;
   weightKind?: WeightKind;
+  margins?: boolean;
   json?: boolean;
 }
 
@@ -24,6 +27,15 @@ export async function summary(path: string, given: SummaryFlags): Promise<void> 
     note(`The term x0 is index ${data.origin.firstIndex} of the file, and so on.`);
   const [{ X, y, ...rowOptions }] = data.chunks();
   const { robust, level, weightKind } = flags;
-  const result = summarizeWith(SUMMARY_ADVICE, model, X, y, { ...rowOptions, robust, level, weightKind });
-  await printResult(flags.json, result, () => String(result));
+  const result = summarizeWith(SUMMARY_ADVICE, model, X, y, {
+    ...rowOptions,
+    robust,
+    level,
+    weightKind,
+    cluster: data.clusters(),
+  });
+  const effects = flags.margins ? marginalEffects(result, model, X, rowOptions) : undefined;
+  await printResult(flags.json, { ...result, marginalEffects: effects }, () =>
+    effects ? `${result}\n\n${formatEffects(result, effects)}` : String(result),
+  );
 }

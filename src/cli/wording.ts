@@ -33,6 +33,8 @@ const FLAGS = [
   "trials",
   "offset",
   "weightKind",
+  "robust",
+  "cluster",
 ];
 
 export const KEEPING_IDENTIFIERS =

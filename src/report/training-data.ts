@@ -37,6 +37,8 @@ export interface TrainingData {
   isInMemory: boolean;
   /** One pass, over every chunk or every `stride`-th. */
   chunks(stride?: number): Iterable<Chunk>;
+  /** Each row's cell in --cluster. */
+  clusters(): Label[] | undefined;
   /** About that share of the rows, at random. */
   sample(share: number, seed: number): Promise<TrainingData>;
 }
@@ -90,6 +92,7 @@ async function readOnce(
       for (const batch of rows.batches(stride))
         yield { X: reader.matrixOf(batch), y: yOf(batch), ...rowOptionsOf(batch, roles) };
     },
+    clusters: () => reader.clustersOf && [...rows.batches()].flatMap(reader.clustersOf),
     sample: async (share, seed) => dataIn(await rows.sample(share, seed)),
   });
   return dataIn(store);

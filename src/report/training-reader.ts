@@ -4,8 +4,9 @@ import { describe } from "../data/checks.ts";
 import { inputError } from "../data/errors.ts";
 import type { Label } from "../data/labels.ts";
 import type { Matrix } from "../data/rows.ts";
+import { isMissingMark } from "../features/cells.ts";
 import type { Feature } from "../features/spec.ts";
-import { asSparse, asTable, type Batch, type Cells } from "../table/batch.ts";
+import { asSparse, asTable, type Batch, type Cells, cellAt } from "../table/batch.ts";
 import { looksNumeric } from "../table/cells.ts";
 import { findColumn, findColumnList, readLabels } from "../table/columns.ts";
 import { checkOptionsFit, type Input } from "../table/input.ts";
@@ -26,6 +27,7 @@ export interface Choices extends TermChoices, Partial<Record<Role, string>> {
   ignore?: string[];
   categorical?: string[];
   positive?: string;
+  cluster?: string;
 }
 
 /** What differs between the formats. The functions are for use once `batches` have been read. */
@@ -39,6 +41,7 @@ export interface TrainingReader {
   decimal?: DecimalMark;
   origin(): Origin;
   matrixOf(batch: Batch): Matrix;
+  clustersOf?(batch: Batch): Label[];
   readLabels(texts: string[]): Label[];
 }
 
@@ -50,9 +53,9 @@ export async function trainingReader(input: Input, choices: Choices, terms: Term
 
 export async function readTrainingSchema(
   input: Input,
-  { target, weight, trials, offset, text = [] }: Choices,
+  { target, weight, trials, offset, cluster, text = [] }: Choices,
 ): Promise<Schema> {
-  const knownNames = [target, weight, trials, offset, ...text].filter(
+  const knownNames = [target, weight, trials, offset, cluster, ...text].filter(
     (name): name is string => !!name && !looksNumeric(name),
   );
   const schema = await readSchema(input, { knownNames });
@@ -71,22 +74,28 @@ function tableReader(input: Input, found: Schema, choices: Choices, terms: Terms
   const { names, source, rowNames } = found;
   const roles = findRoles(choices, names, input.note);
   const ignored = new Set(findColumnList("ignore", choices.ignore, names));
+  const clusters = choices.cluster === undefined ? [] : [findColumn("cluster", choices.cluster, names)];
   // Keys that came late must not change the default.
   const isTarget = (name: string, column: number): boolean =>
-    column !== rowNames && !Object.values(roles).includes(name) && !input.hindsight?.keys.has(name);
+    column !== rowNames &&
+    !clusters.includes(column) &&
+    !Object.values(roles).includes(name) &&
+    !input.hindsight?.keys.has(name);
   const target =
     choices.target === undefined
       ? names.findLastIndex(isTarget)
       : findColumn("target", choices.target, names);
   if (ignored.has(target)) throw inputError(RangeError, "ignore", `${describe(names[target])} is the target`);
   const extras = roleColumns(roles, names[target]).map((name) => names.indexOf(name));
+  if (clusters.some((column) => column === target || extras.includes(column)))
+    throw inputError(RangeError, "cluster", `${describe(names[clusters[0]])} has another use already`);
   const declared = new Set(findColumnList("categorical", choices.categorical, names));
   if (!found.hasHeader && input.options.header === undefined) input.note(describeNoHeader(found));
   if (choices.target === undefined)
     input.note(
       `The target is the last ${target < names.length - 1 ? "free " : ""}column, ${describe(names[target])}. ${terms.nameOf("target")} chooses another.`,
     );
-  const others = new Set([target, ...extras, ...ignored]);
+  const others = new Set([target, ...clusters, ...extras, ...ignored]);
   if (rowNames !== undefined && !others.has(rowNames)) input.note(describeRowNames(found));
   const features = [...names.keys()].filter((column) => !others.has(column) && column !== rowNames);
   if (features.length === 0 || target < 0)
@@ -100,13 +109,13 @@ function tableReader(input: Input, found: Schema, choices: Choices, terms: Terms
   if (clash !== undefined)
     throw inputError(RangeError, "categorical", `${describe(names[clash])} has a term already`);
   const literal = new Set(having("text", "hashed"));
-  const categories = new Set([...categorical, ...having("category"), ...literal]);
+  const categories = new Set([...categorical, ...having("category"), ...literal, ...clusters]);
   const schema = withoutSigns(found, categories);
 
   async function* batches(): AsyncGenerator<Batch> {
     let isFirst = true;
     for await (const batch of readBatches(input, schema, {
-      features: [...features, ...extras],
+      features: [...features, ...clusters, ...extras],
       categories,
       literal,
       kept: [],
@@ -120,8 +129,19 @@ function tableReader(input: Input, found: Schema, choices: Choices, terms: Terms
       yield batch;
     }
   }
+  const clustersOf = ({ features: columns, lines }: Batch): Label[] =>
+    Array.from(lines, (line, row) => {
+      const cell = cellAt((columns as Cells[])[features.length], row);
+      if (cell !== null && !isMissingMark(`${cell}`)) return `${cell}`;
+      throw inputError(
+        RangeError,
+        { source, line, column: names[clusters[0]] },
+        "expected the row's cluster, got a gap",
+      );
+    });
   return {
     batches: batches(),
+    clustersOf: clusters.length > 0 ? clustersOf : undefined,
     categorical: categorical.length > 0 ? categorical.map((column) => names[column]) : undefined,
     features: chosen.features,
     hasClasses: declared.has(target),
@@ -134,6 +154,7 @@ function tableReader(input: Input, found: Schema, choices: Choices, terms: Terms
 }
 
 function libsvmReader(input: Input, choices: Choices): TrainingReader {
+  if (choices.cluster !== undefined) throw inputError(RangeError, "cluster", "LIBSVM has no named columns");
   const range = new IndexRange(input.options);
   const roles = findRoles(choices, [], input.note);
   return {
