@@ -188,6 +188,27 @@ describe.each([0, 0.5, 1])("the default search with l1Ratio %d", (l1Ratio) => {
   });
 });
 
+describe("the default search on separable rows", () => {
+  const wide = makeData({ rows: 400, cols: 120, classes: 6 });
+  const [rows, labels] = [wide.X.slice(0, 60), wide.y.slice(0, 60)];
+  const meanOf = ({ scores }, index) => sum(scores.map((row) => row[index])) / scores.length;
+
+  it("stops short of the grid's end, at a score as good as any on a fine grid", () => {
+    const model = search({}, rows, labels);
+    const fine = search({ Cs: times(25, (index) => 10 ** (index / 2 - 4)), tol: 1e-10 }, rows, labels);
+    expect(model.Cs.at(-1)).toBeLessThan(regularizationPath(rows, labels).at(-1).C);
+    expect(meanOf(model, model.Cs.indexOf(model.C))).toBeLessThan(
+      1.01 * meanOf(fine, fine.Cs.indexOf(fine.C)),
+    );
+    expectOptimal(model, plain.problemOf(rows, labels, { C: model.C }));
+  });
+
+  it("still tries all of a given list, in its order", () => {
+    const given = [1e9, 1, 100, 1e4, 1e6];
+    expect(search({ Cs: given }, rows, labels).Cs).toEqual(given);
+  });
+});
+
 describe("the default values at a given learningRate", () => {
   const options = { solver: "sgd", learningRate: 0.1, epochs: 20, tol: 0 };
   const noise = y.map((_, row) => row % 2);

@@ -5,38 +5,21 @@ import { MemoryReducer } from "../kernel/reducer.ts";
 import type { Steps } from "../kernel/steps.ts";
 import { reorder } from "../kernel/targets.ts";
 import { type Conditions, inWorkspace } from "../kernel/workspace.ts";
-import type { Fitted, Report, Scoring } from "../model/fitted.ts";
+import type { Fitted, Scoring } from "../model/fitted.ts";
 import type { Settings } from "../model/options.ts";
 import { Monitor, mixedOrder, pose, solve, startsAtZero, warnAtLimit } from "../model/train.ts";
 import type { TrainingSet } from "../model/training-set.ts";
 import { Objective } from "../solver/objective.ts";
+import { Contest, type Tried } from "./contest.ts";
 import { loadFolds, splitIntoFolds } from "./fold-data.ts";
 import type { Folds } from "./folds.ts";
-import { type Grid, leastC, settleGrid, walkPath } from "./grid.ts";
-import { scoreHeldOut } from "./held-out.ts";
-import { bestOf, furtherCs, type Trial } from "./refine.ts";
+import { type Grid, leastC, settleGrid } from "./grid.ts";
+import { bestOf, furtherCs, isExhausted } from "./refine.ts";
 
 export interface Search {
   grid: Grid;
   folds: number;
   scoring: Scoring;
-}
-
-/** What every value of C is tried on. */
-interface Contest {
-  set: TrainingSet;
-  shared: Parameters<typeof loadFolds>[1];
-  split: Folds;
-  scoring: Scoring;
-  settings: Settings;
-}
-
-interface Tried extends Trial {
-  /** One for each fold. */
-  scores: number[];
-  reports: Report[];
-  /** The last fold's. */
-  weights?: Float64Array;
 }
 
 const MOST_ROUNDS = 10;
@@ -58,28 +41,32 @@ export function crossValidate(
     const design = set.design(workspace, { order, groupEnds });
     const rows = new MemoryReducer(design, reorder(targets, order));
     const posed = yield* pose(rows, weighting, set.terms, settings);
-    const contest = { set, shared: { design, order, precision: rows.precision }, split, scoring, settings };
-    const floor = leastC(settings, posed, rows.rowCount * (1 - 1 / folds));
-    const trials = yield* tryCs(yield* settleGrid(grid, posed, floor), contest);
-    // Descent and a fit with no finite optimum depend on where they start.
-    const startAt = ({ C, weights }: Tried): Float64Array | undefined =>
-      settings.solver === "auto" && C < Infinity ? weights : undefined;
+    const shared = { design, order, precision: rows.precision };
+    const contest = new Contest(() => loadFolds(set, shared, split, settings), set, scoring, settings);
+    const floor = leastC(settings, posed, rows.rowCount * (1 - 1 / split.count));
+    const Cs = yield* settleGrid(grid, posed, floor);
+    const { trials } = contest;
+    for (const C of Cs.toSorted((left, right) => left - right || 0)) {
+      yield* contest.enter(C);
+      if (grid === undefined && isExhausted(trials)) break;
+    }
     for (let round = 0; grid === undefined && round < MOST_ROUNDS; round++) {
       const further = furtherCs(trials).filter((C) => C >= floor);
       if (further.length === 0) break;
-      trials.push(...(yield* tryCs(further, contest, startAt(bestOf(trials)))));
-      trials.sort((left, right) => left.C - right.C);
+      for (const C of further) yield* contest.enter(C);
     }
 
     const best = bestOf(trials);
     const objective = new Objective(rows, posed.problem(best.C));
-    const trained = yield* solve(objective, settings, startAt(best), monitor);
-    warnAtLimit([trained.report, ...trials.flatMap(({ reports }) => reports)], settings);
+    const trained = yield* solve(objective, settings, contest.finalStart(), monitor);
+    warnAtLimit([trained.report, ...contest.reports], settings);
     const fitted = set.toFitted(trained);
+    const listed =
+      grid === undefined ? trials : Cs.map((C) => trials.find((trial) => trial.C === C) as Tried);
     fitted.selection = {
       scoring,
-      Cs: trials.map(({ C }) => C),
-      scores: best.scores.map((_, fold) => trials.map(({ scores }) => scores[fold])),
+      Cs: listed.map(({ C }) => C),
+      scores: best.scores.map((_, fold) => listed.map(({ scores }) => scores[fold])),
     };
     return { C: best.C, fitted };
   });
@@ -96,30 +83,4 @@ function checkRankable({ classSizes, count }: Folds): void {
     );
   if (second < count)
     throw outOfRange("folds", `at most ${second}, for each to hold two classes and so have an AUC`, count);
-}
-
-/** Fits and scores each value on every fold. */
-function* tryCs(
-  Cs: number[],
-  { set, shared, split, scoring, settings }: Contest,
-  start?: Float64Array,
-): Steps<Tried[]> {
-  const trials = Cs.map((C): Tried => ({ C, cost: 0, scores: [], reports: [] }));
-  for (const { training, heldOut } of loadFolds(set, shared, split, settings)) {
-    const monitorFor = (): Monitor => new Monitor();
-    const posed = yield* pose(training.rows, training.weighting, set.terms, settings);
-    const path = yield* walkPath(Cs, posed, { settings, start, monitorFor });
-    for (const [index, trial] of trials.entries()) {
-      const { weights: model, report } = path[index];
-      const score = yield* shared.design.workspace.temporarily(() => scoreHeldOut(heldOut, model, scoring));
-      trial.scores.push(score);
-      trial.reports.push(report);
-      trial.weights = model;
-    }
-  }
-  for (const trial of trials) {
-    const mean = trial.scores.reduce((sum, score) => sum + score) / split.count;
-    trial.cost = scoring === "logLoss" ? mean : -mean;
-  }
-  return trials;
 }

@@ -19,6 +19,11 @@ export interface Part {
   weighting: Weighting;
 }
 
+export interface LoadedFold {
+  training: Part;
+  heldOut: Part;
+}
+
 /** Whole numbers of successes and failures are dealt out one by one, as the rows that they stand for would be. */
 export function splitIntoFolds(
   { outcomes, targets, weighting }: TrainingSet,
@@ -70,7 +75,7 @@ export function* loadFolds(
   { design, order, precision }: { design: Design; order: Uint32Array | undefined; precision: Precision },
   folds: Folds,
   settings: Settings,
-): Generator<{ training: Part; heldOut: Part }> {
+): Generator<LoadedFold> {
   const whole = set.weighting;
   const { offsets } = set.outcomes;
   const toPart = (scaled: Targets): Part => {

@@ -58,8 +58,6 @@ export function* settleGrid(grid: Grid, { rows, problem }: Posed, floor: number)
 
 export interface Walk {
   settings: Settings;
-  /** The weights that the first fit starts from. */
-  start?: Float64Array;
   monitorFor(index: number): Monitor;
 }
 
@@ -67,10 +65,10 @@ export interface Walk {
 export function* walkPath(
   Cs: number[],
   { rows, problem }: Posed,
-  { settings, start, monitorFor }: Walk,
+  { settings, monitorFor }: Walk,
 ): Steps<Trained[]> {
   const path: Trained[] = [];
-  let previous = start;
+  let previous: Float64Array | undefined;
   for (const index of [...Cs.keys()].sort((left, right) => Cs[left] - Cs[right] || 0)) {
     path[index] = yield* rows.workspace.temporarily(() =>
       solve(new Objective(rows, problem(Cs[index])), settings, previous, monitorFor(index)),

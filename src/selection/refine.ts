@@ -6,6 +6,8 @@ export interface Trial {
   C: number;
   /** The mean score over the folds, signed so that lower is better. */
   cost: number;
+  /** Whether every fold's model gets all of its training rows right. */
+  separates: boolean;
 }
 
 /** Smaller differences in score are not worth more fits. */
@@ -20,6 +22,20 @@ export function bestOf<Entry extends Trial>(trials: Entry[]): Entry {
   return [...trials].sort((left, right) => left.cost - right.cost || left.C - right.C || 0)[0];
 }
 
+/**
+ * Whether weaker penalties are not worth trying. Until the training rows are separated, a small column may yet come
+ * into play. After that, a weaker penalty does little but stretch the weights. `trials` ascend in C.
+ */
+export function isExhausted(trials: Trial[]): boolean {
+  if (trials.length < 3) return false;
+  const [second, weakest] = trials.slice(-2);
+  return weakest.separates && second.separates && second.cost - weakest.cost <= whatMatters(weakest);
+}
+
+function whatMatters({ cost }: Trial): number {
+  return Math.max(LEAST_GAIN, STEEP_SHARE * Math.abs(cost));
+}
+
 /** Goes past an edge where the score still improves, and closes in on a sharp optimum. `trials` ascend in C. */
 export function furtherCs(trials: Trial[]): number[] {
   const best = bestOf(trials);
@@ -30,10 +46,12 @@ export function furtherCs(trials: Trial[]): number[] {
   // Even if it is not yet the best: a small difference between two columns comes into play only late.
   const gain = second.cost - weakest.cost;
   const isQuickening = gain > LEAST_GAIN / 10 && gain > third.cost - second.cost;
-  if (gain > LEAST_GAIN || isQuickening) further.push(weakest.C * EXTENSION_RATIO);
+  if ((gain > LEAST_GAIN || isQuickening) && !isExhausted(trials)) further.push(weakest.C * EXTENSION_RATIO);
   const neighbours = at > 0 && best !== weakest ? [trials[at - 1], trials[at + 1]] : [];
-  const steep = Math.max(LEAST_GAIN, STEEP_SHARE * Math.abs(best.cost));
-  if (neighbours.some(({ cost }) => cost - best.cost > steep)) {
+  const steep = whatMatters(best);
+  const rises = neighbours.filter(({ cost }) => cost - best.cost > steep).length;
+  // Where the rows are separated the score is smooth, so one near neighbour shows that the optimum is flat.
+  if (rises > (best.separates ? 1 : 0)) {
     for (const { C } of neighbours)
       if (Math.max(C / best.C, best.C / C) > FINEST_RATIO) further.push(Math.sqrt(C) * Math.sqrt(best.C));
   }
