@@ -156,7 +156,7 @@ export function learnRows(
       add(header, <usize>Header.Count + output, -shift - (fits * gradient) / (perCurvature * own));
       add(header, Header.Poison, 0 * get(header, <usize>Header.Count + output));
     }
-    if (get(header, Header.RidgeSquares) > 0) tuneRidge(header, ridgeGradient);
+    if (get(header, Header.RidgeSquares) > 0) tuneRidge(header, ridgeGradient, work, end, stride);
   }
 }
 
@@ -477,12 +477,19 @@ function proximalStep(
   return moved;
 }
 
-/** One AdaGrad step on the ridge's logarithm: up if smaller weights would have suited the row, else down. */
-function tuneRidge(header: usize, gradient: f64): void {
+/**
+ * One AdaGrad step on the ridge's logarithm: up if smaller weights would have suited the row, else down. Weights
+ * answer late to a change, so it would sink too far; it weakens only as far as the cells are smaller than 1.
+ */
+function tuneRidge(header: usize, gradient: f64, work: usize, end: usize, stride: usize): void {
+  let cellSquares: f64 = 0;
+  for (let at = work; at < end; at += stride) cellSquares += get(at, Work.Distance) * get(at, Work.Distance);
+  const meanSquare = cellSquares / <f64>max<usize>(1, (end - work) / stride);
+  const least = min(1, max(LEAST_RIDGE, meanSquare / 2));
   const squares = get(header, Header.RidgeSquares) + gradient * gradient;
   const half = ((RIDGE_STEP / 2) * gradient) / sqrt(squares);
   const ridge = (get(header, Header.OwnRidge) * (1 + half)) / (1 - half);
   set(header, Header.RidgeSquares, squares);
-  set(header, Header.OwnRidge, min(MOST_RIDGE, max(LEAST_RIDGE, ridge)));
+  set(header, Header.OwnRidge, min(MOST_RIDGE, max(least, ridge)));
   add(header, Header.Poison, 0 * squares);
 }

@@ -43,12 +43,15 @@ export function readOutcomes<L extends Label>(
   const trials = readTrials(options, rowCount, place);
   const counted = trials && splitSuccesses(argument, checkList(argument, list, rowCount), trials);
   const labels = (counted?.codes ?? list) as Labels<L>;
-  return {
-    ...(counted && !classes
+  const encoded =
+    counted && !classes
       ? { classes: [0, 1] as L[], codes: counted.codes }
       : classes
         ? { classes, codes: encodeAgainst(argument, labels, classes, rowCount) }
-        : encodeLabels(argument, labels, rowCount)),
+        : encodeLabels(argument, labels, rowCount);
+  return {
+    classes: encoded.classes,
+    codes: encoded.codes,
     weights: readRowWeights(options, rowCount, place, trials),
     minority: counted?.minority,
     offsets: readOffsets(options, rowCount, place),

@@ -197,7 +197,11 @@ export class SparseRows {
       );
     };
     if (!isWords(indices)) return convert(indices, Int32Array, check);
-    const words = new Int32Array(indices.buffer, indices.byteOffset, indices.length);
+    // Asking a short array for its buffer moves it off the heap, which takes longer than learning from it.
+    const words =
+      indices instanceof Int32Array
+        ? indices
+        : new Int32Array(indices.buffer, indices.byteOffset, indices.length);
     if (!isAllWithin(words, last)) indices.forEach(check);
     return words;
   }
@@ -225,7 +229,8 @@ function convert<Out extends NumberArray>(
 }
 
 function isWords(list: unknown): list is Int32Array | Uint32Array {
-  return /^(Ui|I)nt32Array$/.test(typeName(list));
+  const name = ArrayBuffer.isView(list) && typeName(list);
+  return name === "Int32Array" || name === "Uint32Array";
 }
 
 /** Anything but a start becomes one past any count of entries. */

@@ -15,7 +15,7 @@ import { type BatchRows, type MedianLimits, RowCount } from "./survey.ts";
 import { type ColumnTerm, MAX_LEVELS } from "./terms.ts";
 
 /** Fewer values than this say too little to call a column an identifier. */
-const LEAST_IDENTIFIERS = 10;
+export const LEAST_IDENTIFIERS = 10;
 const LEAST_MEASUREMENTS = 10;
 /** A few quantities, such as "36 months" and "60 months", serve well as categories. */
 const MOST_QUANTITY_LEVELS = 12;

@@ -10,6 +10,8 @@ export const LEFT_OUT_REASONS = ["identifier", "date", "empty"] as const;
 export interface LeftOut {
   column: string;
   reason: (typeof LEFT_OUT_REASONS)[number];
+  /** Online: the hashes of its first values, and of the row that had each, or 0 once another has. */
+  watched?: { values: number[]; rows: number[] };
 }
 
 export interface Filled {

@@ -9,8 +9,11 @@ import { Cells, numberOf } from "./cells.ts";
 import { tooManyLevels } from "./column-survey.ts";
 import { vocabularyOf } from "./encode.ts";
 import { Encoding } from "./encoding.ts";
-import { inferTerms, type Source } from "./infer.ts";
+import { reviewIdentifiers } from "./identifiers.ts";
+import { inferTerms, sourceOf } from "./infer.ts";
+import { type EncodingSettings, learnEncoding } from "./learn.ts";
 import { levelsOf } from "./levels.ts";
+import { isColumnSpec } from "./spec.ts";
 import type { Batch } from "./survey.ts";
 import {
   type CategoryTerm,
@@ -24,7 +27,9 @@ import { TokenTally } from "./token-tally.ts";
 
 /** Medians, knots, baselines and the weights of words stay, since the coefficients so far rest on them. */
 export function extendEncoding(batch: Batch, encoding: Encoding): Encoding {
-  return encoding.isFixed ? encoding : addColumns(batch, extendTerms(batch, encoding));
+  if (encoding.isFixed) return encoding;
+  const extended = addColumns(batch, extendTerms(batch, encoding));
+  return reviewIdentifiers(batch, extended, (column) => !encoding.columnNames.includes(column));
 }
 
 function extendTerms(batch: Batch, encoding: Encoding): Encoding {
@@ -118,9 +123,12 @@ function addColumns(batch: Batch, encoding: Encoding): Encoding {
     reasons.has(name) ? reasons.get(name) === "empty" : takesNew && !used.has(name);
   if (!table.names.some(isAwaited)) return encoding;
 
-  const source: Source = { forEach: (use) => use(batch), mostNumbers: Infinity, pace: undefined };
   const found = runToEnd(
-    inferTerms(source, (name) => (isAwaited(name) ? "open" : undefined), refusesUnseen || encoding.strict),
+    inferTerms(
+      sourceOf(batch),
+      (name) => (isAwaited(name) ? "open" : undefined),
+      refusesUnseen || encoding.strict,
+    ),
   );
   if (found.terms.size === 0 && found.leftOut.every(({ column, reason }) => reasons.get(column) === reason))
     return encoding;
@@ -138,4 +146,13 @@ function addColumns(batch: Batch, encoding: Encoding): Encoding {
     terms: [...encoding.terms, ...added],
     leftOut: [...encoding.leftOut.filter(({ column }) => !isJudged(column)), ...found.leftOut],
   });
+}
+
+/** The encoding for a first batch. A model needs a feature, even where that batch gives no reason to keep one. */
+export function startEncoding(batch: Batch, settings: EncodingSettings): Encoding {
+  const { categorical = [], features = [] } = settings;
+  const encoding = runToEnd(learnEncoding(sourceOf(batch), settings, true));
+  if ("terms" in features) return encoding;
+  const declared = [...categorical, ...features.filter(isColumnSpec).map(({ column }) => column)];
+  return reviewIdentifiers(batch, encoding, (column) => !declared.includes(column));
 }

@@ -18,6 +18,11 @@ export interface Source {
   pace: Pace | undefined;
 }
 
+/** For rows that are all at hand. */
+export function sourceOf(batch: Batch, pace?: Pace): Source {
+  return { forEach: (use) => use(batch), mostNumbers: Infinity, pace };
+}
+
 /** A column's name stands for its inferred term. */
 export type Subject = string | ColumnSpec;
 

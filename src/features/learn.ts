@@ -7,7 +7,7 @@ import { Encoding } from "./encoding.ts";
 import { type Findings, inferTerms, type Source, type Subject } from "./infer.ts";
 import { refuseLeftOut, warnOfLeftOut } from "./left-out.ts";
 import { type Feature, type InteractionSpec, isColumnSpec, type LearnedFeatures } from "./spec.ts";
-import { type ColumnTerm, type Term, termName, withBaseline } from "./terms.ts";
+import { type ColumnTerm, type Term, termName, widthOf, withBaseline } from "./terms.ts";
 
 export interface EncodingSettings {
   C: number;
@@ -23,7 +23,12 @@ const isSubject = (feature: Feature): feature is Subject =>
   typeof feature === "string" || isColumnSpec(feature);
 const columnOf = (subject: Subject): string => (typeof subject === "string" ? subject : subject.column);
 
-export function* learnEncoding(source: Source, settings: EncodingSettings): Steps<Encoding> {
+/** With `awaitsMore`, later rows may show the worth of columns that these leave with no feature at all. */
+export function* learnEncoding(
+  source: Source,
+  settings: EncodingSettings,
+  awaitsMore = false,
+): Steps<Encoding> {
   const { features = [{ kind: "rest" }], strict, categorical = [] } = settings;
   if ("terms" in features) return new Encoding({ ...features, isFixed: true, strict });
   const own = features.filter(isSubject);
@@ -57,11 +62,15 @@ export function* learnEncoding(source: Source, settings: EncodingSettings): Step
   const allFactors = groups.map(({ factors }) => factors);
   const terms = groups.map(({ factors, spec }) => spec?.cross(factors, allFactors) ?? factors[0]);
   checkDistinct(terms);
+  const ids = found.leftOut.filter(({ reason }) => reason === "identifier").map(({ column }) => column);
+  if (awaitsMore && terms.length === 0 && ids.length > 0)
+    return yield* learnEncoding(source, { ...settings, categorical: [...categorical, ...ids] });
   if (terms.length === 0 && found.leftOut.length > 0)
     refuseLeftOut("X", "a column to learn from", found.leftOut);
   warnOfLeftOut(found.leftOut);
+  const coded = refusesUnseen ? setBaselines(terms, settings.fitIntercept) : terms;
   return new Encoding({
-    terms: refusesUnseen ? setBaselines(terms, settings.fitIntercept) : terms,
+    terms: awaitsMore && !coded.some(widthOf) ? terms : coded,
     leftOut: found.leftOut,
     refusesUnseen,
     ignoresOthers: !hasRest || undefined,

@@ -128,6 +128,7 @@ function readColumnTerm(path: string, saved: Fields): ColumnTerm {
         minCount: checkCount,
         hasOther: checkBoolean,
         isClosed: checkBoolean,
+        trialRows: (name: string, value: unknown) => checkInteger(name, value, 0),
       };
       const rest = optional(path, saved, checks);
       if (rest.baseline !== undefined) checkNames(`${path}, baseline and levels`, [rest.baseline, ...levels]);
@@ -155,11 +156,25 @@ function readColumnTerm(path: string, saved: Fields): ColumnTerm {
   }
 }
 
-function readLeftOut(path: string, { column, reason }: Fields): LeftOut {
+function readLeftOut(path: string, saved: Fields): LeftOut {
+  const { column, reason } = saved;
   return {
     column: checkText(`${path}, column`, column),
     reason: checkChoice(`${path}, reason`, reason, LEFT_OUT_REASONS),
+    ...optional(path, saved, { watched: readWatched }),
   };
+}
+
+function readWatched(path: string, value: unknown): LeftOut["watched"] {
+  const saved = checkRecord(path, value);
+  const [values, rows] = ["values", "rows"].map((key) =>
+    Array.from(checkList(`${path}.${key}`, saved[key]), (hash) =>
+      checkWithin(`${path}.${key}`, hash, -(2 ** 31), 2 ** 31 - 1),
+    ),
+  );
+  if (rows.length !== values.length)
+    throw outOfRange(`${path}.rows`, `${values.length} entries, one per value`, rows.length);
+  return { values, rows };
 }
 
 export function checkTokenizing(path: string, given: Fields): Tokenizing {

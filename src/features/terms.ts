@@ -50,6 +50,8 @@ export interface CategoryTerm extends OfColumn {
   hasOther?: boolean;
   /** The user listed the levels, so any other is an error. */
   isClosed?: boolean;
+  /** Online, the rows that it has had while they are too few to show that it is no identifier. */
+  trialRows?: number;
 }
 
 /** Which pieces of a text count: runs of up to `ngrams` words, or else runs of so many `characters`. */

@@ -139,7 +139,7 @@ export class Stepper {
             2 * blockEntries) +
           this.#classCount * CLASS_WORK_BYTES +
           mostColumns * (COLUMN_WORK_BYTES + 8 * this.#outputs),
-      ) / 8;
+      ) >>> 3;
     const centredAt = header + this.#headerLength;
     this.#listAt = 2 * (centredAt + mostColumns);
     this.#recordsAt = centredAt + 2 * mostColumns;
@@ -153,6 +153,7 @@ export class Stepper {
     reals[header + Header.Discount] = discount;
     for (let at = 0; at < centred.length; at++)
       words[2 * centredAt + at] = 8 * this.#place(words, centred[at]);
+    if (rows.isSparse) this.#placeAll(words, rows.indices);
     const { codes, weights, minority, offsets } = targets;
     for (let done = 0, row = 0, copied = 0; done < rowCount; ) {
       let [staged, entries] = [0, 0];
@@ -168,7 +169,7 @@ export class Stepper {
           reals[at + Row.Minority] = minority ? minority[row] : 0;
           reals[at + Row.Offset] = offsets ? offsets[row] : 0;
         } else rows.checkCells(row, 1);
-        row = (row + skip) % rowCount;
+        row += row + skip < rowCount ? skip : skip - rowCount;
       }
       this.#copyIn(reals, words, copied);
       copied = this.#count;
@@ -196,6 +197,21 @@ export class Stepper {
     return place;
   }
 
+  /** `#place` for the columns that have none. It has no branch, so that many cache misses are under way at once. */
+  #placeAll(words: Int32Array, columns: Int32Array): void {
+    const [places, stride, listAt, recordsAt] = [this.#places, this.#stride, this.#listAt, this.#recordsAt];
+    let count = this.#count;
+    for (let entry = 0; entry < columns.length; entry++) {
+      const column = columns[entry];
+      const place = places[column];
+      const isNew = (place - 1) >> 31;
+      words[listAt + count] = column;
+      places[column] = place | (isNew & (recordsAt + Math.imul(count, stride)));
+      count -= isNew;
+    }
+    this.#count = count;
+  }
+
   /** Zeros are left out, so that dense and sparse rows teach the same. Returns the number of entries. */
   #stageRow(
     reals: Float64Array,
@@ -211,7 +227,7 @@ export class Stepper {
       const { indices, values, starts } = rows;
       for (let entry = starts[row], end = starts[row + 1]; entry < end; entry++) {
         if (values[entry] === 0) continue;
-        words[entryAt + count] = (places[indices[entry]] || this.#place(words, indices[entry])) << 3;
+        words[entryAt + count] = places[indices[entry]] << 3;
         reals[valueAt + count++] = values[entry];
       }
       return count;

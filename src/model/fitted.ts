@@ -16,7 +16,7 @@ export interface Report {
   /** Where columns were encoded: those whose missing numbers were filled. */
   filled?: Filled[];
   /** Where columns were encoded: those that the model does not use. */
-  leftOut?: LeftOut[];
+  leftOut?: Omit<LeftOut, "watched">[];
 }
 
 export const SCORINGS = ["logLoss", "accuracy", "auc"] as const;
@@ -84,7 +84,11 @@ export class Fitted<L extends Label = Label> {
     this.columnCount = columnCount ?? this.weights.length / outputCount(classes.length) - 1;
     this.report =
       encoding && !encoding.isPlain
-        ? { ...report, filled: encoding.filled, leftOut: encoding.leftOut.map((entry) => ({ ...entry })) }
+        ? {
+            ...report,
+            filled: encoding.filled,
+            leftOut: encoding.leftOut.map(({ column, reason }) => ({ column, reason })),
+          }
         : report;
     this.online =
       typeof online === "function" ? online : () => online ?? { priorWeight: ASSUMED_ROWS, onlineWeight: 0 };

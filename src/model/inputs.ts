@@ -7,6 +7,7 @@ import { type RowOptions, readRowWeights } from "../data/outcomes.ts";
 import { isRecords, recordsTable } from "../data/records.ts";
 import { type Rows, readMatrix } from "../data/rows.ts";
 import type { Encoding } from "../features/encoding.ts";
+import { sourceOf } from "../features/infer.ts";
 import { learnEncoding } from "../features/learn.ts";
 import { encodeTable } from "../features/rows.ts";
 import type { Pace } from "../kernel/pace.ts";
@@ -91,9 +92,6 @@ export function* withEncoding<Result>(
   }
   if (table.rowCount === 0) throw outOfRange("X", "at least one row", 0);
   const batch = { argument: "X", table, weights: readRowWeights(options, table.rowCount) };
-  const encoding = yield* learnEncoding(
-    { forEach: (use) => use(batch), mostNumbers: Infinity, pace },
-    settings,
-  );
+  const encoding = yield* learnEncoding(sourceOf(batch, pace), settings);
   return yield* run(new OwnTable(table), encoding);
 }

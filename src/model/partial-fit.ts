@@ -14,7 +14,7 @@ import {
 } from "../data/outcomes.ts";
 import type { Rows } from "../data/rows.ts";
 import type { Encoding } from "../features/encoding.ts";
-import { extendEncoding } from "../features/extend.ts";
+import { extendEncoding, startEncoding } from "../features/extend.ts";
 import { Learner } from "../incremental/learner.ts";
 import { outputCount } from "../kernel/shape.ts";
 import { runToEnd } from "../kernel/steps.ts";
@@ -22,7 +22,7 @@ import type { Targets } from "../kernel/targets.ts";
 import { reencode, withClasses } from "./carry-over.ts";
 import { checkBoundsMatter, readColumnTerms } from "./column-penalties.ts";
 import { Fitted, type Report } from "./fitted.ts";
-import { readRows, readTable, withEncoding } from "./inputs.ts";
+import { checkNeedsNoNames, readRows, readTable } from "./inputs.ts";
 import type { Options, Settings } from "./options.ts";
 import { descendBatch } from "./partial-descent.ts";
 import { checkOffsetGiven } from "./predict.ts";
@@ -100,18 +100,18 @@ export class PartialFits<L extends Label> {
   }
 
   #takeFirst(X: unknown, y: unknown, options: RowOptions, named: L[] | undefined): Fitted<L> | undefined {
-    const { rowCount } = readTable("X", X) ?? readRows("X", X);
+    const table = readTable("X", X);
+    const { rowCount } = table ?? readRows("X", X);
     const outcomes = readOutcomes(y, options, rowCount, {}, named);
     if (rowCount === 0 || outcomes.weights?.every((weight) => weight === 0)) {
       this.#announced = named;
       return undefined;
     }
     const classes = named ?? putPositiveLast(checkFirstClasses(outcomes), this.#settings.positive);
-    const learn = (rows: unknown, encoding?: Encoding): Fitted<L> | undefined =>
-      this.#learn(rows, y, options, classes, encoding, undefined);
-    const fitted = runToEnd(
-      withEncoding({ X, options }, this.#settings, undefined, (...given) => once(learn, given)),
-    );
+    if (!table) checkNeedsNoNames("X", X, this.#settings);
+    const encoding =
+      table && startEncoding({ argument: "X", table, weights: outcomes.weights }, this.#settings);
+    const fitted = this.#learn(table ? new OwnTable(table) : X, y, options, classes, encoding, undefined);
     this.#announced = classes;
     return fitted;
   }
@@ -206,14 +206,6 @@ export class PartialFits<L extends Label> {
       needsOffset: before?.needsOffset || targets.offsets !== undefined,
     });
   }
-}
-
-// biome-ignore lint/correctness/useYield: `withEncoding` runs only generators
-function* once<Given extends unknown[], Result>(
-  work: (...given: Given) => Result,
-  given: Given,
-): Generator<never, Result> {
-  return work(...given);
 }
 
 /** The weights stay in the user's units, so that they compare across batches. */
