@@ -6,7 +6,10 @@ const installHelp = `Install the peers from conda-forge. Intel's extension needs
   micromamba create -n peers -c conda-forge python=3.11 scikit-learn glum pytorch-cpu pandas statsmodels
   micromamba create -n peers-intel -c conda-forge python=3.11 "scikit-learn<1.8" scikit-learn-intelex
   export LOGIT_PYTHON=$(micromamba run -n peers which python)
-  export LOGIT_PYTHON_INTEL=$(micromamba run -n peers-intel which python)`;
+  export LOGIT_PYTHON_INTEL=$(micromamba run -n peers-intel which python)
+The section "online" has peers of its own:
+  micromamba create -n peers-online -c conda-forge vowpalwabbit river "setuptools<80"
+  export LOGIT_PYTHON_ONLINE=$(micromamba run -n peers-online which python)`;
 
 // These two would pin OpenBLAS to kernels slower than the ones it detects.
 const { OPENBLAS_CORETYPE, OPENBLAS_L2_SIZE, ...env } = process.env;
