@@ -39,7 +39,7 @@ export enum Column {
   /** Σ h·x and Σ h·x² */
   Sum,
   SumOfSquares,
-  /** The row up to which they have been discounted. */
+  /** With a half-life, the row up to which they have been discounted. Else any tuned ridge that its weights last met. */
   Stamp,
   /** 1 if they leave out the rows that the model was first made from. */
   IsGuessed,
@@ -66,7 +66,7 @@ export enum Row {
 
 /** Room for the work on one row: for each class, and for each column before a number for each output. */
 export const CLASS_WORK_BYTES: usize = 48;
-export const COLUMN_WORK_BYTES: usize = 56;
+export const COLUMN_WORK_BYTES: usize = 64;
 
 /** A column is centred if mean² is over this share of its mean square. Then it is mostly not 0, so few are. */
 export const CENTRED_SHARE = 0.52;

@@ -48,6 +48,8 @@ enum Work {
   Forgotten,
   /** The curvature that this row adds about 0. */
   Shrinkage,
+  /** How far a tuned ridge has risen since its weights last met it. */
+  RidgeRise,
 }
 
 function get(record: usize, field: usize): f64 {
@@ -284,6 +286,7 @@ function addCurvature(
   const bar = get(header, Header.FitsIntercept) !== 0 ? CENTRED_SHARE * total : Infinity;
   const plastic = plasticBar(header);
   const forgetting = get(header, Header.Forgetting);
+  const stampsRidge = forgetting === 0 && get(header, Header.RidgeSquares) > 0;
   const now = get(header, Header.RowCount);
   const hasKinks = get(header, Header.HasKinks) !== 0;
   const kinkAt = kinkOffset(header);
@@ -299,7 +302,7 @@ function addCurvature(
     const cell = get(column, Column.Cell);
     let kept: f64 = 1;
     if (forgetting > 0) {
-      kept = exp(forgetting * (get(column, Column.Stamp) - now));
+      kept = exp(forgetting * min(0, get(column, Column.Stamp) - now));
       set(column, Column.Stamp, now);
     }
     const sum = kept * get(column, Column.Sum) + curvature * cell;
@@ -329,6 +332,9 @@ function addCurvature(
     set(work, Work.SumOfSquares, isGuessed ? about / onlineShare : about);
     set(work, Work.Ridge, hasKinks ? ridge * get(column + kinkAt, Kink.Factor) : ridge);
     set(work, Work.Forgotten, 1 - kept);
+    const met = get(column, Column.Stamp);
+    set(work, Work.RidgeRise, stampsRidge && met > 0 ? ridge - met : 0);
+    if (stampsRidge) set(column, Column.Stamp, ridge);
     set(work, Work.Shrinkage, shrinkage * (cell - centre) * (cell - centre) * (covered > bar ? 1 : damped));
   }
   set(header, Header.CentredCount, <f64>centredCount);
@@ -382,7 +388,11 @@ function findRates(
 
 /** The gradient for each unit of weight, beside the row's. Forgotten rows no longer hold a weight against its ridge. */
 function pullToZero(work: usize, share: f64): f64 {
-  return share * get(work, Work.Shrinkage) + get(work, Work.Forgotten) * get(work, Work.Ridge);
+  return (
+    share * get(work, Work.Shrinkage) +
+    get(work, Work.Forgotten) * get(work, Work.Ridge) +
+    get(work, Work.RidgeRise)
+  );
 }
 
 /** Minimises ½·α²·Σ residual·move + the row's loss, by Newton's method within a bracket. */
@@ -478,8 +488,8 @@ function proximalStep(
 }
 
 /**
- * One AdaGrad step on the ridge's logarithm: up if smaller weights would have suited the row, else down. Weights
- * answer late to a change, so it would sink too far; it weakens only as far as the cells are smaller than 1.
+ * One AdaGrad step on the ridge's logarithm: up if smaller weights would have suited the row, else down. A weight
+ * answers a change when it is next touched, so the ridge could sink too far; it stops at half the cells' mean square.
  */
 function tuneRidge(header: usize, gradient: f64, work: usize, end: usize, stride: usize): void {
   let cellSquares: f64 = 0;

@@ -23,6 +23,7 @@ export function predictSparseRow(
     const outPtr = taskPtr + TASK_BYTES;
     const modelPtr = outPtr + 2 * outBytes;
     const { reals, words } = workspace.heap;
+    const score = classCount < 4 ? scoreInPairs : scoreInTurn;
     for (let output = 0; output < outputCount(classCount); output++)
       reals[modelPtr / 8 + output] =
         score(weights, output * (rows.columnCount + 1), rows) + (offsets?.[0] ?? 0);
@@ -44,7 +45,21 @@ export function predictSparseRow(
   }
 }
 
-function score(weights: Float64Array, first: number, { indices, values, columnCount }: SparseRows): number {
+function scoreInTurn(
+  weights: Float64Array,
+  first: number,
+  { indices, values, columnCount }: SparseRows,
+): number {
+  let sum = weights[first + columnCount];
+  for (let entry = 0; entry < values.length; entry++) sum += weights[first + indices[entry]] * values[entry];
+  return sum;
+}
+
+function scoreInPairs(
+  weights: Float64Array,
+  first: number,
+  { indices, values, columnCount }: SparseRows,
+): number {
   let even = 0;
   let odd = 0;
   let entry = 0;

@@ -127,7 +127,7 @@ function readCurvature(fields: Fields, { classCount, width }: Size): Curvature {
   };
   put(Column.Sum, fields.vector("sums", width));
   put(Column.SumOfSquares, fields.amounts("sumsOfSquares", width));
-  put(Column.Stamp, fields.has("stamps") && fields.amounts("stamps", width, rowCount));
+  put(Column.Stamp, fields.has("stamps") && fields.amounts("stamps", width));
   put(
     Column.IsGuessed,
     fields.has("measured") && fields.amounts("measured", width, 1).map((flag) => Number(!flag)),

@@ -20,14 +20,15 @@ interface Spread extends Omit<FitCurvature, "outputs"> {
   rowCount: number;
 }
 
-/** A workspace's samples, folds and steps of a path share their columns. Each keeps the pass with the most rows. */
+/** A workspace's samples, folds and steps of a path share their columns. Each keeps the pass with the most columns, and of those the most rows. */
 const atNoWeights = new WeakMap<Workspace, Spread>();
 const atSomeWeights = new WeakMap<Workspace, Spread>();
 
 /** `point` has just been evaluated with its moments. */
 export function noteSpread(rows: Reducer, point: Point): void {
   const seen = hasWeights(point.model, rows.shape.columnCount) ? atSomeWeights : atNoWeights;
-  if ((seen.get(rows.workspace)?.rowCount ?? 0) >= rows.rowCount) return;
+  const known = seen.get(rows.workspace);
+  if (known && (known.means.length - rows.shape.columnCount || known.rowCount - rows.rowCount) >= 0) return;
   const spread = toSpread(rows, point.moments(true));
   if (spread) seen.set(rows.workspace, spread);
 }
@@ -47,7 +48,7 @@ export function* curvatureAt(
   const { workspace } = rows;
   const outputs = end.sums.curvatures.map((curvature) => curvature * weightScale);
   let spread = atNoWeights.get(workspace);
-  if (!spread) {
+  if (spread?.means.length !== rows.shape.columnCount) {
     const sample = rows.sample(1);
     spread = toSpread(sample, yield* sample.reduce({ kind: "moments" }));
     if (!spread) return undefined;
@@ -55,9 +56,10 @@ export function* curvatureAt(
   }
   const whole = spread.rowCount < rows.rowCount ? atSomeWeights.get(workspace) : undefined;
   // A sample misses rare columns.
-  const variances = whole
-    ? spread.variances.map((variance, column) => Math.max(variance, whole.variances[column]))
-    : spread.variances;
+  const variances =
+    whole?.means.length === spread.means.length
+      ? spread.variances.map((variance, column) => Math.max(variance, whole.variances[column]))
+      : spread.variances;
   return { outputs, means: spread.means, variances };
 }
 
