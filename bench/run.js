@@ -30,6 +30,7 @@ const sections = {
   soak: "--minutes of fits, aborts and errors; fails if memory or threads grow",
   csv: "from a CSV file to a model, against pandas and scikit-learn",
   commands: "each command at three sizes, against Python",
+  features: "from texts to a model, against scikit-learn, and hashed records",
   browser: "the same fits in Node and in --browser; needs scripts/install-runtimes.sh",
   ml: "logit-wasm/ml, against the original; this and the rest need npm ci --prefix test/adapters",
   natural: "logit-wasm/natural, against the original",

@@ -12,6 +12,12 @@ describe.skipIf(lacks("packages"))("the tarball", () => {
       expect(stderr).toBe("");
       expect(JSON.parse(stdout)).toEqual(project.expected({ hasThreads: true }));
     });
+
+    it.skipIf(lacks(name))(`learns and applies terms to the same bits in ${name}`, async () => {
+      const { stdout } = await project.run(process.execPath, "features.js");
+      expect(stdout).toContain('"idf"');
+      expect((await project.run(tools[name], ...flags, "features.js")).stdout).toBe(stdout);
+    });
   }
 
   describe.skipIf(lacks("workerd"))("in workerd", () => {
