@@ -122,6 +122,7 @@ export const csvCases = {
   short: { bytes: 500e6, numbers: 50, digits: 6, about: "50 numbers to 6 decimals" },
   full: { bytes: 500e6, numbers: 50, about: "50 numbers to 17 digits" },
   text: { bytes: 100e6, numbers: 4, digits: 3, categories: 12, about: "4 numbers and 12 categories" },
+  wide: { bytes: 60e6, numbers: 20_000, digits: 4, about: "20,000 numbers" },
   small: { bytes: 100e3, numbers: 10, digits: 6, about: "10 numbers" },
 };
 export const commandCases = [0.7e6, 7e6, 70e6].map((bytes) => ({

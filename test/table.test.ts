@@ -158,6 +158,14 @@ describe("CSV", () => {
     expect((await readText(commas, { quotes: false })).cells("text")).toEqual(texts);
   });
 
+  it("reads a first row whose quoted field is longer than a block", async () => {
+    const note = "a line, and\n".repeat(300_000).trim();
+    expect(await recordsIn(`x,note\n1,"${note}"\n2,b\n`)).toEqual([
+      { x: 1, note },
+      { x: 2, note: "b" },
+    ]);
+  });
+
   it("keeps an empty field between spaces, as R writes it", async () => {
     const records = await recordsIn('"x" "g" "y"\n"1" 0.5 "a "" b" 0\n"2" 0.37 "" 1\n');
     expect(records.map(Object.values)).toEqual([
@@ -280,6 +288,7 @@ describe("JSON Lines and Parquet", () => {
       { x: null, zip: null, y: "false", constructor: 2 },
     ]);
     expect(table.split("y").y).toEqual([true, false]);
+    await expect(readText('// export\n{"x":1}\n{"x":2}\n')).rejects.toThrow("line 1: expected a JSON object");
     await expect(readText('{"x":1}\n{"x":}\n')).rejects.toThrow("line 2: expected a JSON object");
     await expect(readText('{"x":1}\n{"x":{"a":1}}\n')).rejects.toThrow('line 2, column "x"');
   });

@@ -1,6 +1,7 @@
 // An opened source: its format, and its text in blocks.
 
 import { inputError } from "../data/errors.ts";
+import { LONGEST_FIELD } from "./csv/rows.ts";
 import { concat } from "./join.ts";
 import { looksLikeLibsvm } from "./libsvm.ts";
 import { checkValues, type Format, type ReadOptions } from "./options.ts";
@@ -56,7 +57,7 @@ export async function openInput(source: Source, options: ReadOptions, note: Inpu
       return { ...input, source: whole, format: "parquet", start: "", blocks: prepend<string>([]) };
     }
     const rest = textBlocks(bytes, options.encoding ?? "utf-8", name);
-    const first = (await rest.next()).value ?? "";
+    const first = await firstRows(rest);
     const start = unifyLineEnds(first);
     if (start.includes("\0")) throw notText(name, "it holds NUL bytes, as UTF-16 does");
     return {
@@ -69,6 +70,22 @@ export async function openInput(source: Source, options: ReadOptions, note: Inpu
     await close();
     throw error;
   }
+}
+
+/** The first block; or more, where long quoted fields leave it with too few whole rows to judge by. */
+async function firstRows(blocks: AsyncGenerator<string, undefined>): Promise<string> {
+  const isCutShort = (text: string): boolean =>
+    /^(?:[^"\n]*\n){0,3}[^"\n]*"/.test(text.replace(/"[^"]*"/g, ""));
+  let text = "";
+  do {
+    const wanted = 2 * text.length;
+    while (text.length <= wanted) {
+      const { value } = await blocks.next();
+      if (value === undefined) return text;
+      text += value;
+    }
+  } while (text.length <= LONGEST_FIELD && isCutShort(text));
+  return text;
 }
 
 async function sniff(bytes: AsyncGenerator<Uint8Array>, source: string) {
@@ -92,7 +109,9 @@ async function* prepend<Item>(first: Item[], rest?: AsyncIterable<Item>): AsyncG
 
 function formatOf(start: string, source: string): Format {
   refuseForeignText(start, source);
-  return /^\s*\{\s*["}]/.test(start) ? "jsonl" : looksLikeLibsvm(start) ? "libsvm" : "csv";
+  const lines = start.split("\n", 20).filter((line) => line.trim());
+  const areObjects = 2 * lines.filter((line) => /^\s*\{\s*["}]/.test(line)).length > lines.length;
+  return areObjects || /^\s*\{\s*"/.test(start) ? "jsonl" : looksLikeLibsvm(start) ? "libsvm" : "csv";
 }
 
 const TABLES: Format[] = ["csv", "jsonl", "parquet"];

@@ -1,6 +1,8 @@
 // How a file is laid out, judged from its first rows.
 
+import { outOfRange } from "../../data/checks.ts";
 import { inputError } from "../../data/errors.ts";
+import { MAX_COLUMNS } from "../../data/matrix.ts";
 import { isGap, looksNumeric } from "../cells.ts";
 import type { FileOptions } from "../options.ts";
 import type { Schema } from "../schema.ts";
@@ -70,6 +72,8 @@ export function findLayout(whole: string, source: string, options: LayoutHints):
   if (brokenLine && (!isOpen || all.length === 0)) throw brokenQuote(source, brokenLine);
   if (all.length === 0) throw inputError(RangeError, { source }, "the file is empty");
   const { width } = usualWidth(all);
+  if (width > MAX_COLUMNS + 1)
+    throw outOfRange({ source }, `at most ${MAX_COLUMNS} columns and a target`, width);
   const rows = all.slice(0, Math.max(FEWEST_ROWS, Math.ceil(SAMPLE_CELLS / width)));
 
   const start = skip === undefined ? countTitles(rows, width, options) : 0;

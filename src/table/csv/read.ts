@@ -10,11 +10,8 @@ import type { Plan } from "../schema.ts";
 import { lineEndsOf, unifyLineEnds } from "../text.ts";
 import { checkRow, type Layout } from "./layout.ts";
 import { readPlainLines } from "./plain-lines.ts";
-import { brokenQuote, countLineEnds, type Row, skipLines, splitRows } from "./rows.ts";
+import { brokenQuote, countLineEnds, LONGEST_FIELD, type Row, skipLines, splitRows } from "./rows.ts";
 import { ColumnSums, findTotalsRow, unclearTotals } from "./totals.ts";
-
-/** A quoted field longer than this has lost its closing quote, and would swallow the file. */
-const LONGEST_FIELD = 2 ** 24;
 
 export interface Block {
   /** With line feeds for line ends. */

@@ -3,6 +3,9 @@
 import Papa from "papaparse";
 import { inputError } from "../../data/errors.ts";
 
+/** A quoted field longer than this has lost its closing quote, and would swallow the file. */
+export const LONGEST_FIELD = 2 ** 24;
+
 export interface Row {
   cells: string[];
   /** Where the row starts, from 1. */
