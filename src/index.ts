@@ -1,7 +1,7 @@
 export type { InputError } from "./data/errors.ts";
 export type { Label, LabelSource, Labels } from "./data/labels.ts";
 export type { FlatMatrix, RowMatrix } from "./data/matrix.ts";
-export type { Matrix, MatrixLike, Records } from "./data/rows.ts";
+export type { Matrix, MatrixLike, Records, Row } from "./data/rows.ts";
 export type { SparseMatrix } from "./data/sparse.ts";
 export * from "./datasets/index.ts";
 export type { Filled, LeftOut } from "./features/encoding.ts";
@@ -15,8 +15,16 @@ export type { TrainedCoefficients } from "./model/from-coefficients.ts";
 export { LogisticRegression } from "./model/logistic-regression.ts";
 export type { ClassWeight, Options, Progress } from "./model/options.ts";
 export type { PartialFitOptions } from "./model/partial-fit.ts";
+export type { Choice, OnePrediction } from "./model/predict.ts";
 export type { ChunkFactory, StreamChunk } from "./model/stream-reader.ts";
 export type { EncodedRows } from "./model/transform.ts";
+export {
+  type CrossValidateOptions,
+  type CrossValidation,
+  crossValidate,
+} from "./selection/cross-validate.ts";
+export { evaluate } from "./selection/evaluate.ts";
+export { type Contribution, type ExplainOptions, type Explanation, explain } from "./selection/explain.ts";
 export type { GridOptions } from "./selection/grid.ts";
 export { type CrossValidationOptions, LogisticRegressionCV } from "./selection/logistic-regression-cv.ts";
 export { type PathPoint, regularizationPath } from "./selection/path.ts";

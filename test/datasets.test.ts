@@ -121,10 +121,3 @@ describe("trainTestSplit", () => {
     expect(call).toThrow(message);
   });
 });
-
-it("refuses to split a table that it cannot rebuild", () => {
-  const table = { rows: 4, columns: 1, get: (row) => row, getRow: (row) => [row], to2DArray: () => [] };
-  expect(() => trainTestSplit(table, [0, 1, 0, 1])).toThrow(
-    /^X: expected an array of rows, or a flat or sparse matrix/,
-  );
-});

@@ -20,6 +20,13 @@ describe("an unknown option", () => {
   const summary = logit.summarize(model, X, y);
   const functions = {
     accuracy: [y, y],
+    averagePrecision: [y, chances],
+    bestThreshold: [y, chances],
+    brierScore: [y, chances],
+    crossValidate: [model, X, y],
+    evaluate: [model, X, y],
+    explain: [model, X[0]],
+    precisionRecallCurve: [y, chances],
     calibrationCurve: [y, chances],
     confusionMatrix: [y, y],
     errorRate: [y, y],
@@ -43,7 +50,9 @@ describe("an unknown option", () => {
     partialFit: [X, y],
     predict: [X],
     predictLogProba: [X],
+    predictOne: [X[0]],
     predictProba: [X],
+    predictTop: [X, 1],
     score: [X, y],
     toJSON: [],
   };

@@ -2,6 +2,7 @@
 
 import { badNumber, checkList } from "./checks.ts";
 import { type Argument, at, type Place } from "./errors.ts";
+import type { Foreign } from "./foreign.ts";
 import { type EncodedLabels, encodeAgainst, encodeLabels, type Label, type Labels } from "./labels.ts";
 import { readList } from "./lists.ts";
 import { MAX_MAGNITUDE } from "./matrix.ts";
@@ -15,7 +16,7 @@ export interface OffsetOptions {
 
 export interface RowOptions extends OffsetOptions {
   /** One weight a row. Weight k counts as k copies of the row. */
-  sampleWeight?: ArrayLike<number>;
+  sampleWeight?: ArrayLike<number> | Foreign;
   /** `y` counts successes out of this many: one number, or one for each row. With 1, it holds soft labels. */
   trials?: number | ArrayLike<number>;
 }

@@ -16,6 +16,9 @@ export type Records = readonly (InlineRecord | (object & { readonly [Symbol.iter
 
 export type Matrix = RowMatrix | Records | readonly Tensor[] | FlatMatrix | SparseMatrix | Foreign;
 
+/** One row: its numbers, a record, or a matrix of one row. */
+export type Row = RowMatrix[number] | Records[number] | Exclude<Matrix, readonly unknown[]>;
+
 /** A result has rows where the input had rows or records, and is flat otherwise. */
 export type MatrixLike<X extends Matrix> = X extends readonly unknown[]
   ? number[][]

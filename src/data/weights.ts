@@ -2,6 +2,7 @@
 
 import { badNumber, checkList, outOfRange } from "./checks.ts";
 import { type Argument, at } from "./errors.ts";
+import { readList } from "./lists.ts";
 import { findOutside, toNumbers } from "./numbers.ts";
 
 /** Checks the weights and returns a copy of them. `undefined`, which means all ones, passes through. */
@@ -16,7 +17,7 @@ export function checkSampleWeight(value: unknown, rowCount: number): Float64Arra
 
 /** The same for a part of the rows, whose weights may all be 0. */
 export function readWeights(argument: Argument, value: unknown, rowCount: number): Float64Array {
-  const given = checkList(argument, value, rowCount);
+  const given = checkList(argument, readList(argument, value), rowCount);
   const weights = toNumbers(given);
   const row = findOutside(weights, 0, Number.MAX_VALUE);
   if (row < 0) return weights;

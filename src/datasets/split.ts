@@ -1,31 +1,25 @@
-import {
-  checkInteger,
-  checkKeys,
-  checkNumber,
-  outOfRange,
-  type TypedArray,
-  typeName,
-  wrongKind,
-} from "../data/checks.ts";
+import { checkInteger, checkKeys, checkNumber, outOfRange, type TypedArray } from "../data/checks.ts";
 import { Copies, drawCopies, weighCopies } from "../data/copies.ts";
-import { encodeLabels, type Labels } from "../data/labels.ts";
+import type { Foreign, OwnTable } from "../data/foreign.ts";
+import { encodeLabels, type LabelSource, type Labels } from "../data/labels.ts";
+import { readList } from "../data/lists.ts";
 import type { FlatMatrix } from "../data/matrix.ts";
-import { touchRows } from "../data/numbers.ts";
 import { DEFAULT_SEED, Random } from "../data/random.ts";
-import { readMatrix } from "../data/rows.ts";
-import type { SparseMatrix, SparseRows } from "../data/sparse.ts";
+import type { SparseMatrix } from "../data/sparse.ts";
 import { checkSampleWeight } from "../data/weights.ts";
+import { take, takerOf } from "./take.ts";
+import { splitWhole, type WholeSplitOptions } from "./whole-split.ts";
 
-export interface SplitOptions {
+export interface SplitOptions extends WholeSplitOptions {
   /** Below 1, the share of rows to test on, rounded up; otherwise their number. 0.25 by default. */
   testSize?: number;
   seed?: number;
   /** Weight k counts as k copies, which may fall on both sides. If any weight has a fraction, rows stay whole. */
-  sampleWeight?: ArrayLike<number>;
+  sampleWeight?: ArrayLike<number> | Foreign;
 }
 
 /** Some rows of `Whole`, in the same kind of container. */
-export type Subset<Whole> =
+export type Subset<Whole, Otherwise = FlatMatrix | OwnTable> =
   Whole extends FlatMatrix<infer Data>
     ? FlatMatrix<Data>
     : Whole extends SparseMatrix
@@ -34,13 +28,13 @@ export type Subset<Whole> =
         ? Whole
         : Whole extends ArrayLike<infer Row>
           ? Row[]
-          : never;
+          : Otherwise;
 
 export interface Split<X, Y> {
   XTrain: Subset<X>;
   XTest: Subset<X>;
-  yTrain: Subset<Y>;
-  yTest: Subset<Y>;
+  yTrain: Subset<Y, Labels>;
+  yTest: Subset<Y, Labels>;
   /** Where each training row was in `X`. */
   trainIndices: number[];
   /** Where each test row was in `X`. */
@@ -53,41 +47,39 @@ export interface SplitWeights {
   sampleWeightTest: Float64Array;
 }
 
-type Splittable = readonly unknown[] | FlatMatrix | SparseMatrix;
-
-/** Few enough to stay in cache between being touched and being copied. */
-const BLOCK_ENTRIES = 2 ** 13;
+type Splittable = readonly unknown[] | FlatMatrix | SparseMatrix | Foreign;
 
 /**
  * Shuffles the rows into two sets with the same class proportions. Every class keeps a row for
  * training. Where `X` is an array, the sets share its rows; any other matrix is copied.
  */
-export function trainTestSplit<X extends Splittable, Y extends Labels>(
+export function trainTestSplit<X extends Splittable, Y extends LabelSource>(
   X: X,
   y: Y,
-  options: SplitOptions & { sampleWeight: ArrayLike<number> },
+  options: SplitOptions & { sampleWeight: ArrayLike<number> | Foreign },
 ): Split<X, Y> & SplitWeights;
-export function trainTestSplit<X extends Splittable, Y extends Labels>(
+export function trainTestSplit<X extends Splittable, Y extends LabelSource>(
   X: X,
   y: Y,
   options?: SplitOptions,
 ): Split<X, Y> & Partial<SplitWeights>;
-export function trainTestSplit<X extends Splittable, Y extends Labels>(
+export function trainTestSplit<X extends Splittable, Y extends LabelSource>(
   X: X,
   y: Y,
   options: SplitOptions = {},
 ): Split<X, Y> {
-  checkKeys("options", options, ["testSize", "seed", "sampleWeight"]);
+  checkKeys("options", options, ["testSize", "seed", "sampleWeight", "groups", "ordered", "folds"]);
+  if (options.folds !== undefined && options.testSize !== undefined)
+    throw outOfRange("testSize", "none, as each row's fold is given", options.testSize);
   const { testSize = 0.25, seed = DEFAULT_SEED } = options;
   const isSize = (size: number): boolean => size > 0 && (size < 1 || Number.isInteger(size));
   checkNumber("testSize", testSize, "a share between 0 and 1, or a whole number of rows", isSize);
   const random = new Random(checkInteger("seed", seed, 0));
-  const matrix = Array.isArray(X) ? undefined : readMatrix("X", X);
-  if (matrix && !matrix.isSparse && !matrix.flat)
-    throw wrongKind("X", "an array of rows, or a flat or sparse matrix", X);
-  const rowCount = matrix ? matrix.rowCount : (X as unknown[]).length;
+  const { rowCount, takeRows } = takerOf(X);
   if (rowCount === 0) throw outOfRange("X", "at least 2 rows", rowCount);
-  const { classes, codes } = encodeLabels("y", y as Labels, rowCount);
+  const list = readList("y", y) as Labels;
+  const labels = encodeLabels("y", list, rowCount);
+  const { classes, codes } = labels;
 
   const weights = checkSampleWeight(options.sampleWeight, rowCount);
   const copies = new Copies(rowCount, weights);
@@ -99,41 +91,46 @@ export function trainTestSplit<X extends Splittable, Y extends Labels>(
   // Shrunk a little, or 0.07 × 100 would round up to 8.
   const testCount = testSize < 1 ? Math.ceil(testSize * total * (1 - 1e-15)) : testSize;
   const classCount = sizes.filter(Boolean).length;
-  if (testCount > total - classCount) {
+  if (options.folds === undefined && testCount > total - classCount) {
     const expected = `at most ${total - classCount} of ${total} rows, to leave one of each class for training`;
     throw outOfRange("testSize", expected, testSize);
   }
+  const gather = (
+    [trainIndices, testIndices]: number[][],
+    weightsOf?: (set: number) => Float64Array,
+  ): Split<X, Y> =>
+    ({
+      XTrain: takeRows(trainIndices),
+      XTest: takeRows(testIndices),
+      yTrain: take(list, trainIndices),
+      yTest: take(list, testIndices),
+      trainIndices,
+      testIndices,
+      ...(weightsOf && {
+        sampleWeightTrain: take(weightsOf(0), trainIndices),
+        sampleWeightTest: take(weightsOf(1), testIndices),
+      }),
+    }) as Split<X, Y>;
+  if (options.groups !== undefined || options.folds !== undefined || (options.ordered ?? false) !== false)
+    return gather(splitWhole(labels, copies, testCount, options, random), weights && (() => weights));
+
   const listedCount = Math.min(Math.round(testCount * (listed.length / total)), listed.length - classCount);
   const quotas = testQuotas(sizes, listedCount, random);
   const order = random.shuffle(listed);
-  let sets = [new Array<number>(order.length - listedCount), new Array<number>(listedCount)];
+  const sets = [new Array<number>(order.length - listedCount), new Array<number>(listedCount)];
   for (let index = 0, tested = 0; index < order.length; index++) {
     const row = order[index];
     if (quotas[codes[row]]-- > 0) sets[1][tested++] = row;
     else sets[0][index - tested] = row;
   }
 
-  let shares = {};
-  if (weights) {
-    const tested = copies.tally(sets[1], unlisted && drawCopies(unlisted, testCount - listedCount, random));
-    const taken = [tested.map((count, row) => (copies.counts as Float64Array)[row] - count), tested];
-    sets = taken.map((counts, set) => distinctRows(sets[set], counts));
-    const [sampleWeightTrain, sampleWeightTest] = taken.map((counts, set) =>
-      take(weighCopies(counts, copies, weights), sets[set]),
-    );
-    shares = { sampleWeightTrain, sampleWeightTest };
-  }
-
-  const [trainIndices, testIndices] = sets;
-  const [XTrain, XTest] = sets.map((rows) =>
-    matrix?.isSparse
-      ? takeSparse(matrix, rows)
-      : matrix?.flat
-        ? takeFlat(matrix.flat, matrix.columnCount, rows)
-        : take(X as unknown[], rows),
+  if (!weights) return gather(sets);
+  const tested = copies.tally(sets[1], unlisted && drawCopies(unlisted, testCount - listedCount, random));
+  const taken = [tested.map((count, row) => (copies.counts as Float64Array)[row] - count), tested];
+  return gather(
+    taken.map((counts, set) => distinctRows(sets[set], counts)),
+    (set) => weighCopies(taken[set], copies, weights),
   );
-  const [yTrain, yTest] = sets.map((rows) => take(y, rows));
-  return { XTrain, XTest, yTrain, yTest, trainIndices, testIndices, ...shares } as Split<X, Y>;
 }
 
 /** Test rows for each class, by largest remainder, with ties broken at random. Never a whole class. */
@@ -164,40 +161,4 @@ function distinctRows(listed: number[], counts: Float64Array): number[] {
     }
   }
   return rows;
-}
-
-/** By name, since a subclass's constructor, such as Buffer's, may not take a length. */
-function listLike<List extends ArrayLike<unknown>>(list: List, length: number): List {
-  return new (globalThis as unknown as Record<string, new (length: number) => List>)[typeName(list)](length);
-}
-
-function take(list: ArrayLike<unknown>, rows: number[]): unknown {
-  const taken = listLike(list as unknown[], rows.length);
-  for (let at = 0; at < rows.length; at++) taken[at] = list[rows[at]];
-  return taken;
-}
-
-function takeFlat(flat: TypedArray, cols: number, rows: number[]): FlatMatrix {
-  const data = listLike(flat, rows.length * cols);
-  const order = new Uint32Array(rows);
-  const blockRows = Math.ceil(BLOCK_ENTRIES / cols);
-  for (let first = 0; first < order.length; first += blockRows) {
-    const block = order.subarray(first, first + blockRows);
-    touchRows(flat, cols, block);
-    gatherRows(flat, cols, block, data, first * cols);
-  }
-  return { data, rows: rows.length, cols };
-}
-
-function gatherRows(flat: TypedArray, cols: number, rows: Uint32Array, out: TypedArray, to: number): void {
-  for (let at = 0; at < rows.length; at++)
-    for (let from = rows[at] * cols, end = from + cols; from < end; from++) out[to++] = flat[from];
-}
-
-function takeSparse(matrix: SparseRows, rows: number[]): SparseMatrix {
-  const indptr = matrix.startsInOrder(rows);
-  const indices = new Int32Array(indptr[rows.length]);
-  const values = new (matrix.isFloat32 ? Float32Array : Float64Array)(indices.length);
-  for (const [at, row] of rows.entries()) matrix.copyEntries(row, 1, indices, indptr[at], values, indptr[at]);
-  return { values, indices, indptr, rows: rows.length, cols: matrix.columnCount };
 }

@@ -1,5 +1,5 @@
 import { checkNumber } from "../data/checks.ts";
-import type { Labels } from "../data/labels.ts";
+import type { LabelSource } from "../data/labels.ts";
 import { readTruth } from "./inputs.ts";
 import { positiveCode, readScores, type ScoreOptions, type Scores } from "./scores.ts";
 
@@ -20,7 +20,7 @@ const MAX_BINS = 1e6;
 
 /** Predicted against observed frequency of the positive class. A bin includes its upper edge. */
 export function calibrationCurve(
-  yTrue: Labels,
+  yTrue: LabelSource,
   probabilities: Scores,
   options: CalibrationOptions = {},
 ): CalibrationCurve {

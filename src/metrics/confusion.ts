@@ -8,8 +8,10 @@ import {
   encodeAgainst,
   encodeLabels,
   type Label,
+  type LabelSource,
   type Labels,
 } from "../data/labels.ts";
+import { readList } from "../data/lists.ts";
 import { type ClassOptions, checkSameKind, type MetricOptions, readTruth, type Truth } from "./inputs.ts";
 
 export interface ConfusionMatrix<L extends Label = Label> {
@@ -19,27 +21,35 @@ export interface ConfusionMatrix<L extends Label = Label> {
 }
 
 /** The share of rows predicted rightly. */
-export function accuracy(yTrue: Labels, yPredicted: Labels, options: MetricOptions = {}): number {
+export function accuracy(yTrue: LabelSource, yPredicted: LabelSource, options: MetricOptions = {}): number {
   const [right, wrong] = weighOutcomes(yTrue, yPredicted, options);
   return right / (right + wrong);
 }
 
 /** The share of rows predicted wrongly. */
-export function errorRate(yTrue: Labels, yPredicted: Labels, options: MetricOptions = {}): number {
+export function errorRate(yTrue: LabelSource, yPredicted: LabelSource, options: MetricOptions = {}): number {
   const [right, wrong] = weighOutcomes(yTrue, yPredicted, options);
   return wrong / (right + wrong);
 }
 
 /** Counts rows by true class (down) and predicted class (across). */
 export function confusionMatrix<L extends Label = number>(
-  yTrue: Labels<L>,
-  yPredicted: Labels<L>,
+  yTrue: LabelSource<L>,
+  yPredicted: LabelSource<L>,
   options: ClassOptions<L> = {},
 ): ConfusionMatrix<L> {
   const truth = readTruth(yTrue, options, ["classes"]);
   const { codes, weights } = truth;
   const predicted = options.classes
-    ? { classes: truth.classes, codes: encodeAgainst("yPredicted", yPredicted, truth.classes, codes.length) }
+    ? {
+        classes: truth.classes,
+        codes: encodeAgainst(
+          "yPredicted",
+          readList("yPredicted", yPredicted) as Labels,
+          truth.classes,
+          codes.length,
+        ),
+      }
     : readPredicted(yPredicted, truth);
   const classes = options.classes
     ? truth.classes
@@ -55,7 +65,7 @@ export function confusionMatrix<L extends Label = number>(
   return { classes: classes as L[], counts };
 }
 
-function weighOutcomes(yTrue: Labels, yPredicted: Labels, options: MetricOptions): Float64Array {
+function weighOutcomes(yTrue: LabelSource, yPredicted: LabelSource, options: MetricOptions): Float64Array {
   const truth = readTruth(yTrue, options, []);
   const { codes, weights } = truth;
   const predicted = readPredicted(yPredicted, truth);
@@ -67,7 +77,8 @@ function weighOutcomes(yTrue: Labels, yPredicted: Labels, options: MetricOptions
   return rightAndWrong;
 }
 
-function readPredicted(yPredicted: Labels, { classes, codes }: Truth): EncodedLabels {
+function readPredicted(given: LabelSource, { classes, codes }: Truth): EncodedLabels {
+  const yPredicted = readList("yPredicted", given) as Labels;
   const predicted = encodeLabels("yPredicted", yPredicted, codes.length);
   checkSameKind("yPredicted, row 0", predicted.classes[predicted.codes[0]], classes);
   // Probabilities passed for labels would score near zero. A few fractions may be real classes.
@@ -86,4 +97,17 @@ function isFraction(label: Label): boolean {
 /** Each label's index in `classes`, or −1. */
 function positionsIn(classes: readonly Label[], labels: readonly Label[]): Int32Array {
   return Int32Array.from(labels, (label) => classes.indexOf(label));
+}
+
+/** The class that `predict` gives for the `size` probabilities from `start`. */
+export function predictedCode(
+  values: ArrayLike<number>,
+  start: number,
+  size: number,
+  threshold: number,
+): number {
+  if (size === 2) return +(values[start + 1] >= threshold);
+  let best = 0;
+  for (let code = 1; code < size; code++) if (values[start + code] > values[start + best]) best = code;
+  return best;
 }

@@ -1,7 +1,8 @@
 // What every metric takes: true labels, sample weights and perhaps a list of classes.
 
-import { checkKeys, checkList, outOfRange, wrongKind } from "../data/checks.ts";
+import { checkKeys, outOfRange, wrongKind } from "../data/checks.ts";
 import { at } from "../data/errors.ts";
+import type { Foreign } from "../data/foreign.ts";
 import {
   checkLabel,
   columnOrderOf,
@@ -9,13 +10,15 @@ import {
   encodeAgainst,
   encodeLabels,
   type Label,
+  type LabelSource,
   type Labels,
 } from "../data/labels.ts";
+import { readList } from "../data/lists.ts";
 import { checkSampleWeight } from "../data/weights.ts";
 
 export interface MetricOptions {
   /** One weight a row. Weight k counts as k copies of the row. */
-  sampleWeight?: ArrayLike<number>;
+  sampleWeight?: ArrayLike<number> | Foreign;
 }
 
 export interface ClassOptions<L extends Label = Label> extends MetricOptions {
@@ -29,18 +32,19 @@ export interface Truth extends EncodedLabels {
 
 /** `optionNames` are the options that the metric takes besides `sampleWeight`. `scores` may know their classes. */
 export function readTruth(
-  yTrue: Labels,
+  given: LabelSource,
   options: ClassOptions,
   optionNames: readonly string[],
   scores?: unknown,
 ): Truth {
   checkKeys("options", options, ["sampleWeight", ...optionNames]);
-  const rowCount = checkList("yTrue", yTrue).length;
+  const yTrue = readList("yTrue", given) as Labels;
+  const rowCount = yTrue.length;
   if (rowCount === 0) throw outOfRange("yTrue", "at least one row", 0);
   const weights = checkSampleWeight(options.sampleWeight, rowCount);
-  const given = options.classes === undefined ? columnOrderOf(scores) : options.classes;
-  if (given === undefined) return { ...encodeLabels("yTrue", yTrue), weights };
-  const classes = checkClasses(given);
+  const listed = options.classes === undefined ? columnOrderOf(scores) : options.classes;
+  if (listed === undefined) return { ...encodeLabels("yTrue", yTrue), weights };
+  const classes = checkClasses(listed);
   return { classes, codes: encodeAgainst("yTrue", yTrue, classes), weights };
 }
 

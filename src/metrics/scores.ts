@@ -1,14 +1,18 @@
 // Reads scores or probabilities, and works out which class each column belongs to.
 
-import { badNumber, checkList, isList, type NumberArray, outOfRange } from "../data/checks.ts";
+import { badNumber, checkList, isList, type NumberArray, outOfRange, wrongKind } from "../data/checks.ts";
 import { at, inputError } from "../data/errors.ts";
+import type { Foreign } from "../data/foreign.ts";
 import { type Label, listLabels } from "../data/labels.ts";
-import { DenseRows, type FlatMatrix, type RowMatrix } from "../data/matrix.ts";
+import { readList } from "../data/lists.ts";
+import type { FlatMatrix, RowMatrix } from "../data/matrix.ts";
 import { findOutside, toNumbers } from "../data/numbers.ts";
+import { readMatrix } from "../data/rows.ts";
+import { asTensor } from "../data/tensors.ts";
 import { type ClassOptions, checkSameKind, type Truth } from "./inputs.ts";
 
 /** One column for each class, or one number a row for the positive class. */
-export type Scores = RowMatrix | FlatMatrix | readonly number[] | NumberArray;
+export type Scores = RowMatrix | FlatMatrix | readonly number[] | NumberArray | Foreign;
 
 export interface ScoreOptions extends ClassOptions {
   /** The class to measure against all the others. By default, the second of two. */
@@ -22,12 +26,13 @@ export interface ScoreTable {
 }
 
 /** Checks the shape against the classes, and that scores are finite and probabilities within [0, 1]. */
-export function readScores(argument: "scores" | "probabilities", scores: Scores, truth: Truth): ScoreTable {
+export function readScores(argument: "scores" | "probabilities", given: Scores, truth: Truth): ScoreTable {
+  const scores: unknown = asTensor(given)?.shape.length === 1 ? readList(argument, given) : given;
   const rowCount = truth.codes.length;
-  const isVector = isList(scores) && !isList(scores[0]);
+  const isVector = isList(scores) && !isList(scores[0]) && !asTensor(scores[0]);
   const table = isVector
     ? { values: asNumbers(checkList(argument, scores, rowCount)), columnCount: 1 }
-    : readMatrix(argument, scores, rowCount);
+    : readColumns(argument, scores, rowCount);
   const { values, columnCount } = table;
   if (columnCount !== 1 && columnCount !== truth.classes.length) {
     throw classMismatch(argument, columnCount, truth);
@@ -42,7 +47,7 @@ export function readScores(argument: "scores" | "probabilities", scores: Scores,
   throw badNumber(
     at(argument, isVector ? { row } : { row, column: index % columnCount }),
     expected,
-    (isVector ? scores : values)[index],
+    (isVector ? (scores as ArrayLike<unknown>) : values)[index],
   );
 }
 
@@ -79,8 +84,9 @@ function asNumbers(list: ArrayLike<unknown>): Float64Array {
   return list instanceof Float64Array ? list : toNumbers(list);
 }
 
-function readMatrix(argument: string, matrix: unknown, rowCount: number): ScoreTable {
-  const rows = new DenseRows(argument, matrix);
+function readColumns(argument: string, matrix: unknown, rowCount: number): ScoreTable {
+  const rows = readMatrix(argument, matrix);
+  if (rows.isSparse) throw wrongKind(argument, "a dense matrix or a vector", matrix);
   const { flat, columnCount } = rows;
   if (rows.rowCount !== rowCount) throw outOfRange(argument, `${rowCount} rows, as in yTrue`, rows.rowCount);
   if (flat) return { values: asNumbers(flat), columnCount };

@@ -16,7 +16,7 @@ import {
   readOutcomes,
   splitOutcomes,
 } from "../data/outcomes.ts";
-import type { Matrix, MatrixLike } from "../data/rows.ts";
+import type { Matrix, MatrixLike, Row } from "../data/rows.ts";
 import { readEncoding } from "../features/saved.ts";
 import type { LearnedFeatures } from "../features/spec.ts";
 import type { Steps } from "../kernel/steps.ts";
@@ -34,13 +34,23 @@ import {
   unflatten,
 } from "./coefficients.ts";
 import type { Fitted, Report } from "./fitted.ts";
-import { type SavedModel, save } from "./format.ts";
+import { load, type SavedModel, save } from "./format.ts";
 import { notWithFirth, OPTION_NAMES, type Options, type Settings, withDefaults } from "./options.ts";
-import { checkOffsetGiven, Prediction, predictLabels, predictMatrix } from "./predict.ts";
+import {
+  type Choice,
+  checkOffsetGiven,
+  type OnePrediction,
+  Prediction,
+  predictLabels,
+  predictMatrix,
+  predictOne,
+  predictTop,
+} from "./predict.ts";
 import { refuseAssignments } from "./read-only.ts";
 import { pose } from "./train.ts";
 import { TrainingSet } from "./training-set.ts";
 import { type EncodedRows, transform } from "./transform.ts";
+import { checkTwoClasses } from "./weighting.ts";
 
 export type FitOptions = RowOptions;
 
@@ -54,7 +64,7 @@ export interface LossAndGradient {
   gradient: CoefficientArrays;
 }
 
-/** The kind that a label belongs to: `0 | 1` is `number`. */
+/** The kind that a label belongs to: `0 | 1` is `number`. A model gives its own labels, and takes any of their kind. */
 export type Kind<L> = L extends number ? number : L extends boolean ? boolean : L;
 
 /** For the package's own functions that take a model. Not `instanceof`: it may come from `require` and they from `import`. */
@@ -100,11 +110,11 @@ export abstract class Classifier<L extends Label> {
   }
 
   /** One row for two classes, else one for each class. */
-  get coef(): number[][] {
+  get coef(): readonly (readonly number[])[] {
     return this.require("coef").arrays.coef;
   }
 
-  get intercept(): number[] {
+  get intercept(): readonly number[] {
     return this.require("intercept").arrays.intercept;
   }
 
@@ -136,6 +146,20 @@ export abstract class Classifier<L extends Label> {
     return predictLabels(this.require("predict"), this.#settings, X, given);
   }
 
+  /** The label that `predict` gives one row, its probability, and that of each of `classes`. */
+  predictOne(row: Row, options?: OffsetOptions): OnePrediction<L>;
+  predictOne(row: Row): OnePrediction<L>;
+  predictOne(row: Row, options?: unknown): OnePrediction<L> {
+    const given = readPredictOptions("predictOne", options);
+    return predictOne(this.require("predictOne"), this.#settings, row, given);
+  }
+
+  /** For each row, its `k` likeliest labels, or all if there are fewer. The likeliest is first. */
+  predictTop(X: Matrix, k: number, options?: OffsetOptions): Choice<L>[][] {
+    const given = readPredictOptions("predictTop", options);
+    return predictTop(this.require("predictTop"), this.#settings, X, k, given);
+  }
+
   /** One column for each of `classes`. */
   predictProba<X extends Matrix>(X: X, options?: OffsetOptions): MatrixLike<X>;
   predictProba<X extends Matrix>(X: X): MatrixLike<X>;
@@ -165,7 +189,7 @@ export abstract class Classifier<L extends Label> {
   }
 
   /** The share of rows whose label is predicted. */
-  score(X: Matrix, y: LabelSource<L>, options: FitOptions = {}): number {
+  score(X: Matrix, y: LabelSource<Kind<L>>, options: FitOptions = {}): number {
     checkKeys("score options", options, ROW_OPTIONS, OPTION_NAMES);
     const predicted = predictLabels(this.require("score"), this.#settings, X, options);
     if (options.trials !== undefined) {
@@ -190,8 +214,8 @@ export abstract class Classifier<L extends Label> {
    */
   lossAndGradient(
     X: Matrix,
-    y: LabelSource<L>,
-    options: FitOptions & Partial<Coefficients> & { classes?: Labels<L> } = {},
+    y: LabelSource<Kind<L>>,
+    options: FitOptions & Partial<Coefficients> & { classes?: Labels<Kind<L>> } = {},
   ): LossAndGradient {
     checkKeys(
       "lossAndGradient options",
@@ -206,7 +230,7 @@ export abstract class Classifier<L extends Label> {
     const shape = options.classes
       ? { classes: encodeLabels("classes", options.classes).classes, encoding: this.#fitted?.encoding }
       : this.#fitted;
-    const set = new TrainingSet(X, y, options, this.#settings, shape);
+    const set = new TrainingSet<Label>(X, y, options, this.#settings, shape);
     const at = checkCoefficients("options", {
       coef: coef ?? own?.coef,
       intercept: intercept ?? own?.intercept,
@@ -228,6 +252,18 @@ export abstract class Classifier<L extends Label> {
   /** @internal */
   internalParts(use: string): ReturnType<typeof partsOf> {
     return { fitted: this.require(use), settings: this.#settings };
+  }
+
+  /** @internal */
+  internalSettings(): Settings {
+    return this.#settings;
+  }
+
+  /** What a copy with another threshold is made from. It shares nothing that `partialFit` could change. */
+  protected partsWithThreshold(threshold: number): [Options, Fitted<L>] {
+    checkTwoClasses("threshold", this.require("withThreshold").classes.length);
+    if (threshold === undefined) throw wrongKind("threshold", "a number from 0 to 1", threshold);
+    return [{ ...this.#options, threshold }, load(this.toJSON()).fitted as Fitted<L>];
   }
 
   protected get settings(): Settings {

@@ -13,6 +13,7 @@ import { inWorkspace, type Workspace } from "../kernel/workspace.ts";
 import { warmStart } from "./carry-over.ts";
 import { readColumnTerms } from "./column-penalties.ts";
 import { Fitted } from "./fitted.ts";
+import { meansAfterFit } from "./means.ts";
 import type { Settings } from "./options.ts";
 import { Reservoir } from "./reservoir.ts";
 import { StreamReader } from "./stream-reader.ts";
@@ -69,15 +70,13 @@ export function* trainOnStream(
       monitor,
     );
   });
+  const remains = { weight: weighting.totalWeight, weightScale: weighting.scale, curvature };
   return new Fitted({
     classes: weighting.classes,
     weights,
     report: { ...report, passes: report.passes + (encoding && !encoding.isFixed ? 2 : 1) },
-    online: afterFit(
-      { weight: weighting.totalWeight, weightScale: weighting.scale, curvature },
-      weights,
-      settings.fitIntercept,
-    ),
+    online: afterFit(remains, weights, settings.fitIntercept),
+    means: meansAfterFit(remains, weights),
     encoding,
     needsOffset: survey.offsets !== undefined,
   });

@@ -40,6 +40,8 @@ export interface FittedParts<L extends Label> {
   columnCount?: number;
   report: Report;
   online?: Lazy<OnlineState>;
+  /** The mean training row, where a fit measured it. */
+  means?: () => Float64Array;
   /** Of the table that it was trained on, if that named its columns. */
   encoding?: Encoding;
   /** Whether it was trained with offsets, so that its scores mean nothing without them. */
@@ -57,6 +59,7 @@ export class Fitted<L extends Label = Label> {
   readonly report: Report;
   /** What `partialFit` goes on from. */
   readonly online: () => OnlineState;
+  readonly means: (() => Float64Array) | undefined;
   readonly encoding: Encoding | undefined;
   readonly needsOffset: boolean;
   selection: Selection | undefined;
@@ -69,6 +72,7 @@ export class Fitted<L extends Label = Label> {
     columnCount,
     report,
     online,
+    means,
     encoding,
     needsOffset = false,
   }: FittedParts<L>) {
@@ -92,6 +96,7 @@ export class Fitted<L extends Label = Label> {
         : report;
     this.online =
       typeof online === "function" ? online : () => online ?? { priorWeight: ASSUMED_ROWS, onlineWeight: 0 };
+    this.means = means;
     this.encoding = encoding;
     this.needsOffset = needsOffset;
   }

@@ -40,6 +40,7 @@ export interface SavedModel<L extends Label = Label> {
   encoding?: EncodingParts;
   coef: SavedVector[];
   intercept: number[];
+  means?: SavedVector;
   needsOffset?: true;
   report: Report;
   online?: Record<string, unknown>;
@@ -59,6 +60,7 @@ export function save<L extends Label>(options: Options, fitted: Fitted<L>): Save
     ...columns,
     needsOffset: fitted.needsOffset || undefined,
     report,
+    means: fitted.means && saveVector(fitted.means()),
     online: saveOnline(fitted.online(), fitted.weights),
     selection,
   }) as SavedModel<L>;
@@ -149,11 +151,13 @@ export function load(json: unknown): { options: Options; fitted: Fitted } {
       options.features = encoding && saveEncoding(encoding);
     const needsOffset = checkBoolean("needsOffset", saved.needsOffset ?? false);
     if (needsOffset) checkTwoClasses("needsOffset", classes.length);
+    const means = saved.means === undefined ? undefined : readVector("means", saved.means, columnCount);
     const fitted = new Fitted({
       classes,
       weights,
       report: readReport(saved.report),
       online,
+      means: means && (() => means),
       encoding,
       needsOffset,
     });

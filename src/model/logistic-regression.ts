@@ -42,8 +42,8 @@ export class LogisticRegression<L extends Label = Label> extends Classifier<L> {
   static fromCoefficients<L extends Label>(
     model: TrainedCoefficients<L>,
     options: Options = {},
-  ): LogisticRegression<Kind<L>> {
-    const made = new LogisticRegression<Kind<L>>(options);
+  ): LogisticRegression<L> {
+    const made = new LogisticRegression<L>(options);
     return made.adopt(fittedFrom(model as TrainedCoefficients, made.settings.positive));
   }
 
@@ -54,7 +54,7 @@ export class LogisticRegression<L extends Label = Label> extends Classifier<L> {
 
   /** Trains on the rows of `X` and the labels `y`, and returns this model. */
   fit(X: Matrix, y: TypedArray, options?: FitOptions): LogisticRegression<number>;
-  fit<Y extends L>(X: Matrix, y: LabelSource<Y>, options?: FitOptions): LogisticRegression<Kind<Y>>;
+  fit<Y extends Kind<L>>(X: Matrix, y: LabelSource<Y>, options?: FitOptions): LogisticRegression<Y>;
   fit(X: Matrix, y: LabelSource, options: FitOptions = {}): unknown {
     checkKeys("fit options", options, ROW_OPTIONS, OPTION_NAMES);
     return this.#finish(this.beginFit(), runToEnd(this.#train(X, y, options)));
@@ -66,33 +66,36 @@ export class LogisticRegression<L extends Label = Label> extends Classifier<L> {
     y: TypedArray,
     options?: FitOptions & AsyncOptions,
   ): Promise<LogisticRegression<number>>;
-  fitAsync<Y extends L>(
+  fitAsync<Y extends Kind<L>>(
     X: Matrix,
     y: LabelSource<Y>,
     options?: FitOptions & AsyncOptions,
-  ): Promise<LogisticRegression<Kind<Y>>>;
+  ): Promise<LogisticRegression<Y>>;
   async fitAsync(X: Matrix, y: LabelSource, options: FitOptions & AsyncOptions = {}): Promise<unknown> {
     const pace = startPace("fitAsync options", options, ROW_OPTIONS);
     return this.#finish(this.beginFit(), await runAsync(this.#train(X, y, options, pace), pace));
   }
 
   /** Reaches the same optimum as `fit` on rows that need not fit in memory. `chunks` is called once for each pass. */
-  async fitStream<Y extends L>(
+  async fitStream<Y extends Kind<L>>(
     chunks: ChunkFactory<Y>,
     options: AsyncOptions = {},
-  ): Promise<LogisticRegression<Kind<Y>>> {
+  ): Promise<LogisticRegression<Y>> {
     const pace = startPace("fitStream options", options, []);
     const steps = trainOnStream(chunks, this.settings, pace, this.fitted);
-    return this.#finish(this.beginFit(), await runAsync(steps, pace)) as unknown as LogisticRegression<
-      Kind<Y>
-    >;
+    return this.#finish(this.beginFit(), await runAsync(steps, pace)) as unknown as LogisticRegression<Y>;
+  }
+
+  /** A copy that predicts the second of two classes where its probability is at least `threshold`. */
+  withThreshold(threshold: number): LogisticRegression<L> {
+    return LogisticRegression.fromFitted(...this.partsWithThreshold(threshold));
   }
 
   /** Learns from one more batch of rows. */
-  partialFit<Y extends L>(
+  partialFit<Y extends Kind<L>>(
     X: Matrix,
     y: LabelSource<Y>,
-    options: PartialFitOptions<Y> = {},
+    options: PartialFitOptions<Kind<Y>> = {},
   ): LogisticRegression<Kind<Y>> {
     if (this.settings.firth) throw notWithFirth("partialFit");
     checkKeys("partialFit options", options, PARTIAL_FIT_OPTIONS, OPTION_NAMES);

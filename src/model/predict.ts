@@ -1,6 +1,8 @@
 // Shapes the kernel's predictions as the contract promises: rows for rows, flat for flat, and always a copy.
 
+import { checkInteger, isList, isRecord, outOfRange, wrongKind } from "../data/checks.ts";
 import { inputError } from "../data/errors.ts";
+import { asTable } from "../data/foreign.ts";
 import { type Label, markColumnOrder } from "../data/labels.ts";
 import type { FlatMatrix } from "../data/matrix.ts";
 import { type OffsetOptions, readOffsets } from "../data/outcomes.ts";
@@ -10,6 +12,7 @@ import { predictSparseRow } from "../kernel/predict-row.ts";
 import { Prediction, predictionWidth } from "../kernel/requests.ts";
 import { runToEnd } from "../kernel/steps.ts";
 import { inWorkspace } from "../kernel/workspace.ts";
+import { predictedCode } from "../metrics/confusion.ts";
 import { selectColumns } from "./coefficients.ts";
 import type { Fitted } from "./fitted.ts";
 import { readRows } from "./inputs.ts";
@@ -42,18 +45,9 @@ export function predictMatrix(
   kind: Prediction,
 ): number[][] | FlatMatrix<Float64Array> {
   const rows = readRows("X", X, fitted);
+  if (!Array.isArray(X))
+    return markColumnOrder(predictFlat(fitted, settings, rows, options, kind), fitted.classes);
   const cols = predictionWidth(kind, fitted.classes.length);
-  if (!Array.isArray(X)) {
-    const data = new Float64Array(rows.rowCount * cols);
-    run(fitted, settings, rows, options, kind, (values, start, firstRow, rowCount) => {
-      // A view of a few numbers costs more than copying them.
-      if (rowCount > 4) data.set(values.subarray(start, start + rowCount * cols), firstRow * cols);
-      else
-        for (let index = 0; index < rowCount * cols; index++)
-          data[firstRow * cols + index] = values[start + index];
-    });
-    return markColumnOrder({ data, rows: rows.rowCount, cols }, fitted.classes);
-  }
   const result = new Array<number[]>(rows.rowCount);
   run(fitted, settings, rows, options, kind, (values, start, firstRow, rowCount) => {
     for (let index = 0; index < rowCount; index++) {
@@ -63,6 +57,91 @@ export function predictMatrix(
     }
   });
   return markColumnOrder(result, fitted.classes);
+}
+
+export function predictFlat(
+  fitted: Fitted<Label>,
+  settings: Settings,
+  rows: Rows,
+  options: OffsetOptions,
+  kind: Prediction,
+): FlatMatrix<Float64Array> {
+  const cols = predictionWidth(kind, fitted.classes.length);
+  const data = new Float64Array(rows.rowCount * cols);
+  run(fitted, settings, rows, options, kind, (values, start, firstRow, rowCount) => {
+    // A view of a few numbers costs more than copying them.
+    if (rowCount > 4) data.set(values.subarray(start, start + rowCount * cols), firstRow * cols);
+    else
+      for (let index = 0; index < rowCount * cols; index++)
+        data[firstRow * cols + index] = values[start + index];
+  });
+  return { data, rows: rows.rowCount, cols };
+}
+
+export interface Choice<L extends Label = Label> {
+  label: L;
+  probability: number;
+}
+
+export interface OnePrediction<L extends Label = Label> extends Choice<L> {
+  /** One for each of the model's classes. */
+  probabilities: number[];
+}
+
+/** A list, a record, a tensor, or a matrix of one row. */
+export function readOneRow(fitted: Fitted, row: unknown): Rows {
+  const isMatrix =
+    asTable(row) ||
+    (isRecord(row) && typeof row.cols === "number" && (isList(row.data) || isList(row.indptr)));
+  if (!isRecord(row) && !isList(row)) throw wrongKind("row", "an array of numbers or a record", row);
+  const rows = readRows("row", isMatrix ? row : [row], fitted);
+  if (rows.rowCount !== 1) throw outOfRange("row", "one row", rows.rowCount);
+  return rows;
+}
+
+export function predictOne<L extends Label>(
+  fitted: Fitted<L>,
+  settings: Settings,
+  row: unknown,
+  options: OffsetOptions,
+): OnePrediction<L> {
+  const size = fitted.classes.length;
+  const probabilities = new Array<number>(size);
+  run(fitted, settings, readOneRow(fitted, row), options, Prediction.Probabilities, (values, start) => {
+    for (let code = 0; code < size; code++) probabilities[code] = values[start + code];
+  });
+  const code = predictedCode(probabilities, 0, size, settings.threshold);
+  return { label: fitted.classes[code], probability: probabilities[code], probabilities };
+}
+
+export function predictTop<L extends Label>(
+  fitted: Fitted<L>,
+  settings: Settings,
+  X: unknown,
+  k: number,
+  options: OffsetOptions,
+): Choice<L>[][] {
+  const classes = [...fitted.classes];
+  const count = Math.min(checkInteger("k", k, 1), classes.length);
+  const rows = readRows("X", X, fitted);
+  const result = new Array<Choice<L>[]>(rows.rowCount);
+  const best = new Int32Array(count + 1);
+  run(fitted, settings, rows, options, Prediction.Probabilities, (values, start, firstRow, rowCount) => {
+    for (let row = 0, first = start; row < rowCount; row++, first += classes.length) {
+      // An insertion sort that keeps only the best, as most classes fail its first comparison.
+      for (let code = 0; code < classes.length; code++) {
+        let place = Math.min(code, count);
+        for (; place > 0 && values[first + code] > values[first + best[place - 1]]; place--)
+          best[place] = best[place - 1];
+        best[place] = code;
+      }
+      const choices = new Array<Choice<L>>(count);
+      for (let place = 0; place < count; place++)
+        choices[place] = { label: classes[best[place]], probability: values[first + best[place]] };
+      result[firstRow + row] = choices;
+    }
+  });
+  return result;
 }
 
 function run(

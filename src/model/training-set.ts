@@ -19,6 +19,7 @@ import { MAX_COEFFICIENTS, selectColumns, spreadColumns } from "./coefficients.t
 import { type ColumnTerms, readColumnTerms } from "./column-penalties.ts";
 import { Fitted, type Report } from "./fitted.ts";
 import { type Columns, readRows } from "./inputs.ts";
+import { meansAfterFit } from "./means.ts";
 import type { Settings } from "./options.ts";
 import { refuseContinuous, tally, Weighting } from "./weighting.ts";
 
@@ -136,6 +137,7 @@ export class TrainingSet<L extends Label = Label> {
       weights,
       report: trained.report,
       online: afterFit(remains, weights, this.#settings.fitIntercept),
+      means: meansAfterFit(remains, weights),
       encoding: this.encoding,
       needsOffset: this.targets.offsets !== undefined,
     });

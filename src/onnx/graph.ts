@@ -6,7 +6,7 @@ import type { SavedModel } from "../model/format.ts";
 import { type Constant, type Graph, type Operation, TYPE_CODES } from "./encode.ts";
 
 export function buildGraph(
-  model: Omit<SavedModel, "coef"> & { coef: number[][] },
+  model: Omit<SavedModel, "coef"> & { coef: readonly (readonly number[])[] },
   type: "float32" | "float64",
 ): Graph {
   const { classes } = model;

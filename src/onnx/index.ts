@@ -11,7 +11,7 @@ export interface OnnxOptions {
 
 /** A fitted model as an ONNX file, with the input `X`, and `offset` if it needs one, and the outputs `label` and `probabilities`. */
 export function toONNX(
-  model: { coef: number[][]; toJSON(): SavedModel },
+  model: { coef: readonly (readonly number[])[]; toJSON(): SavedModel },
   options: OnnxOptions = {},
 ): Uint8Array {
   checkKeys("options", options, ["type"]);

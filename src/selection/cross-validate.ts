@@ -1,86 +1,145 @@
-// Chooses C on held-out folds, then fits all rows.
+// Judges a model's options on rows that each fit has not seen. The folds share one design.
 
-import { outOfRange } from "../data/checks.ts";
-import { MemoryReducer } from "../kernel/reducer.ts";
-import type { Steps } from "../kernel/steps.ts";
+import { checkKeys, wrongKind } from "../data/checks.ts";
+import { inputError } from "../data/errors.ts";
+import { type Label, type LabelSource, markColumnOrder } from "../data/labels.ts";
+import { ROW_OPTIONS, splitOutcomes } from "../data/outcomes.ts";
+import type { Matrix, MatrixLike } from "../data/rows.ts";
+import { areCounts } from "../data/weights.ts";
+import type { GroupOptions } from "../datasets/groups.ts";
+import { Prediction } from "../kernel/requests.ts";
+import { runToEnd, type Steps } from "../kernel/steps.ts";
 import { reorder } from "../kernel/targets.ts";
-import { type Conditions, inWorkspace } from "../kernel/workspace.ts";
-import type { Fitted, Scoring } from "../model/fitted.ts";
+import { inWorkspace } from "../kernel/workspace.ts";
+import { type Evaluation, evaluateProbabilities, FIGURE_NAMES, type Figures } from "../metrics/evaluation.ts";
+import type { FitOptions } from "../model/classifier.ts";
+import type { Report } from "../model/fitted.ts";
+import { withEncoding } from "../model/inputs.ts";
+import type { LogisticRegression } from "../model/logistic-regression.ts";
 import type { Settings } from "../model/options.ts";
-import { Monitor, mixedOrder, pose, solve, startsAtZero, warnAtLimit } from "../model/train.ts";
-import type { TrainingSet } from "../model/training-set.ts";
+import { Monitor, pose, solve, startsAtZero, warnAtLimit } from "../model/train.ts";
+import { TrainingSet } from "../model/training-set.ts";
 import { Objective } from "../solver/objective.ts";
-import { Contest, type Tried } from "./contest.ts";
-import { loadFolds, splitIntoFolds } from "./fold-data.ts";
-import type { Folds } from "./folds.ts";
-import { type Grid, leastC, settleGrid } from "./grid.ts";
-import { bestOf, furtherCs, isExhausted } from "./refine.ts";
+import type { FoldPlan } from "./assigned-folds.ts";
+import { checkFoldOptions, type FoldOptions, loadFolds, shareDesign, splitIntoFolds } from "./fold-data.ts";
+import { predictHeldOut } from "./held-out.ts";
 
-export interface Search {
-  grid: Grid;
-  folds: number;
-  scoring: Scoring;
+export interface CrossValidateOptions extends FitOptions, FoldOptions, GroupOptions {}
+
+export interface CrossValidation<L extends Label = Label, Probabilities = number[][]> {
+  /** For each row, from the fit that held it out. NaN for a row that no fold held out. */
+  probabilities: Probabilities;
+  /** One for each column of `probabilities`. */
+  classes: L[];
+  folds: Evaluation<L>[];
+  /** Each figure's mean over the folds that have it. */
+  mean: Figures;
 }
 
-const MOST_ROUNDS = 10;
+/** Fits the model's options once for each fold. The model itself need not be fitted, and is left as it is. */
+export function crossValidate<X extends Matrix, L extends Label = number>(
+  model: LogisticRegression<Label>,
+  X: X,
+  y: LabelSource<L>,
+  options: CrossValidateOptions = {},
+): CrossValidation<L, MatrixLike<X>> {
+  if (!model?.internalSettings) throw wrongKind("model", "a LogisticRegression from logit-wasm", model);
+  if ("Cs" in model)
+    throw inputError(TypeError, "model", "expected a LogisticRegression, got a LogisticRegressionCV", {
+      advice: "Judge a search on rows that it has not seen, with trainTestSplit and evaluate",
+    });
+  checkKeys("crossValidate options", options, [...ROW_OPTIONS, "folds", "groups", "ordered"]);
+  const plan = { ...checkFoldOptions(options), groups: options.groups };
+  const settings = model.internalSettings();
+  // Class weights belong to each fold's fit, and not to the rows that judge it.
+  const unweighted = { ...settings, classWeight: undefined };
+  const { classes, folds, data } = runToEnd(
+    withEncoding({ X, options }, settings, undefined, (rows, encoding) =>
+      fitFolds(new TrainingSet<L>(rows, y, options, unweighted, { encoding }), plan, settings),
+    ),
+  );
+  const cols = classes.length;
+  const rows = data.length / cols;
+  const probabilities = Array.isArray(X) ? toRows(data, cols) : { data, rows, cols };
+  const meanOf = (name: keyof Figures): number | null => {
+    const values = folds.flatMap((fold) => fold[name] ?? []);
+    return values.length > 0 ? values.reduce((sum, value) => sum + value) / values.length : null;
+  };
+  const names = Object.keys(FIGURE_NAMES) as (keyof Figures)[];
+  return {
+    probabilities: markColumnOrder(probabilities, classes) as MatrixLike<X>,
+    classes,
+    folds,
+    mean: Object.fromEntries(names.map((name) => [name, meanOf(name)])) as unknown as Figures,
+  };
+}
 
-export function crossValidate(
-  set: TrainingSet,
-  { grid, folds, scoring }: Search,
-  settings: Settings,
-  conditions: Conditions,
-): Steps<{ C: number; fitted: Fitted }> {
-  const { weighting, targets } = set;
-  const split = splitIntoFolds(set, folds, settings.seed);
-  if (scoring === "auc") checkRankable(split);
-  if (startsAtZero(settings)) set.dropUnusedColumns();
-  const monitor = new Monitor(settings.onProgress);
-
-  return inWorkspace(conditions, function* (workspace) {
-    const { order, groupEnds } = split.runs ?? { order: mixedOrder(set.rows.rowCount, settings) };
-    const design = set.design(workspace, { order, groupEnds });
-    const rows = new MemoryReducer(design, reorder(targets, order));
-    const posed = yield* pose(rows, weighting, set.terms, settings);
-    const shared = { design, order, precision: rows.precision };
-    const contest = new Contest(() => loadFolds(set, shared, split, settings), set, scoring, settings);
-    const floor = leastC(settings, posed, rows.rowCount * (1 - 1 / split.count));
-    const Cs = yield* settleGrid(grid, posed, floor);
-    const { trials } = contest;
-    for (const C of Cs.toSorted((left, right) => left - right || 0)) {
-      yield* contest.enter(C);
-      if (grid === undefined && isExhausted(trials)) break;
-    }
-    for (let round = 0; grid === undefined && round < MOST_ROUNDS; round++) {
-      const further = furtherCs(trials).filter((C) => C >= floor);
-      if (further.length === 0) break;
-      for (const C of further) yield* contest.enter(C);
-    }
-
-    const best = bestOf(trials);
-    const objective = new Objective(rows, posed.problem(best.C));
-    const trained = yield* solve(objective, settings, contest.finalStart(), monitor);
-    warnAtLimit([trained.report, ...contest.reports], settings);
-    const fitted = set.toFitted(trained);
-    const listed =
-      grid === undefined ? trials : Cs.map((C) => trials.find((trial) => trial.C === C) as Tried);
-    fitted.selection = {
-      scoring,
-      Cs: listed.map(({ C }) => C),
-      scores: best.scores.map((_, fold) => listed.map(({ scores }) => scores[fold])),
-    };
-    return { C: best.C, fitted };
+function toRows(data: Float64Array, cols: number): number[][] {
+  return Array.from({ length: data.length / cols }, (_, index) => {
+    const row = new Array<number>(cols);
+    for (let column = 0; column < cols; column++) row[column] = data[index * cols + column];
+    return row;
   });
 }
 
-/** AUC needs two classes in every fold. With more, it is the mean over those that the fold has. */
-function checkRankable({ classSizes, count }: Folds): void {
-  const [, second] = classSizes.toSorted((left, right) => right - left);
-  if (second === 1)
-    throw outOfRange(
-      "scoring",
-      '"logLoss" or "accuracy", as AUC needs two classes of two rows or more',
-      "auc",
-    );
-  if (second < count)
-    throw outOfRange("folds", `at most ${second}, for each to hold two classes and so have an AUC`, count);
+function fitFolds<L extends Label>(
+  set: TrainingSet<L>,
+  plan: FoldPlan,
+  settings: Settings,
+): Steps<{ classes: L[]; folds: Evaluation<L>[]; data: Float64Array }> {
+  const split = splitIntoFolds(set, plan, settings.seed);
+  if (startsAtZero(settings)) set.dropUnusedColumns();
+  const classes = [...set.classes];
+  const cols = classes.length;
+  const given = splitOutcomes(set.outcomes).weights;
+  const isCounted = !given || areCounts(given);
+
+  return inWorkspace(settings, function* (workspace) {
+    const shared = shareDesign(workspace, set, split, settings);
+    const data = new Float64Array(set.rows.rowCount * cols);
+    const heldWeights = new Float64Array(set.rows.rowCount);
+    const folds: Evaluation<L>[] = [];
+    const reports: Report[] = [];
+    let previous: Float64Array | undefined;
+    for (const { training, heldOut } of loadFolds(set, shared, split, settings, settings.classWeight)) {
+      const { problem } = yield* pose(training.rows, training.weighting, set.terms, settings);
+      const { weights, report } = yield* workspace.temporarily(() => {
+        const objective = new Objective(training.rows, problem());
+        // The last fit saw these rows, so it may be the start only where the end does not depend on that.
+        const isSafe =
+          settings.solver === "auto" && objective.isCoercive && reports.at(-1)?.status === "converged";
+        return solve(objective, settings, isSafe ? previous : undefined, new Monitor());
+      });
+      previous = weights;
+      reports.push(report);
+
+      const own = yield* workspace.temporarily(() =>
+        predictHeldOut(heldOut, weights, Prediction.Probabilities),
+      );
+      const positions = heldOut.rows.positions();
+      const targets = reorder(heldOut.targets, positions);
+      for (let at = 0; at < positions.length; at++) {
+        const row = shared.order?.[positions[at]] ?? positions[at];
+        const weight = (targets.weights?.[at] ?? 1) * heldOut.weighting.scale;
+        if (weight === 0) continue;
+        // Where a row's copies lie in several folds, it gets their mean.
+        heldWeights[row] += weight;
+        for (let code = 0; code < cols; code++)
+          data[row * cols + code] +=
+            (weight / heldWeights[row]) * (own[at * cols + code] - data[row * cols + code]);
+      }
+      const entries = splitOutcomes(targets);
+      const restored = entries.weights?.map((scaled) => {
+        const weight = scaled * heldOut.weighting.scale;
+        return isCounted ? Math.round(weight) : weight;
+      });
+      folds.push(
+        evaluateProbabilities({ classes, codes: entries.codes, weights: restored }, own, settings.threshold),
+      );
+    }
+    warnAtLimit(reports, settings);
+    for (let row = 0; row < heldWeights.length; row++)
+      if (heldWeights[row] === 0) data.fill(Number.NaN, row * cols, (row + 1) * cols);
+    return { classes, folds, data };
+  });
 }

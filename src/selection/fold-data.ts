@@ -1,14 +1,19 @@
 // Each fold as targets over the one design.
 
+import { checkBoolean, checkInteger } from "../data/checks.ts";
+import type { LabelSource } from "../data/labels.ts";
 import { joinOutcomes, type Outcomes, splitOutcomes } from "../data/outcomes.ts";
 import { areCounts } from "../data/weights.ts";
+import { type OrderOptions, readFolds } from "../datasets/groups.ts";
 import type { Design } from "../kernel/design.ts";
-import type { Precision } from "../kernel/precision.ts";
 import { MemoryReducer } from "../kernel/reducer.ts";
 import { reorder, type Targets } from "../kernel/targets.ts";
-import type { Settings } from "../model/options.ts";
+import type { Workspace } from "../kernel/workspace.ts";
+import type { ClassWeight, Settings } from "../model/options.ts";
+import { mixedOrder } from "../model/train.ts";
 import type { TrainingSet } from "../model/training-set.ts";
 import { tally, Weighting } from "../model/weighting.ts";
+import { type AssignedFolds, assignFolds, type FoldPlan } from "./assigned-folds.ts";
 import { type Folds, stratifiedFolds } from "./folds.ts";
 
 /** Some of the weight of the rows. */
@@ -24,12 +29,48 @@ export interface LoadedFold {
   heldOut: Part;
 }
 
+export interface FoldOptions extends OrderOptions {
+  /** How many, or each row's fold, where −1 is never held out. Default 5. */
+  folds?: number | LabelSource<number>;
+}
+
+export type Partition = Folds | AssignedFolds;
+
+/** What all folds read. `order` is the design's. */
+export interface Shared {
+  design: Design;
+  order: Uint32Array | undefined;
+  /** All of them. */
+  rows: MemoryReducer;
+}
+
+export function checkFoldOptions({ folds = 5, ordered = false }: FoldOptions): FoldPlan {
+  return {
+    folds: typeof folds === "object" ? readFolds("folds", folds) : checkInteger("folds", folds, 2),
+    ordered: checkBoolean("ordered", ordered),
+  };
+}
+
+export function splitIntoFolds(set: TrainingSet, plan: FoldPlan, seed: number): Partition {
+  const { folds, groups, ordered } = plan;
+  return typeof folds === "number" && groups === undefined && !ordered
+    ? stratify(set, folds, seed)
+    : assignFolds(set, plan, seed);
+}
+
+export function shareDesign(
+  workspace: Workspace,
+  set: TrainingSet,
+  { runs }: Partition,
+  settings: Settings,
+): Shared {
+  const { order, groupEnds } = runs ?? { order: mixedOrder(set.rows.rowCount, settings) };
+  const design = set.design(workspace, { order, groupEnds });
+  return { design, order, rows: new MemoryReducer(design, reorder(set.targets, order)) };
+}
+
 /** Whole numbers of successes and failures are dealt out one by one, as the rows that they stand for would be. */
-export function splitIntoFolds(
-  { outcomes, targets, weighting }: TrainingSet,
-  count: number,
-  seed: number,
-): Folds {
+function stratify({ outcomes, targets, weighting }: TrainingSet, count: number, seed: number): Folds {
   const whole = (): Folds => stratifiedFolds(targets, outcomes.weights, targets.classCount, count, seed);
   if (!outcomes.minority) return whole();
   const { newCodes } = weighting;
@@ -69,21 +110,22 @@ function byOutcome(lines: Omit<Outcomes, "classes">, outcomeOf: number[]): Float
   return paired;
 }
 
-/** `order` is the design's. */
+/** `classWeight` is for each fold's training rows, where `set` does not have it already. */
 export function* loadFolds(
   set: TrainingSet,
-  { design, order, precision }: { design: Design; order: Uint32Array | undefined; precision: Precision },
-  folds: Folds,
+  { design, order, rows: { precision } }: Shared,
+  folds: Partition,
   settings: Settings,
+  classWeight?: ClassWeight,
 ): Generator<LoadedFold> {
   const whole = set.weighting;
   const { offsets } = set.outcomes;
-  const toPart = (scaled: Targets): Part => {
+  const toPart = (scaled: Targets, classWeight?: ClassWeight): Part => {
     const weights = scaled.weights as Float64Array;
     const chunks = design.chunksWith(weights);
     for (let at = 0; at < weights.length; at++) weights[at] *= whole.scale;
     const counted = { ...tally({ ...scaled, classes: whole.classes }), rowCount: design.countRows(chunks) };
-    const weighting = new Weighting(counted, { ...settings, classWeight: undefined }, true);
+    const weighting = new Weighting(counted, { ...settings, classWeight }, true);
     const targets = weighting.apply(scaled);
     return { rows: new MemoryReducer(design, targets, precision, chunks), targets, weighting };
   };
@@ -91,17 +133,21 @@ export function* loadFolds(
   if (!folds.runs) {
     const place = (weights: Float64Array): Targets =>
       reorder({ ...set.targets, offsets, ...joinOutcomes(set.targets.codes, weights) }, order);
-    for (const { training, heldOut } of folds)
-      yield { training: toPart(place(training)), heldOut: toPart(place(heldOut)) };
+    for (const { training, heldOut } of folds as Folds)
+      yield { training: toPart(place(training), classWeight), heldOut: toPart(place(heldOut)) };
     return;
   }
   // A fold is a run of chunks, and those that have no weight are not read.
   const ordered = reorder({ ...set.targets, offsets }, order);
+  const { groupEnds, isOrdered } = folds.runs;
   const all = ordered.weights ?? new Float64Array(ordered.codes.length).fill(1);
   for (let fold = 0; fold < folds.count; fold++) {
-    const [first, end] = [folds.runs.groupEnds[fold - 1] ?? 0, folds.runs.groupEnds[fold]];
+    const [first, end] = [groupEnds[fold - 1] ?? 0, groupEnds[fold]];
     yield {
-      training: toPart({ ...ordered, weights: all.slice().fill(0, first, end) }),
+      training: toPart(
+        { ...ordered, weights: all.slice().fill(0, first, isOrdered ? groupEnds[folds.count - 1] : end) },
+        classWeight,
+      ),
       heldOut: toPart({ ...ordered, weights: all.slice().fill(0, 0, first).fill(0, end) }),
     };
   }

@@ -17,12 +17,27 @@ export interface Folds extends Iterable<Fold> {
   /** For each class, its rows with any weight, or their copies. A class is in that many folds, or in all. */
   classSizes: number[];
   /** Where no row is shared among folds, they are also runs of a reordering of the rows. */
-  runs?: {
-    /** The rows fold by fold, shuffled within each, and then those that are never held out. */
-    order: Uint32Array;
-    /** Where each fold ends in `order`, and then the row count. */
-    groupEnds: number[];
-  };
+  runs?: Runs;
+}
+
+export interface Runs {
+  /** The rows fold by fold, shuffled within each, and then those that are never held out. */
+  order: Uint32Array;
+  /** Where each fold ends in `order`, and then the row count. */
+  groupEnds: number[];
+  /** Whether a fold may not train on the folds after it. */
+  isOrdered?: boolean;
+}
+
+/** `folds` has the fold of each of `rows`, or `foldCount` for none. The order has room for all rows. */
+export function sortByFold(rows: Uint32Array, folds: Uint32Array, foldCount: number, rowCount: number): Runs {
+  const next = new Array<number>(foldCount + 2).fill(0);
+  for (let index = 0; index < folds.length; index++) next[folds[index] + 1]++;
+  for (let fold = 1; fold < next.length; fold++) next[fold] += next[fold - 1];
+  const groupEnds = next.slice(1, -1);
+  const order = new Uint32Array(Math.max(rows.length, rowCount));
+  for (let index = 0; index < rows.length; index++) order[next[folds[index]]++] = rows[index];
+  return { order, groupEnds };
 }
 
 /**
@@ -63,12 +78,7 @@ export function stratifiedFolds(
   const groups = shuffled.map((row) =>
     classSizes[codes[row]] === 1 ? foldCount : turns[codes[row]]++ % foldCount,
   );
-  const next = new Array<number>(foldCount + 2).fill(0);
-  for (const group of groups) next[group + 1]++;
-  for (let group = 1; group < next.length; group++) next[group] += next[group - 1];
-  const groupEnds = next.slice(1, -1);
-  const order = new Uint32Array(Math.max(shuffled.length, rowCount));
-  for (let index = 0; index < shuffled.length; index++) order[next[groups[index]]++] = shuffled[index];
+  const { order, groupEnds } = sortByFold(shuffled, groups, foldCount, rowCount);
 
   const isShared = copies.counts?.some((count) => count > 1);
   for (let row = 0, at = shuffled.length; !isShared && at < rowCount; row++)

@@ -1,39 +1,43 @@
-import { checkCallbackKeys, checkChoice, checkInteger, checkKeys, type TypedArray } from "../data/checks.ts";
+import { checkCallbackKeys, checkChoice, checkKeys, type TypedArray } from "../data/checks.ts";
 import { inputError } from "../data/errors.ts";
 import type { Label, LabelSource } from "../data/labels.ts";
 import { ROW_OPTIONS } from "../data/outcomes.ts";
 import type { Matrix } from "../data/rows.ts";
+import type { GroupOptions } from "../datasets/groups.ts";
 import type { Pace } from "../kernel/pace.ts";
 import { runAsync, runToEnd, type Steps } from "../kernel/steps.ts";
 import { type AsyncOptions, Classifier, type FitOptions, type Kind } from "../model/classifier.ts";
 import { type Fitted, SCORINGS, type Scoring, type Selection } from "../model/fitted.ts";
 import { load } from "../model/format.ts";
 import { withEncoding } from "../model/inputs.ts";
+import { LogisticRegression } from "../model/logistic-regression.ts";
 import { OPTION_NAMES, startPace } from "../model/options.ts";
 import { refuseAssignments } from "../model/read-only.ts";
 import { TrainingSet } from "../model/training-set.ts";
-import { crossValidate, type Search } from "./cross-validate.ts";
+import { chooseC, type Search } from "./choose-c.ts";
+import { checkFoldOptions, type FoldOptions } from "./fold-data.ts";
 import { checkGridOptions, type GridOptions } from "./grid.ts";
 
-export interface CrossValidationOptions extends GridOptions {
-  /** Default 5. */
-  folds?: number;
+export interface CrossValidationOptions extends GridOptions, FoldOptions {
   /** Default `"logLoss"`. */
   scoring?: Scoring;
 }
 
-/** Logistic regression that chooses C by stratified cross-validation, and then fits all rows. */
+type SearchOptions = FitOptions & GroupOptions;
+const SEARCH_OPTIONS = [...ROW_OPTIONS, "groups"];
+
+/** Logistic regression that chooses C by cross-validation, and then fits all rows. */
 export class LogisticRegressionCV<L extends Label = Label> extends Classifier<L> {
   readonly #search: Search;
 
   constructor(given: CrossValidationOptions = {}) {
-    const { grid, options } = checkGridOptions(given, ["folds", "scoring"]);
+    const { grid, options } = checkGridOptions(given, ["folds", "ordered", "scoring"]);
     super(options);
-    refuseAssignments(LogisticRegressionCV.prototype, ["Cs", "folds", "scoring"]);
-    const { folds = 5, scoring = "logLoss" } = given;
+    refuseAssignments(LogisticRegressionCV.prototype, ["Cs", "folds", "ordered", "scoring"]);
+    const { scoring = "logLoss" } = given;
     this.#search = {
       grid,
-      folds: checkInteger("folds", folds, 2),
+      ...checkFoldOptions(given),
       scoring: checkChoice("scoring", scoring, SCORINGS),
     };
   }
@@ -71,10 +75,10 @@ export class LogisticRegressionCV<L extends Label = Label> extends Classifier<L>
     return this.#selection("scores").scores.map((row) => [...row]);
   }
 
-  fit(X: Matrix, y: TypedArray, options?: FitOptions): LogisticRegressionCV<number>;
-  fit<Y extends L>(X: Matrix, y: LabelSource<Y>, options?: FitOptions): LogisticRegressionCV<Kind<Y>>;
-  fit(X: Matrix, y: LabelSource, options: FitOptions = {}): unknown {
-    checkKeys("fit options", options, ROW_OPTIONS, OPTION_NAMES);
+  fit(X: Matrix, y: TypedArray, options?: SearchOptions): LogisticRegressionCV<number>;
+  fit<Y extends Kind<L>>(X: Matrix, y: LabelSource<Y>, options?: SearchOptions): LogisticRegressionCV<Y>;
+  fit(X: Matrix, y: LabelSource, options: SearchOptions = {}): unknown {
+    checkKeys("fit options", options, SEARCH_OPTIONS, [...OPTION_NAMES, "folds", "ordered"]);
     const turn = this.beginFit();
     const { C, fitted } = runToEnd(this.#choose(X, y, options));
     return this.adopt(fitted, turn, { C });
@@ -84,26 +88,34 @@ export class LogisticRegressionCV<L extends Label = Label> extends Classifier<L>
   fitAsync(
     X: Matrix,
     y: TypedArray,
-    options?: FitOptions & AsyncOptions,
+    options?: SearchOptions & AsyncOptions,
   ): Promise<LogisticRegressionCV<number>>;
-  fitAsync<Y extends L>(
+  fitAsync<Y extends Kind<L>>(
     X: Matrix,
     y: LabelSource<Y>,
-    options?: FitOptions & AsyncOptions,
-  ): Promise<LogisticRegressionCV<Kind<Y>>>;
-  async fitAsync(X: Matrix, y: LabelSource, options: FitOptions & AsyncOptions = {}): Promise<unknown> {
-    const pace = startPace("fitAsync options", options, ROW_OPTIONS);
+    options?: SearchOptions & AsyncOptions,
+  ): Promise<LogisticRegressionCV<Y>>;
+  async fitAsync(X: Matrix, y: LabelSource, options: SearchOptions & AsyncOptions = {}): Promise<unknown> {
+    const pace = startPace("fitAsync options", options, SEARCH_OPTIONS);
     const turn = this.beginFit();
     const { C, fitted } = await runAsync(this.#choose(X, y, options, pace), pace);
     return this.adopt(fitted, turn, { C });
   }
 
-  #choose(X: unknown, y: unknown, options: FitOptions, pace?: Pace): Steps<{ C: number; fitted: Fitted }> {
+  /** A plain model, with the chosen C, that predicts the second of two classes where its probability is at least `threshold`. */
+  withThreshold(threshold: number): LogisticRegression<L> {
+    return LogisticRegression.fromFitted(...this.partsWithThreshold(threshold));
+  }
+
+  #choose(X: unknown, y: unknown, options: SearchOptions, pace?: Pace): Steps<{ C: number; fitted: Fitted }> {
     // The C that an earlier fit chose must not decide anything.
     const settings = { ...this.settings, C: 1 };
     return withEncoding({ X, options }, settings, pace, (rows, encoding) => {
       const set = new TrainingSet(rows, y, options, settings, { encoding });
-      return crossValidate(set, this.#search, settings, { threads: settings.threads, pace });
+      return chooseC(set, { ...this.#search, groups: options.groups }, settings, {
+        threads: settings.threads,
+        pace,
+      });
     });
   }
 

@@ -3,7 +3,7 @@ import { ROW_OPTIONS } from "../data/outcomes.ts";
 import type { Matrix } from "../data/rows.ts";
 import { runToEnd, type Steps } from "../kernel/steps.ts";
 import { inWorkspace } from "../kernel/workspace.ts";
-import type { FitOptions, Kind } from "../model/classifier.ts";
+import type { FitOptions } from "../model/classifier.ts";
 import { withEncoding } from "../model/inputs.ts";
 import { LogisticRegression } from "../model/logistic-regression.ts";
 import { type Options, type Settings, withDefaults } from "../model/options.ts";
@@ -13,8 +13,8 @@ import { checkGridOptions, type Grid, type GridOptions, leastC, settleGrid, walk
 
 export interface PathPoint<L extends Label = Label> {
   C: number;
-  coef: number[][];
-  intercept: number[];
+  coef: readonly (readonly number[])[];
+  intercept: readonly number[];
   model: LogisticRegression<L>;
 }
 
@@ -23,12 +23,12 @@ export function regularizationPath<L extends Label>(
   X: Matrix,
   y: LabelSource<L>,
   given: GridOptions & FitOptions = {},
-): PathPoint<Kind<L>>[] {
+): PathPoint<L>[] {
   const { grid, options } = checkGridOptions(given, ROW_OPTIONS);
   const settings = withDefaults(options);
   return runToEnd(
     withEncoding({ X, options: given }, settings, undefined, (rows, encoding) =>
-      fitPath(new TrainingSet<Kind<L>>(rows, y, given, settings, { encoding }), grid, options, settings),
+      fitPath(new TrainingSet<L>(rows, y, given, settings, { encoding }), grid, options, settings),
     ),
   );
 }

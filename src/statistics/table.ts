@@ -2,6 +2,7 @@
 
 import { describe } from "../data/checks.ts";
 import type { Label } from "../data/labels.ts";
+import { align, plainText, printingAs } from "../data/text-table.ts";
 import type { MarginalEffect, Summary, SummaryFields, Term } from "./summary.ts";
 
 interface Column<Row> {
@@ -100,27 +101,10 @@ function probability(p: number | null): string {
   return p < 1e-3 ? p.toExponential(2) : p.toPrecision(3);
 }
 
-function align(rows: string[][], areText: (boolean | undefined)[]): string {
-  const cells = rows.map((row) => row.map(plainText));
-  const widths = areText.map((_, at) => cells.reduce((most, row) => Math.max(most, row[at]?.length ?? 0), 0));
-  const pad = (cell: string, at: number): string =>
-    areText[at] ? cell.padEnd(widths[at]) : cell.padStart(widths[at]);
-  return cells.map((row) => row.map(pad).join("  ").trimEnd()).join("\n");
-}
-
-/** Names come from data, and a control character in one would break the table or command the terminal. */
-function plainText(text: string): string {
-  return text.replace(/\p{Cc}/gu, (mark) => `\\x${mark.charCodeAt(0).toString(16).padStart(2, "0")}`);
-}
-
 function wrap(text: string): string {
   return text.replace(new RegExp(`(.{1,${NOTE_WIDTH}})(?: |$)`, "gu"), "$1\n").trimEnd();
 }
 
 export function printingAsTable<L extends Label>(fields: SummaryFields<L>): Summary<L> {
-  const print = { value: () => formatSummary(fields) };
-  return Object.defineProperties(fields, {
-    toString: print,
-    [Symbol.for("nodejs.util.inspect.custom")]: print,
-  });
+  return printingAs(fields, formatSummary);
 }
