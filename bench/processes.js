@@ -8,8 +8,7 @@ const installHelp = `Install the peers from conda-forge. Intel's extension needs
   export LOGIT_PYTHON=$(micromamba run -n peers which python)
   export LOGIT_PYTHON_INTEL=$(micromamba run -n peers-intel which python)
 The section "online" has peers of its own:
-  micromamba create -n peers-online -c conda-forge vowpalwabbit pip "setuptools<80"
-  micromamba run -n peers-online pip install river
+  micromamba create -n peers-online -c conda-forge vowpalwabbit river "setuptools<80"
   export LOGIT_PYTHON_ONLINE=$(micromamba run -n peers-online which python)`;
 
 // These two would pin OpenBLAS to kernels slower than the ones it detects.

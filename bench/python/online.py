@@ -7,9 +7,22 @@ import time
 from itertools import islice
 
 import vowpalwabbit
-from river import linear_model
+from river import linear_model, optim, utils
 
 RIVER_EVENTS = 10_000
+
+
+# In conda-forge's build of River 0.13, number * VectorDict raises. These are its defaults, with that product reversed.
+class Descent(optim.SGD):
+    def _step_with_vector(self, w, g):
+        w -= g * self.learning_rate
+        return w
+
+
+class River(linear_model.LogisticRegression):
+    def _eval_gradient_one(self, x, y, w):
+        slope = float(utils.math.clamp(w * self.loss.gradient(y, self._raw_dot_one(x)), -1e12, 1e12))
+        return utils.VectorDict(x) * slope, slope
 
 
 def run_wabbit(file, flags=""):
@@ -26,7 +39,7 @@ def time_river(file):
     with open(file) as lines:
         words = [line.split() for line in islice(lines, RIVER_EVENTS)]
     events = [({key: float(x) for key, x in (entry.split(":") for entry in row[2:])}, row[0] == "1") for row in words]
-    learner = linear_model.LogisticRegression()
+    learner = River(optimizer=Descent(0.01))
     start = time.perf_counter()
     for x, y in events:
         learner.learn_one(x, y)

@@ -10,7 +10,7 @@ import { medianMs } from "../timer.js";
 
 const PEERS = "LOGIT_PYTHON_ONLINE";
 const BATCH_ROWS = 1000;
-const TIMED = { events: 200_000, fields: 30, size: 0.2, turn: 0 };
+const TIMED = { events: 100_000, fields: 30, size: 0.2, turn: 0 };
 const LONE_EVENTS = 20_000;
 const classes = [0, 1];
 
@@ -128,22 +128,6 @@ export async function measure({ bits, seed }) {
 export async function run({ seed, ours }) {
   if (!process.env.LOGIT_DATA) throw new Error("LOGIT_DATA must name the folder of real data");
   if (!ours) requireModules(PEERS, ["vowpalwabbit", "river"]);
-  const [narrow, wide] = [
-    await inChild(import.meta.url, "measure", { bits: 12, seed }, { execArgv: ["--expose-gc"] }),
-    await inChild(import.meta.url, "measure", { bits: 20, seed }, { execArgv: ["--expose-gc"] }),
-  ];
-  const peers = ours ? {} : askPeers(clickLog(TIMED, seed), "speed");
-  const speed = printCells("Microseconds for an event of 30 entries", {
-    "Predict and learn, 2¹² columns": figure(narrow.lone),
-    "The same, 2²⁰": figure(wide.lone),
-    "In batches, 2¹²": figure(narrow.batch),
-    "In batches, 2²⁰": figure(wide.batch),
-    ...Object.fromEntries(
-      Object.entries(peers).map(([name, time]) => [name, `${figure(time)} (${times(time / wide.batch)})`]),
-    ),
-    "MB gained over a million": wide.growth.toFixed(1),
-  });
-
   const { LogisticRegression } = await importLibrary();
   const columns = ["logit-wasm", ...(ours ? [] : ["Vowpal Wabbit", "Its FTRL"])];
   const printRow = startTable("Progressive log loss, with default options", {
@@ -163,6 +147,22 @@ export async function run({ seed, ours }) {
       "logit-wasm": loss / stream.rows.length,
       ...(!ours && askPeers(stream, "loss")),
     });
+  });
+
+  const [narrow, wide] = [
+    await inChild(import.meta.url, "measure", { bits: 12, seed }, { execArgv: ["--expose-gc"] }),
+    await inChild(import.meta.url, "measure", { bits: 20, seed }, { execArgv: ["--expose-gc"] }),
+  ];
+  const peers = ours ? {} : askPeers(clickLog(TIMED, seed), "speed");
+  const speed = printCells("Microseconds for an event of 30 entries", {
+    "Predict and learn, 2¹² columns": figure(narrow.lone),
+    "The same, 2²⁰": figure(wide.lone),
+    "In batches, 2¹²": figure(narrow.batch),
+    "In batches, 2²⁰": figure(wide.batch),
+    ...Object.fromEntries(
+      Object.entries(peers).map(([name, time]) => [name, `${figure(time)} (${times(time / wide.batch)})`]),
+    ),
+    "MB gained over a million": wide.growth.toFixed(1),
   });
   return { speed, losses };
 }
