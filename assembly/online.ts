@@ -243,15 +243,20 @@ function judgeRow(header: usize, row: usize, byClass: usize, probabilities: usiz
     const at = byClass + code * CLASS_BYTES;
     const probability = get(probabilities, code);
     const target = code === label ? 1 - minority : minority;
-    const own = weight * probability * (1 - probability) + least;
+    const field = <usize>Header.Count + 2 * outputs + code - classes;
+    let own = weight * probability * (1 - probability) + least;
+    // A refit would give a class that has just joined the curvature of its one row, however unlikely that was.
+    if (classes > 2)
+      own = atLeast(
+        own,
+        FIT_CAUTION * weight * target * (1 - <f64>classes * probability) - get(header, field),
+      );
     set(at, Class.Target, target);
     set(at, Class.Residual, weight * (probability - target));
     loss += target * (most - get(at, Class.Score));
     curvature += own / 2;
     if (get(at, Class.Score) === most) predicted = code;
-    if (code + outputs < classes) continue;
-    const field = <usize>Header.Count + 2 * outputs + code - classes;
-    set(header, field, kept * get(header, field) + own);
+    if (code + outputs >= classes) set(header, field, kept * get(header, field) + own);
   }
   if (classes === 2) predicted = <usize>(get(byClass + CLASS_BYTES, Class.Score) >= get(header, Header.Cut));
   add(header, Header.Loss, weight * loss);

@@ -120,6 +120,21 @@ describe("what a fit leaves behind", () => {
   });
 });
 
+it.each([2, 3])(
+  "moves %i classes little further for the first row of another than a refit does",
+  (classes) => {
+    const { X, y } = raw(classes);
+    const model = new LogisticRegression().fit(X, y);
+    const joined = () => restore(model).partialFit([], [], { classes: [...model.classes, 9] });
+    for (const row of X.slice(0, 9)) {
+      const refit = new LogisticRegression().fit([...X, row], [...y, 9]);
+      expect(distance(joined().partialFit([row], [9]), joined(), X)).toBeLessThan(
+        4 * distance(refit, joined(), X),
+      );
+    }
+  },
+);
+
 describe("the rows that coefficients stand for", () => {
   const given = { coef: [0], intercept: 0, classes: [0, 1] };
 
