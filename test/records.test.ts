@@ -152,6 +152,24 @@ describe("the encoding", () => {
     );
   });
 
+  it("keeps a column of levels from which all others follow, in rows and in a table of counts", () => {
+    const city = (code) => ({ city: `c${code}`, population: 1000 + 37 * code });
+    const sick = (code) => (code % 2 ? 30 : 10);
+    const codes = times(1200, (row) => Math.floor(row / 40));
+    const rows = train(
+      codes.map(city),
+      codes.map((code, row) => Number(row % 40 < sick(code))),
+    );
+    const counts = new LogisticRegression().fit(
+      times(60, (row) => city(row >> 1)),
+      alternate(60),
+      {
+        sampleWeight: times(60, (row) => (row % 2 ? sick(row >> 1) : 40 - sick(row >> 1))),
+      },
+    );
+    for (const model of [rows, counts]) expect(model.predict([city(4), city(5)])).toEqual([0, 1]);
+  });
+
   it.each([
     ["twice", (rows) => [...rows, ...rows]],
     ["nine times running", (rows) => rows.flatMap((row) => times(9, () => row))],

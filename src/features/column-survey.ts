@@ -235,7 +235,7 @@ export class ColumnSurvey {
     const areMost = (valueCount: number, cellCount: number): boolean =>
       valueCount >= LEAST_IDENTIFIERS &&
       (cellCount > (rows?.copies ?? textCount) / 2 || cellCount > 0.9 * textCount);
-    const names = this.#repeats.rowNames(this.#counts.copies);
+    const names = this.#repeats.rowNames(this.#counts);
     return areMost(singles, singles) || (!!names && areMost(names.count, names.share * textCount));
   }
 
@@ -255,7 +255,7 @@ export class ColumnSurvey {
   #areCodes(words: string[]): boolean {
     const codes = words.filter((word) => /[a-z].*\d/i.test(word.slice(0, 100)));
     const numbers = this.#sample.values.subarray(0, 4096);
-    const copiesEach = this.#repeats.rowNames(this.#counts.copies)?.copiesEach ?? 1;
+    const copiesEach = this.#repeats.rowNames(this.#counts)?.copiesEach ?? 1;
     const wordCount = this.#countOf(words, "copies") / copiesEach;
     const numberCount = this.#numbers.copies / copiesEach;
     return (

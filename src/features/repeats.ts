@@ -7,6 +7,8 @@ import type { RowHashes } from "./row-hashes.ts";
 /** Enough values to judge a column by. */
 const MOST_VALUES = 4096;
 const MOST_COMPARED = 256;
+/** A value that recurs more often is a level, even if its rows are all alike, as a city's are beside its population. */
+const MOST_COPIES = 10;
 
 /** For a column's first values, whether each has stood only in copies of one row. Values go by their number. */
 export class Repeats {
@@ -33,10 +35,17 @@ export class Repeats {
     this.#isVaried[value] = hash !== this.#rowHashes[value];
   }
 
-  /** The values that name a row, and the share of the cells that they fill. `copies` counts each value's cells. */
-  rowNames(copies: readonly number[]): { count: number; share: number; copiesEach: number } | undefined {
+  /** The values that name a row, and the share of the cells that they fill, from each value's rows and their copies. */
+  rowNames({
+    weighed,
+    copies,
+  }: Record<"weighed" | "copies", readonly number[]>):
+    | { count: number; share: number; copiesEach: number }
+    | undefined {
     const values = [...this.#isVaried.keys()];
-    const lone = values.filter((value) => this.#isVaried[value] === false);
+    const lone = values.filter(
+      (value) => this.#isVaried[value] === false && (weighed[value] === 1 || copies[value] <= MOST_COPIES),
+    );
     const compared = lone.slice(0, MOST_COMPARED).map((value) => this.#restHashes[value]);
     if (new Set(compared).size <= compared.length / 2) return undefined;
     const [own, all] = [lone, values].map((list) => list.reduce((sum, value) => sum + copies[value], 0));
