@@ -20,6 +20,7 @@ const sections = {
   startup: "import and first fit, in new processes",
   width: "every path at three sizes, against Python",
   inference: "summaries, marginal effects and intervals at three sizes, against statsmodels",
+  deciding: "metrics, evaluate, crossValidate and explain at three sizes, against scikit-learn",
   firth: "Firth's method at three sizes, against logistf; needs it in the Rscript on the PATH",
   online: "events a second and progressive loss, against Vowpal Wabbit and River",
   kernel: "passes and epochs on one thread, against a read-only loop and JavaScript libraries",

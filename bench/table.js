@@ -25,3 +25,19 @@ export function printCells(title, cells) {
   startTable(title, Object.fromEntries(Object.keys(cells).map((name) => [name, (row) => row[name]])))(cells);
   return cells;
 }
+
+/** Each size is `{ rows, ours, peer }`, with milliseconds by the name of the function. */
+export function printSizes(peerName, sizes) {
+  const cell = (ours, peer) => figure(ours) + (peer ? ` (${times(peer / ours)})` : "");
+  const printRow = startTable(
+    `Our ms, and how many times as fast as ${peerName}${sizes[0].peer.reused ? " (reused)" : ""}`,
+    {
+      Function: (name) => name,
+      ...Object.fromEntries(
+        sizes.map(({ rows, peer, ours }) => [`${figure(rows)} rows`, (name) => cell(ours[name], peer[name])]),
+      ),
+    },
+  );
+  Object.keys(sizes[0].ours).forEach(printRow);
+  return sizes;
+}

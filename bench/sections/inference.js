@@ -4,7 +4,7 @@ import { loadCase, prepareCase, remember } from "../cache.js";
 import { widthRows } from "../cases.js";
 import { importLibrary } from "../library.js";
 import { inChild, requireModules, runPython } from "../processes.js";
-import { figure, startTable, times } from "../table.js";
+import { printSizes } from "../table.js";
 import { medianMs } from "../timer.js";
 
 const CLUSTER_COUNT = 500;
@@ -43,16 +43,5 @@ export async function run({ seed, reusePeers, oursOnly }) {
       : remember(folder, "inference", reusePeers, () => runPython("inference.py", request));
     sizes.push({ rows, peer, ours: await inChild(import.meta.url, "measure", { rows, seed }) });
   }
-  const cell = (ours, peer) => figure(ours) + (peer ? ` (${times(peer / ours)})` : "");
-  const printRow = startTable(
-    `Our ms, and how many times as fast as statsmodels${sizes[0].peer.reused ? " (reused)" : ""}`,
-    {
-      Function: (name) => name,
-      ...Object.fromEntries(
-        sizes.map(({ rows, peer, ours }) => [`${figure(rows)} rows`, (name) => cell(ours[name], peer[name])]),
-      ),
-    },
-  );
-  Object.keys(sizes[0].ours).forEach(printRow);
-  return sizes;
+  return printSizes("statsmodels", sizes);
 }

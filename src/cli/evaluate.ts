@@ -1,18 +1,14 @@
 import { compareLabels, type Label, listLabels } from "../data/labels.ts";
-import { confusionMatrix } from "../metrics/index.ts";
 import { observationsOf } from "../report/held-out.ts";
 import { successesOf } from "../report/roles.ts";
 import { count } from "../report/wording.ts";
 import { labelsOf } from "../table/batch.ts";
 import { numberIn } from "../table/cells.ts";
-import { formatFigures, Scorecard } from "./figures.ts";
+import { Scorecard } from "./figures.ts";
 import { readModel } from "./model-file.ts";
-import { printResult, table } from "./output.ts";
+import { printResult } from "./output.ts";
 import type { ReadingFlags } from "./reading.ts";
 import { openScoringData } from "./scoring-data.ts";
-
-/** A wider confusion matrix would not fit a terminal. */
-const MOST_CLASSES_SHOWN = 10;
 
 export async function evaluate(
   modelPath: string,
@@ -50,18 +46,10 @@ export async function evaluate(
       `${data.source}: there are no rows with a label${found.size > 0 ? " and a weight" : ""}`,
     );
 
-  const figures = scorecard.figures();
-  const { counts } = confusionMatrix(scorecard.truth, scorecard.predicted, {
-    classes,
-    sampleWeight: scorecard.weights,
-  });
-  await printResult(flags.json, { ...figures, classes, confusion: counts }, () => {
-    const text = `On ${count(figures.rows, "row")}:\n${formatFigures(figures)}`;
-    if (classes.length > MOST_CLASSES_SHOWN) return text;
-    const rows = [
-      ["true \\ predicted", ...classes],
-      ...counts.map((row, code) => [classes[code], ...row.map((sum) => Number(sum.toFixed(2)))]),
-    ];
-    return `${text}\n\n${table(rows.map((row) => row.map(String)))}`;
-  });
+  const [{ rows }, evaluation] = [scorecard, scorecard.evaluation()];
+  await printResult(
+    flags.json,
+    { rows, classes, ...evaluation },
+    () => `On ${count(rows, "row")}:\n${evaluation}`,
+  );
 }

@@ -1,9 +1,11 @@
-// Log loss, accuracy and AUC of rows that arrive in chunks.
+// The evaluation of rows that arrive in chunks.
 
-import type { Label } from "../data/labels.ts";
+import { encodeAgainst, type Label } from "../data/labels.ts";
 import type { RowOptions } from "../data/outcomes.ts";
 import type { Matrix } from "../data/rows.ts";
-import { type Figures, figuresOf, type Observations } from "../report/held-out.ts";
+import { type Evaluation, evaluateProbabilities } from "../metrics/evaluation.ts";
+import { partsOf } from "../model/classifier.ts";
+import type { Figures, Observations } from "../report/held-out.ts";
 import type { Model } from "../report/origin.ts";
 import { percent } from "../report/wording.ts";
 import { concat } from "../table/join.ts";
@@ -11,7 +13,6 @@ import { table } from "./output.ts";
 
 export class Scorecard {
   readonly truth: Label[] = [];
-  readonly predicted: Label[] = [];
   readonly weights: number[] = [];
   readonly #probabilities: Float64Array[] = [];
   #rowCount = 0;
@@ -23,7 +24,6 @@ export class Scorecard {
 
   /** Scores the observations that have any weight. A class weight of 0 leaves a class out of the model, and of this. */
   add(X: Matrix, { labels, weights, rowCount }: Observations, offset: RowOptions["offset"]): void {
-    const predicted = this.#model.predict(X, { offset });
     const { data: probabilities } = this.#model.predictProba(X, { offset }) as { data: Float64Array };
     const classes = new Set(this.#model.classes);
     const width = classes.size;
@@ -33,7 +33,6 @@ export class Scorecard {
     for (const [index, entry] of entries.entries()) {
       const row = entry % rowCount;
       this.truth.push(labels[entry]);
-      this.predicted.push(predicted[row]);
       this.weights.push(weights[entry]);
       this.#rowCount += 1 - isScored[row];
       isScored[row] = 1;
@@ -43,19 +42,22 @@ export class Scorecard {
     this.#probabilities.push(taken);
   }
 
-  figures(): Figures {
-    const { truth, weights } = this;
+  /** Whole-number weights count as copies. */
+  get rows(): number {
+    const { weights } = this;
+    return weights.every(Number.isInteger) ? weights.reduce((sum, weight) => sum + weight) : this.#rowCount;
+  }
+
+  evaluation(): Evaluation {
     const { classes } = this.#model;
-    const scores = {
-      data: concat(Float64Array, this.#probabilities),
-      rows: truth.length,
-      cols: classes.length,
-    };
-    const rows = weights.every(Number.isInteger)
-      ? weights.reduce((sum, weight) => sum + weight)
-      : this.#rowCount;
-    const sampleWeight = weights.some((weight) => weight !== 1) ? weights : undefined;
-    return { rows, ...figuresOf(truth, this.predicted, scores, classes, sampleWeight) };
+    const codes = encodeAgainst("y", this.truth, classes);
+    const weights = this.weights.some((weight) => weight !== 1) ? Float64Array.from(this.weights) : undefined;
+    const { threshold } = partsOf(this.#model, "evaluate").settings;
+    return evaluateProbabilities(
+      { classes, codes, weights },
+      concat(Float64Array, this.#probabilities),
+      threshold,
+    );
   }
 }
 

@@ -70,7 +70,9 @@ export async function fitModel(
     );
     if (!data.isInMemory && model instanceof LogisticRegression) return model.fitStream(chunks);
     const [{ X, y, ...rowOptions }] = chunks();
-    return (model as LogisticRegression).fit(X, y, rowOptions);
+    return model instanceof LogisticRegressionCV
+      ? model.fit(X, y, { ...rowOptions, groups: data.clusters() })
+      : model.fit(X, y, rowOptions);
   });
   for (const term of partsOf(fitted, "fit").fitted.encoding?.terms ?? [])
     if (term.kind === "category")

@@ -39,7 +39,7 @@ export async function scoreHeldOut(
 
   const parts = Array.from(data.chunks(), ({ X: _, y, ...options }) => observationsOf(y, options));
   const all = joinObservations(parts);
-  const held = drawHeldOut(all, share, seed);
+  const held = drawHeldOut(all, share, seed, data.clusters());
   const rest = all.weights.map((weight, entry) => weight - held[entry]);
   // A sampled row stands for those passed over, which keeps the penalty in proportion.
   const scale = whole.rowCount / data.rowCount;
@@ -56,7 +56,9 @@ export async function scoreHeldOut(
   let index = 0;
   for (const { X, offset } of data.chunks()) scorecard.add(X, tested[index++], offset);
   const trainingRows = countRows({ ...all, weights: rest });
-  return scorecard.truth.length > 0 ? { ...scorecard.figures(), trainingRows } : undefined;
+  if (scorecard.truth.length === 0) return undefined;
+  const { logLoss, accuracy, auc } = scorecard.evaluation();
+  return { rows: scorecard.rows, logLoss, accuracy, auc, trainingRows };
 }
 
 function joinObservations(parts: Observations[]): Observations {

@@ -14,6 +14,7 @@ import {
   flag,
   jsonFlag,
   modelFlags,
+  number,
   numberBelow,
   readingFlags,
   termFlags,
@@ -72,6 +73,7 @@ addCommand("train", "fit a model, and report how it does on held-out rows", trai
   flag("--holdout <share>", "the share of rows to hold out; 0 skips that second fit", numberBelow(1)).default(
     HELD_OUT_SHARE,
   ),
+  flag("--group <column>", "rows that share this, such as one person's, are held out together"),
   flag(
     "--memory <MB>",
     `parsed rows beyond this go to a temporary file (default: ${USUAL_MEGABYTES}, or more for wide rows)`,
@@ -86,12 +88,18 @@ addCommand(
   "predict",
   "write each row's label and probabilities as CSV",
   predict,
-  [columnsFlag("keep", "columns to copy to the output"), ...readingFlags()],
+  [
+    columnsFlag("keep", "columns to copy to the output"),
+    flag("--threshold <number>", "the probability from which the second of two classes is predicted", number),
+    flag("--top <count>", "only the likeliest classes, with their probabilities", number),
+    flag("--explain <count>", "also the columns that move each row's log odds the most", number),
+    ...readingFlags(),
+  ],
   true,
 );
 addCommand(
   "evaluate",
-  "report log loss, accuracy and AUC on labelled rows",
+  "report log loss, accuracy, AUC, precision and recall on labelled rows",
   evaluate,
   [jsonFlag(), ...readingFlags()],
   true,

@@ -3,12 +3,12 @@
 import { readFileSync } from "node:fs";
 import { isRecord } from "../data/checks.ts";
 import { LogisticRegression } from "../model/logistic-regression.ts";
-import { type Model, type Origin, ROLES } from "../report/origin.ts";
+import { type Origin, ROLES } from "../report/origin.ts";
 import { FORMATS, type Format } from "../table/options.ts";
 import { inFile } from "./errors.ts";
 
 export interface ModelFile {
-  model: Model;
+  model: LogisticRegression;
   /** A model that a program saved has none. */
   origin: Origin | undefined;
 }

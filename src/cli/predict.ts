@@ -8,15 +8,32 @@ import { takeRows } from "../table/take.ts";
 import { readModel } from "./model-file.ts";
 import { note, printNotes, write } from "./output.ts";
 import type { ReadingFlags } from "./reading.ts";
+import { probabilityColumns, reasonColumns, type ScoreColumns, topColumns } from "./score-columns.ts";
 import { openScoringData, type ScoringData } from "./scoring-data.ts";
 
-export async function predict(modelPath: string, path: string, flags: ReadingFlags): Promise<void> {
+export interface PredictFlags extends ReadingFlags {
+  threshold?: number;
+  top?: number;
+  explain?: number;
+}
+
+/** A model, and what to write of it. */
+interface Scorer {
+  model: Model;
+  columns: ScoreColumns[];
+}
+
+export async function predict(modelPath: string, path: string, flags: PredictFlags): Promise<void> {
   const file = readModel(modelPath);
-  const { model } = file;
+  const model = flags.threshold === undefined ? file.model : file.model.withThreshold(flags.threshold);
+  const columns = [
+    flags.top === undefined ? probabilityColumns(model) : topColumns(model, flags.top, asField),
+  ];
+  if (flags.explain !== undefined) columns.push(reasonColumns(model, flags.explain, asField));
   const { classes } = model;
   const data = await openScoringData(path, file, flags, false);
   const fieldOf = new Map(classes.map((label) => [label, asField(`${label}`)]));
-  const names = ["prediction", ...classes.map((label) => `probability_${label}`), ...data.keptNames];
+  const names = ["prediction", ...columns.flatMap((own) => own.names), ...data.keptNames];
   const passedOver: number[] = [];
   let hasLabels = false;
   // The header waits for the first rows, so that an error in them leaves no output.
@@ -24,8 +41,8 @@ export async function predict(modelPath: string, path: string, flags: ReadingFla
   for await (const whole of data.batches) {
     const isLabelled = data.findLabelled(whole);
     hasLabels ||= isLabelled.includes(1);
-    const { batch, labels, probabilities, lost } = scoreOrPassOver(
-      model,
+    const { batch, labels, cells, lost } = scoreOrPassOver(
+      { model, columns },
       data,
       whole,
       hasLabels ? isLabelled : undefined,
@@ -40,8 +57,7 @@ export async function predict(modelPath: string, path: string, flags: ReadingFla
     for (const [row, label] of labels.entries()) {
       for (; copied < emptyLines.length && emptyLines[copied] < batch.lines[row]; copied++) text += "\n";
       text += fieldOf.get(label);
-      for (let code = 0; code < classes.length; code++)
-        text += `,${probabilities[row * classes.length + code]}`;
+      for (const cellsOf of cells) text += cellsOf(row);
       for (const { fields, codes } of kept) text += `,${fields[codes[row]]}`;
       text += "\n";
     }
@@ -56,18 +72,23 @@ export async function predict(modelPath: string, path: string, flags: ReadingFla
   printNotes();
 }
 
-function score(model: Model, data: ScoringData, batch: Batch) {
+function score({ model, columns }: Scorer, data: ScoringData, batch: Batch) {
   const { offset } = data.rowOptionsOf(batch);
   const X = data.matrixOf(batch);
-  const { data: probabilities } = model.predictProba(X, { offset }) as { data: Float64Array };
-  return { batch, labels: model.predict(X, { offset }), probabilities };
+  const labels = model.predict(X, { offset });
+  return { batch, labels, cells: columns.map(({ cellsOf }) => cellsOf(X, { offset }, labels)) };
 }
 
 /** Training never looks at a row with no label, such as one of units or a footnote, so that row may hold anything. */
-function scoreOrPassOver(model: Model, data: ScoringData, batch: Batch, isLabelled: Uint8Array | undefined) {
+function scoreOrPassOver(
+  scorer: Scorer,
+  data: ScoringData,
+  batch: Batch,
+  isLabelled: Uint8Array | undefined,
+) {
   function attempt(part: Batch): ReturnType<typeof score> | undefined {
     try {
-      return score(model, data, part);
+      return score(scorer, data, part);
     } catch (error) {
       if (isLabelled && isInputError(error)) return undefined;
       throw error;
@@ -80,7 +101,7 @@ function scoreOrPassOver(model: Model, data: ScoringData, batch: Batch, isLabell
     if (isLabelled?.[row] || attempt(takeRows(batch, [row]))) rows.push(row);
     else lost.push(line);
   }
-  return { ...score(model, data, takeRows(batch, rows)), lost };
+  return { ...score(scorer, data, takeRows(batch, rows)), lost };
 }
 
 /** An apostrophe keeps a spreadsheet from running text as a formula. A number with a sign is no formula. */

@@ -20,6 +20,7 @@ export interface TrainFlags extends FitFlags, ReadingFlags {
   out?: string;
   warmStart?: string;
   holdout: number;
+  group?: string;
   /** In megabytes. */
   memory?: number;
   json?: boolean;

@@ -35,6 +35,9 @@ const FLAGS = [
   "weightKind",
   "robust",
   "cluster",
+  "group",
+  "top",
+  "explain",
 ];
 
 export const KEEPING_IDENTIFIERS =
@@ -43,6 +46,7 @@ export const KEEPING_IDENTIFIERS =
 export const COMMAND_TERMS: Terms = {
   nameOf(argument) {
     if (argument === "sampleWeight") return "--weight";
+    if (argument === "groups") return "--group";
     if (argument === "features") return "the features";
     if (FLAGS.includes(argument))
       return `--${argument.replace(/(?<=.)[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;

@@ -6,7 +6,6 @@ import type { Label } from "../data/labels.ts";
 import { type RowOptions, readOutcomes, readRowWeights, splitOutcomes } from "../data/outcomes.ts";
 import { areCounts } from "../data/weights.ts";
 import { trainTestSplit } from "../datasets/split.ts";
-import { accuracy, logLoss, rocAuc } from "../metrics/index.ts";
 
 export const HELD_OUT_SHARE = 0.2;
 
@@ -55,17 +54,24 @@ export function drawHeldOut(
   { labels, weights, rowCount }: Observations,
   share = HELD_OUT_SHARE,
   seed = 0,
+  groups?: Label[],
 ): Float64Array {
-  if (areCounts(weights)) return drawCounts(labels, weights, share, seed);
+  if (!groups && areCounts(weights)) return drawCounts(labels, weights, share, seed);
   // A row stays whole, or the successes that were trained on would give away its held-out failures.
   const commoner = labels
     .slice(0, rowCount)
     .map((label, row) => (weights[rowCount + row] > weights[row] ? 1 : label));
-  const isHeld = drawCounts(commoner, rowsWithWeight(weights, rowCount), share, seed);
+  const isHeld = drawCounts(commoner, rowsWithWeight(weights, rowCount), share, seed, groups);
   return weights.map((weight, entry) => weight * isHeld[entry % rowCount]);
 }
 
-function drawCounts(labels: Label[], counts: Float64Array, share: number, seed: number): Float64Array {
+function drawCounts(
+  labels: Label[],
+  counts: Float64Array,
+  share: number,
+  seed: number,
+  groups?: Label[],
+): Float64Array {
   const total = sum(counts);
   const testSize = Math.min(
     Math.round(share * total),
@@ -77,22 +83,8 @@ function drawCounts(labels: Label[], counts: Float64Array, share: number, seed: 
     testSize,
     seed,
     sampleWeight: counts,
+    groups,
   });
   for (const [index, row] of testIndices.entries()) held[row] = sampleWeightTest[index];
   return held;
-}
-
-export function figuresOf(
-  truth: Label[],
-  predicted: Label[],
-  probabilities: Parameters<typeof logLoss>[1],
-  classes: readonly Label[],
-  sampleWeight?: number[],
-): Omit<Figures, "rows"> {
-  const options = { classes, sampleWeight };
-  return {
-    logLoss: logLoss(truth, probabilities, options),
-    accuracy: accuracy(truth, predicted, { sampleWeight }),
-    auc: truth.some((label) => label !== truth[0]) ? rocAuc(truth, probabilities, options) : null,
-  };
 }

@@ -37,7 +37,7 @@ export interface TrainingData {
   isInMemory: boolean;
   /** One pass, over every chunk or every `stride`-th. */
   chunks(stride?: number): Iterable<Chunk>;
-  /** Each row's cell in --cluster. */
+  /** Each row's cell in --cluster or --group. */
   clusters(): Label[] | undefined;
   /** About that share of the rows, at random. */
   sample(share: number, seed: number): Promise<TrainingData>;

@@ -28,6 +28,8 @@ export interface Choices extends TermChoices, Partial<Record<Role, string>> {
   categorical?: string[];
   positive?: string;
   cluster?: string;
+  /** To a split what `cluster` is to a summary. */
+  group?: string;
 }
 
 /** What differs between the formats. The functions are for use once `batches` have been read. */
@@ -53,9 +55,9 @@ export async function trainingReader(input: Input, choices: Choices, terms: Term
 
 export async function readTrainingSchema(
   input: Input,
-  { target, weight, trials, offset, cluster, text = [] }: Choices,
+  { target, weight, trials, offset, cluster, group, text = [] }: Choices,
 ): Promise<Schema> {
-  const knownNames = [target, weight, trials, offset, cluster, ...text].filter(
+  const knownNames = [target, weight, trials, offset, cluster, group, ...text].filter(
     (name): name is string => !!name && !looksNumeric(name),
   );
   const schema = await readSchema(input, { knownNames });
@@ -74,7 +76,8 @@ function tableReader(input: Input, found: Schema, choices: Choices, terms: Terms
   const { names, source, rowNames } = found;
   const roles = findRoles(choices, names, input.note);
   const ignored = new Set(findColumnList("ignore", choices.ignore, names));
-  const clusters = choices.cluster === undefined ? [] : [findColumn("cluster", choices.cluster, names)];
+  const use = choices.group === undefined ? "cluster" : "group";
+  const clusters = choices[use] === undefined ? [] : [findColumn(use, choices[use], names)];
   // Keys that came late must not change the default.
   const isTarget = (name: string, column: number): boolean =>
     column !== rowNames &&
@@ -88,7 +91,7 @@ function tableReader(input: Input, found: Schema, choices: Choices, terms: Terms
   if (ignored.has(target)) throw inputError(RangeError, "ignore", `${describe(names[target])} is the target`);
   const extras = roleColumns(roles, names[target]).map((name) => names.indexOf(name));
   if (clusters.some((column) => column === target || extras.includes(column)))
-    throw inputError(RangeError, "cluster", `${describe(names[clusters[0]])} has another use already`);
+    throw inputError(RangeError, use, `${describe(names[clusters[0]])} has another use already`);
   const declared = new Set(findColumnList("categorical", choices.categorical, names));
   if (!found.hasHeader && input.options.header === undefined) input.note(describeNoHeader(found));
   if (choices.target === undefined)
@@ -136,7 +139,7 @@ function tableReader(input: Input, found: Schema, choices: Choices, terms: Terms
       throw inputError(
         RangeError,
         { source, line, column: names[clusters[0]] },
-        "expected the row's cluster, got a gap",
+        `expected the row's ${use}, got a gap`,
       );
     });
   return {
@@ -154,7 +157,8 @@ function tableReader(input: Input, found: Schema, choices: Choices, terms: Terms
 }
 
 function libsvmReader(input: Input, choices: Choices): TrainingReader {
-  if (choices.cluster !== undefined) throw inputError(RangeError, "cluster", "LIBSVM has no named columns");
+  for (const use of ["cluster", "group"] as const)
+    if (choices[use] !== undefined) throw inputError(RangeError, use, "LIBSVM has no named columns");
   const range = new IndexRange(input.options);
   const roles = findRoles(choices, [], input.note);
   return {

@@ -42,34 +42,46 @@ export function explain<L extends Label>(
 ): Explanation<L> {
   const { fitted, settings } = partsOf(model, "explain");
   checkKeys("explain options", options, ["label", "baseline", "offset"]);
-  const { classes, columnCount, encoding } = fitted;
+  const { classes } = fitted;
   const rows = readOneRow(fitted, row);
   // Before predicting, which renumbers the columns of sparse rows.
   const cells = meanRow(rows);
   const means =
     options.baseline === undefined ? trainingMean(fitted) : baselineMean(fitted, options.baseline);
   const { data: scores } = predictFlat(fitted, settings, rows, options, Prediction.Scores);
-  const isBinary = classes.length === 2;
-  const likeliest = isBinary ? 1 : predictedCode(scores, 0, classes.length, settings.threshold);
+  const likeliest = classes.length === 2 ? 1 : predictedCode(scores, 0, classes.length, settings.threshold);
   const code = options.label === undefined ? likeliest : classes.indexOf(options.label);
   if (code < 0) throw outOfRange("label", `one of ${listLabels(classes)}`, options.label);
+  return {
+    label: classes[code] as L,
+    ...attribute(fitted, cells, means, code, readOffsets(options, 1)?.[0]),
+  };
+}
 
+/** Shares out the score of class `code` for the encoded row `cells`. */
+export function attribute(
+  fitted: Fitted,
+  cells: Float64Array,
+  means: Float64Array,
+  code: number,
+  offset = 0,
+): Omit<Explanation, "label"> {
+  const { classes, columnCount, encoding } = fitted;
+  const isBinary = classes.length === 2;
   const weights = fitted.weights.subarray(isBinary ? 0 : code * (columnCount + 1));
   const sign = isBinary && code === 0 ? -1 : 1;
-  let base = weights[columnCount] + (readOffsets(options, 1)?.[0] ?? 0);
+  let base = weights[columnCount] + offset;
   const contributions = (encoding?.terms.map(termName) ?? fitted.featureNames).map((name, index) => {
-    const [first, end] = encoding
-      ? [encoding.starts[index], encoding.starts[index + 1] ?? columnCount]
-      : [index, index + 1];
+    const end = encoding ? (encoding.starts[index + 1] ?? columnCount) : index + 1;
     let value = 0;
-    for (let column = first; column < end; column++) {
+    for (let column = encoding?.starts[index] ?? index; column < end; column++) {
       value += weights[column] * (cells[column] - means[column]);
       base += weights[column] * means[column];
     }
     return { name, value: sign * value + 0 };
   });
   contributions.sort((left, right) => Math.abs(right.value) - Math.abs(left.value));
-  return { label: classes[code] as L, base: sign * base, contributions };
+  return { base: sign * base, contributions };
 }
 
 function trainingMean({ means }: Fitted): Float64Array {
@@ -93,12 +105,12 @@ function baselineMean(fitted: Fitted, baseline: Matrix): Float64Array {
   return means;
 }
 
-function meanRow(rows: Rows): Float64Array {
-  const { rowCount, columnCount } = rows;
+export function meanRow(rows: Rows, firstRow = 0, rowCount = rows.rowCount): Float64Array {
+  const { columnCount } = rows;
   const means = new Float64Array(columnCount);
   if (rows.isSparse) {
     const { starts, indices, values } = rows;
-    for (let entry = starts[0]; entry < starts[rowCount]; entry++)
+    for (let entry = starts[firstRow]; entry < starts[firstRow + rowCount]; entry++)
       means[indices[entry]] += values[entry] / rowCount;
     return means;
   }
@@ -106,7 +118,7 @@ function meanRow(rows: Rows): Float64Array {
   const block = new Float64Array(blockRows * columnCount);
   for (let first = 0; first < rowCount; first += blockRows) {
     const count = Math.min(blockRows, rowCount - first);
-    rows.copyRows(first, count, block, 0);
+    rows.copyRows(firstRow + first, count, block, 0);
     for (let row = 0, at = 0; row < count; row++)
       for (let column = 0; column < columnCount; column++) means[column] += block[at++] / rowCount;
   }

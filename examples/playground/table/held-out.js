@@ -1,7 +1,7 @@
 // Figures and curves from rows that a second fit has not seen.
 
-import { calibrationCurve, rocAuc, rocCurve } from "logit-wasm";
-import { drawHeldOut, figuresOf, observationsOf } from "../../../src/report/held-out.ts";
+import { calibrationCurve, evaluate, rocAuc, rocCurve } from "logit-wasm";
+import { drawHeldOut, observationsOf } from "../../../src/report/held-out.ts";
 
 /** Under a pixel of the plot. */
 const LEAST_STEP = 0.002;
@@ -15,7 +15,7 @@ export async function scoreHeldOut(X, y, fit) {
   const model = await fit(held.map((weight) => 1 - weight));
 
   const { classes } = model;
-  const [{ data, cols }, predicted] = [model.predictProba(X), model.predict(X)];
+  const { data, cols } = model.predictProba(X);
   const probabilities = rows.map((row) => Array.from(data.subarray(row * cols, (row + 1) * cols)));
   const present = new Set(yTest);
   const canRank = present.size > 1;
@@ -26,12 +26,7 @@ export async function scoreHeldOut(X, y, fit) {
   }
   return {
     rows: rows.length,
-    ...figuresOf(
-      yTest,
-      rows.map((row) => predicted[row]),
-      probabilities,
-      classes,
-    ),
+    ...evaluate(model, X, y, { sampleWeight: held }),
     curves: classes.map(curvesOf),
   };
 }
