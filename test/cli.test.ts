@@ -416,7 +416,7 @@ it.each([
   ["a penalty", ["-C", "1"], example, /fit with -C Infinity\.$/],
   ["a fit cut short", ["--max-iterations", "1"], example, /raise --max-iterations\.$/],
   ["a loose fit", ["--tol", "0.9"], example, /Fit with the default --tol\.$/],
-  ["separation", [], "x,y\n1,a\n2,a\n3,b\n4,b\n", /a finite -C\.$/],
+  ["separation", [], "x,y\n1,a\n2,a\n3,b\n4,b\n", /a finite -C\. .* --firth\.$/],
 ])("summary advises in flags after %s", (_, flags, input, advice) => {
   const [note] = json(["summary", ...flags], { input }).notes;
   expect(note).toMatch(advice);
