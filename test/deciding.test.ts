@@ -308,6 +308,8 @@ describe("rows of one person", () => {
     });
     const trained = new Set(trainIndices.map((row) => groups[row]));
     expect(testIndices.filter((row) => trained.has(groups[row]))).toEqual([]);
+    const { XTrain } = trainTestSplit(toFlat(rows), labels, { groups, seed, testSize: 0.2 });
+    expect(XTrain).toEqual(toFlat(trainIndices.map((row) => rows[row])));
     expect([trainIndices.length, yTest.length, sum(yTest)]).toEqual([160, 40, 10]);
   });
 });

@@ -10,6 +10,8 @@ import { gather } from "../data/table-rows.ts";
 
 /** Few enough to stay in cache between being touched and being copied. */
 const BLOCK_ENTRIES = 2 ** 13;
+/** A view of fewer adjacent numbers costs more than copying them one by one. */
+const LONG_RUN = 40;
 
 /** Another library's table keeps its names. Its other containers become flat matrices. */
 export function takerOf(X: unknown): { rowCount: number; takeRows(rows: number[]): unknown } {
@@ -72,8 +74,16 @@ function takeFlat(flat: TypedArray, cols: number, rows: number[]): FlatMatrix {
 }
 
 function gatherRows(flat: TypedArray, cols: number, rows: Uint32Array, out: TypedArray, to: number): void {
-  for (let at = 0; at < rows.length; at++)
-    for (let from = rows[at] * cols, end = from + cols; from < end; from++) out[to++] = flat[from];
+  for (let at = 0; at < rows.length; ) {
+    let from = rows[at] * cols;
+    while (++at < rows.length && rows[at] === rows[at - 1] + 1);
+    const end = (rows[at - 1] + 1) * cols;
+    if (end - from < LONG_RUN) while (from < end) out[to++] = flat[from++];
+    else {
+      (out as Float64Array).set((flat as Float64Array).subarray(from, end), to);
+      to += end - from;
+    }
+  }
 }
 
 function takeSparse(matrix: SparseRows, rows: number[]): SparseMatrix {

@@ -74,6 +74,26 @@ export function crossValidate<X extends Matrix, L extends Label = number>(
   };
 }
 
+/** Enters a fold's probabilities. Where a row's copies lie in several folds, it gets their mean. */
+function blend(
+  { data, heldWeights }: { data: Float64Array; heldWeights: Float64Array },
+  rows: Uint32Array,
+  own: Float64Array,
+  weights: Float64Array | undefined,
+  scale: number,
+): void {
+  const cols = own.length / rows.length;
+  for (let at = 0; at < rows.length; at++) {
+    const row = rows[at];
+    const weight = (weights ? weights[at] : 1) * scale;
+    if (weight === 0) continue;
+    heldWeights[row] += weight;
+    const share = weight / heldWeights[row];
+    for (let code = 0; code < cols; code++)
+      data[row * cols + code] += share * (own[at * cols + code] - data[row * cols + code]);
+  }
+}
+
 function toRows(data: Float64Array, cols: number): number[][] {
   return Array.from({ length: data.length / cols }, (_, index) => {
     const row = new Array<number>(cols);
@@ -118,21 +138,15 @@ function fitFolds<L extends Label>(
       );
       const positions = heldOut.rows.positions();
       const targets = reorder(heldOut.targets, positions);
-      for (let at = 0; at < positions.length; at++) {
-        const row = shared.order?.[positions[at]] ?? positions[at];
-        const weight = (targets.weights?.[at] ?? 1) * heldOut.weighting.scale;
-        if (weight === 0) continue;
-        // Where a row's copies lie in several folds, it gets their mean.
-        heldWeights[row] += weight;
-        for (let code = 0; code < cols; code++)
-          data[row * cols + code] +=
-            (weight / heldWeights[row]) * (own[at * cols + code] - data[row * cols + code]);
-      }
+      const rows = positions.map((position) => shared.order?.[position] ?? position);
+      blend({ data, heldWeights }, rows, own, targets.weights, heldOut.weighting.scale);
       const entries = splitOutcomes(targets);
-      const restored = entries.weights?.map((scaled) => {
-        const weight = scaled * heldOut.weighting.scale;
-        return isCounted ? Math.round(weight) : weight;
-      });
+      const restored =
+        given &&
+        entries.weights?.map((scaled) => {
+          const weight = scaled * heldOut.weighting.scale;
+          return isCounted ? Math.round(weight) : weight;
+        });
       folds.push(
         evaluateProbabilities({ classes, codes: entries.codes, weights: restored }, own, settings.threshold),
       );
