@@ -2,8 +2,8 @@
 // LOGIT_STRESS sets how many cases each test draws.
 
 import { afterEach, expect, it, vi } from "vitest";
-import { readLibsvmBatches } from "../src/cli/read-libsvm.ts";
 import { LogisticRegression, LogisticRegressionCV } from "../src/index.ts";
+import { readLibsvmBatches } from "../src/table/libsvm.ts";
 import { expectClose, train } from "./support/assertions.ts";
 import { featuresOf } from "./support/features.ts";
 import { coefOf, predictions, readFixture, savedModels } from "./support/fixtures.ts";
@@ -220,7 +220,7 @@ it("reads LIBSVM text as a plain parser does, or names the line", () =>
       text = text.slice(0, at) + oneOf(draws, marks) + text.slice(at + below(draws, 3));
     }
     const read = async () => {
-      const input = { name: "file", blocks: [`${text}\n`] };
+      const input = { source: { name: "file" }, blocks: [`${text}\n`] };
       const rows = [];
       for await (const { labels, features } of readLibsvmBatches(input, {
         needsLabels: true,
