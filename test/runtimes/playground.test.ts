@@ -98,6 +98,10 @@ describe.skipIf(lacks("packages", "playground", "Chromium"))("the playground", {
     await slide("C", "Home");
     await slide("learningRate", "End");
     await untilText("learn-status", "too large");
+    // The first epoch fails, so there is no model, and none of an earlier lesson may stay.
+    expect(await page.$$("#surface .cut")).toHaveLength(0);
+    expect(await text("training-accuracy")).toBe("–");
+    expect(await text("loss-curve")).toMatch(/\de\+\d/);
     const overhang = await page.$eval("#loss-curve svg", (plot) => {
       const labels = [...plot.querySelectorAll("text")].map((label) => label.getBoundingClientRect().left);
       return plot.getBoundingClientRect().left - Math.min(...labels);

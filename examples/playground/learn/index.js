@@ -33,6 +33,8 @@ function render() {
     isOver = failure !== undefined || status !== "stopped" || step === LAST_STEP;
     write({ "learn-status": failure ?? (isOver ? (ENDINGS[status] ?? status) : "") });
   } catch (error) {
+    // With no step to go back to, the page would still show the previous lesson.
+    if (reached === 0) show(lesson);
     // Going back lets the threshold and the page's width still redraw the last model.
     failure = error.message;
     step = Math.max(1, reached);

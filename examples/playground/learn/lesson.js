@@ -25,6 +25,8 @@ function expand(points, degree) {
 
 export class Lesson {
   #rows;
+  /** The progress of the latest fit, even if it threw. @type {import("logit-wasm").Progress[]} */
+  history = [];
 
   /** @param {import("./controls.js").Choices} choices */
   constructor({ dataset, solver, learningRate, batchSize, C, degree, threshold }) {
@@ -45,7 +47,11 @@ export class Lesson {
    */
   after(step) {
     const { training, heldOut, grid } = this.#rows;
-    const onProgress = ({ iteration }) => iteration < step;
+    this.history = [];
+    const onProgress = (progress) => {
+      this.history.push(progress);
+      return progress.iteration < step;
+    };
     const model = new LogisticRegression({ ...this.options, onProgress }).fit(training, this.data.training.y);
     return {
       report: model.report,

@@ -14,7 +14,7 @@ function bandColour(edge) {
   return `color-mix(in srgb, ${CLASS_COLOURS[lean > 0 ? 1 : 0]} ${Math.abs(lean) * 7}%, var(--card))`;
 }
 
-/** @param {import("./lesson.js").Lesson} lesson @param {number[]} scores @param {number} width */
+/** @param {import("./lesson.js").Lesson} lesson @param {number[] | undefined} scores @param {number} width */
 export function surfacePlot({ data, options }, scores, width) {
   const grid = { width: GRID_SIZE, height: GRID_SIZE, x1: -EXTENT, y1: -EXTENT, x2: EXTENT, y2: EXTENT };
   // Contours close along the grid's edge, so the view stops short of it.
@@ -30,18 +30,20 @@ export function surfacePlot({ data, options }, scores, width) {
     color: { type: "identity" },
     ariaLabel: "The points, the probability of class 1 and the decision boundary",
     marks: [
-      Plot.contour(scores, {
-        ...grid,
-        value: Plot.identity,
-        thresholds: BAND_EDGES,
-        fill: ({ value }) => bandColour(value),
-      }),
-      Plot.contour(scores, {
-        ...grid,
-        thresholds: [logOdds(options.threshold)],
-        strokeWidth: 2,
-        className: "cut",
-      }),
+      scores &&
+        Plot.contour(scores, {
+          ...grid,
+          value: Plot.identity,
+          thresholds: BAND_EDGES,
+          fill: ({ value }) => bandColour(value),
+        }),
+      scores &&
+        Plot.contour(scores, {
+          ...grid,
+          thresholds: [logOdds(options.threshold)],
+          strokeWidth: 2,
+          className: "cut",
+        }),
       Plot.dot(data.heldOut.X, { r: r - 0.7, stroke: colourOf(data.heldOut), fill: "var(--card)" }),
       Plot.dot(data.training.X, {
         r,

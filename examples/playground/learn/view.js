@@ -4,22 +4,23 @@ import { curvePlot, surfacePlot } from "./plots.js";
 
 /**
  * @param {import("./lesson.js").Lesson} lesson
- * @param {ReturnType<import("./lesson.js").Lesson["after"]>} state
+ * @param {ReturnType<import("./lesson.js").Lesson["after"]>} [state] absent if the fit gave no model
  */
-export function show(lesson, { report, scores, trainingAccuracy, heldOutAccuracy }) {
+export function show(lesson, state) {
   const { isDescent, data } = lesson;
-  const losses = report.history.map(({ loss }) => loss / data.training.y.length);
-  const errors = report.history.map(({ errorRate }) => errorRate);
-  draw("surface", (width) => surfacePlot(lesson, scores, width));
+  const { history } = state?.report ?? lesson;
+  const losses = history.map(({ loss }) => loss / data.training.y.length);
+  const errors = history.map(({ errorRate }) => errorRate);
+  draw("surface", (width) => surfacePlot(lesson, state?.scores, width));
   draw("loss-curve", (width) => curvePlot(losses, { isDescent, colour: "var(--positive)" }, width));
   draw("error-curve", (width) =>
     curvePlot(errors, { isDescent, colour: "var(--negative)", tickFormat: ".1~%" }, width),
   );
   write({
     "step-name": isDescent ? "Epoch" : "Iteration",
-    step: report.iterations,
-    "training-accuracy": percent(trainingAccuracy),
-    "held-out-accuracy": percent(heldOutAccuracy),
+    step: state?.report.iterations ?? history.length,
+    "training-accuracy": state ? percent(state.trainingAccuracy) : "–",
+    "held-out-accuracy": state ? percent(state.heldOutAccuracy) : "–",
     code: lesson.code,
   });
 }
