@@ -13,18 +13,23 @@ const entry = {
   table: "src/table/index.ts",
 };
 
+const licenceOf = (name: string): string =>
+  `/*! Includes ${name}.\n${readFileSync(`node_modules/${name}/LICENSE`, "utf8")}*/`;
+
+// pbf is only an ES module, which Node before 20.19 cannot require. Of fflate, only a small part is needed.
+const BUNDLED = ["pbf", "fflate"];
+
 const common: UserConfig = {
   format: "esm",
   platform: "neutral",
   target: "es2022",
   dts: false,
-  // pbf is only an ES module, which Node before 20.19 cannot require. Its licence goes where its code does.
-  deps: { alwaysBundle: ["pbf"] },
+  deps: { alwaysBundle: BUNDLED },
   outputOptions: {
-    banner: ({ fileName }) =>
-      /^onnx\.c?js$/.test(fileName)
-        ? `/*! Includes pbf.\n${readFileSync("node_modules/pbf/LICENSE", "utf8")}*/`
-        : "",
+    banner: ({ moduleIds }) =>
+      BUNDLED.filter((name) => moduleIds.some((id) => id.includes(`/node_modules/${name}/`)))
+        .map(licenceOf)
+        .join("\n"),
   },
   plugins: [inlineSpecial],
   logLevel: "warn",
@@ -59,6 +64,19 @@ const workerd: UserConfig = {
   ],
 };
 
+const browser: UserConfig = {
+  ...common,
+  entry,
+  outDir: "dist/browser",
+  plugins: [
+    inlineSpecial,
+    {
+      name: "deflated-kernel",
+      resolveId: (id: string) => (id === "./byte-text.ts" ? resolve("src/kernel/deflated.ts") : null),
+    },
+  ],
+};
+
 // One file with no imports, for a page without a bundler.
 const standalone: UserConfig = {
   ...common,
@@ -69,4 +87,4 @@ const standalone: UserConfig = {
     "/*! logit-wasm, MIT. Includes @assemblyscript/loader, © The AssemblyScript Authors, Apache-2.0: https://www.apache.org/licenses/LICENSE-2.0 */",
 };
 
-export default defineConfig([everywhere, workerd, standalone]);
+export default defineConfig([everywhere, workerd, browser, standalone]);

@@ -1,17 +1,22 @@
 // Text that stands for a magnitude: measurements, prices, dates and times. Their values seldom repeat, as with identifiers.
 
+import { unicodePattern } from "./unicode-pattern.ts";
+
 const NUMBER = String.raw`[-+−]?(?:\d+(?:[,.'\s]\d+)*|\.\d+)`;
 const UNIT = String.raw`[\p{L}\p{Sc}°%'"][\p{L}\p{Sc}°/²³]{0,11}(?:[23]|\.| \p{Ll}+)?`;
-const WITH_UNIT = new RegExp(String.raw`^[<>~≤≥]?\s?${NUMBER}\s?${UNIT}(?:\s?\d+\s?${UNIT})?$`, "u");
-const WITH_PREFIX = new RegExp(
-  String.raw`^[-−]?(?<prefix>[\p{L}\p{Sc}]{1,4})\.?\s?${NUMBER}(?:[,./]-|\s?${UNIT})?$`,
-  "u",
+const withUnitPattern = /* @__PURE__ */ unicodePattern(
+  () => String.raw`^[<>~≤≥]?\s?${NUMBER}\s?${UNIT}(?:\s?\d+\s?${UNIT})?$`,
+);
+const withPrefixPattern = /* @__PURE__ */ unicodePattern(
+  () => String.raw`^[-−]?(?<prefix>[\p{L}\p{Sc}]{1,4})\.?\s?${NUMBER}(?:[,./]-|\s?${UNIT})?$`,
 );
 const SHORT_CURRENCY = /^(?:R[sMp]|[kK]r|Fr)$/;
 /** Sizes and identifiers such as "38B", ordinals and hours. */
-const CODE = /^\d+\p{Lu}$|^\d+(?:st|nd|rd|th)\b|\d\s?[apAP][mM]$/u;
+const codePattern = /* @__PURE__ */ unicodePattern(
+  () => String.raw`^\d+\p{Lu}$|^\d+(?:st|nd|rd|th)\b|\d\s?[apAP][mM]$`,
+);
 /** No name or code looks like "45.9 kg", whatever units stand beside it. */
-const MEASUREMENT = /\d[.,]\d+\s?\p{Ll}+$/u;
+const measurementPattern = /* @__PURE__ */ unicodePattern(() => String.raw`\d[.,]\d+\s?\p{Ll}+$`);
 
 const MONTH = String.raw`(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?`;
 const DAYS = [
@@ -33,11 +38,11 @@ let currencyCodes: Set<string> | undefined;
 /** Such as "45.9 kg", "5 ft 11 in" or "USD 12.50". */
 export function isQuantity(text: string): boolean {
   if (text.length >= 40) return false;
-  return WITH_UNIT.test(text) ? !CODE.test(text) && !DATE.test(text) : isPrice(text);
+  return withUnitPattern().test(text) ? !codePattern().test(text) && !DATE.test(text) : isPrice(text);
 }
 
 function isPrice(text: string): boolean {
-  const prefix = WITH_PREFIX.exec(text)?.groups?.prefix;
+  const prefix = withPrefixPattern().exec(text)?.groups?.prefix;
   if (!prefix) return false;
   if (/\p{Sc}/u.test(prefix)) return true;
   currencyCodes ??= new Set(Intl.supportedValuesOf?.("currency"));
@@ -48,7 +53,7 @@ function isPrice(text: string): boolean {
 /** Whether most of the distinct `words` are quantities, nearly all in one unit. In "2016 Kia" the word varies. */
 export function areQuantities(words: readonly string[]): boolean {
   const quantities = words.filter(isQuantity);
-  const doubtful = quantities.filter((text) => !MEASUREMENT.test(text) && !isPrice(text));
+  const doubtful = quantities.filter((text) => !measurementPattern().test(text) && !isPrice(text));
   const counts = new Map<string, number>();
   for (const text of doubtful) {
     const unit = text.replace(/[-+−<>~≤≥\d.,\s]/g, "").toLowerCase();

@@ -1,13 +1,16 @@
 // Cuts a text into tokens. Intl.Segmenter would find words in more scripts, but differs between runtimes.
 
 import type { Tokenizing } from "./terms.ts";
+import { unicodePattern } from "./unicode-pattern.ts";
 
 const BEYOND_ASCII = /[^ -~\t\n\r]/;
 const ASCII_WORD = /\w\w+/g;
-const WORD = /[\p{L}\p{N}_][\p{L}\p{M}\p{N}_]*/gu;
+const wordPattern = /* @__PURE__ */ unicodePattern(() => String.raw`[\p{L}\p{N}_][\p{L}\p{M}\p{N}_]*`, "gu");
 /** The scripts that put no spaces between words. */
-const UNSPACED = /([\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{sc=Thai}\p{sc=Laoo}\p{sc=Khmr}\p{sc=Mymr}]+)/u;
-const LETTER = /\P{M}\p{M}*/gu;
+const unspacedPattern = /* @__PURE__ */ unicodePattern(
+  () => String.raw`([\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{sc=Thai}\p{sc=Laoo}\p{sc=Khmr}\p{sc=Mymr}]+)`,
+);
+const letterPattern = /* @__PURE__ */ unicodePattern(() => String.raw`\P{M}\p{M}*`, "gu");
 const SURROGATE = /[\ud800-\udfff]/;
 
 export function tokenize(text: string, { ngrams = 1, characters }: Tokenizing): string[] {
@@ -29,9 +32,9 @@ export function tokenize(text: string, { ngrams = 1, characters }: Tokenizing): 
 function wordsOf(text: string): string[] {
   if (!BEYOND_ASCII.test(text)) return text.match(ASCII_WORD) ?? [];
   const words: string[] = [];
-  for (const run of text.match(WORD) ?? []) {
-    for (const [index, part] of run.split(UNSPACED).entries()) {
-      if (index % 2 === 1) addPairs(part.match(LETTER) ?? [], words);
+  for (const run of text.match(wordPattern()) ?? []) {
+    for (const [index, part] of run.split(unspacedPattern()).entries()) {
+      if (index % 2 === 1) addPairs(part.match(letterPattern()) ?? [], words);
       else if (part.length > 2 || [...part].length === 2) words.push(part);
     }
   }

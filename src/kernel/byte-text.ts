@@ -2,12 +2,15 @@
 // base64, it spells a byte the same way wherever it stands, so the kernel gzips a third smaller.
 // scripts/embed-kernel.js writes it.
 
+import { KERNEL_TEXT } from "../../build/kernel.ts";
+
 const FIRST_DIGIT = 40;
 const BASE = 85;
 /** The marks for 1, 2 and 3 times the base follow this code. */
 const BEFORE_MARKS = 34;
 
-export function textToBytes(text: string): Uint8Array<ArrayBuffer> {
+export function kernelBytes(): Uint8Array<ArrayBuffer> {
+  const text = KERNEL_TEXT;
   const bytes = new Uint8Array(text.length);
   let count = 0;
   for (let index = 0; index < text.length; index++) {

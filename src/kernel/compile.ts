@@ -1,7 +1,6 @@
 // Compiles the embedded kernel, or says what stands in the way.
 
-import { KERNEL_TEXT } from "../../build/kernel.ts";
-import { textToBytes } from "./byte-text.ts";
+import { kernelBytes } from "./byte-text.ts";
 
 const ENGINES = "Node 20, Chrome 115, Firefox 115, Safari 16.4 or later";
 
@@ -11,7 +10,7 @@ export function compileKernel(): WebAssembly.Module {
       "logit-wasm: WebAssembly is missing or switched off. Leave jitless or lockdown mode, or use another runtime",
     );
   }
-  const bytes = textToBytes(KERNEL_TEXT);
+  const bytes = kernelBytes();
   try {
     return new WebAssembly.Module(bytes);
   } catch (cause) {

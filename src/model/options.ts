@@ -140,7 +140,7 @@ const CHECKS: { [Name in keyof Options]-?: (name: string, value: unknown) => Opt
   optimizer: (name, value) => checkChoice(name, value, ["plain", "momentum", "adam"] as const),
 };
 
-export const OPTION_NAMES = Object.keys(CHECKS);
+export const OPTION_NAMES = /* @__PURE__ */ Object.keys(CHECKS);
 const SGD_ONLY = ["learningRate", "epochs", "batchSize", "shuffle", "init", "optimizer"] as const;
 
 /** Returns a copy with only the options that were given. */
