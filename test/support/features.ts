@@ -30,8 +30,11 @@ function applyTerm(term, record) {
     return [...oneOf(term.edges.length + 1, bin).slice(+!!term.hasBaseline), ...gap];
   }
   if (kind === "category") {
-    const isOther = ![...term.levels, term.baseline, ""].includes(text);
-    return [...term.levels.map((level) => +(level === text)), ...(term.hasOther ? [+isOther] : [])];
+    const known = [...term.levels, term.baseline, ""];
+    // A boolean also finds the level "1" or "0", as docs/records.md says.
+    const own = typeof cell === "boolean" && !known.includes(text) ? `${+cell}` : text;
+    const isOther = !known.includes(own);
+    return [...term.levels.map((level) => +(level === own)), ...(term.hasOther ? [+isOther] : [])];
   }
   const tokens = tokenize(text, term);
   const weights = term.tokens.map((own, at) => tokens.filter((token) => token === own).length * term.idf[at]);
