@@ -112,18 +112,20 @@ export class Certificate {
     else hessian?.free();
 
     const target = this.#target(point);
-    const isSmall =
-      decrement <= (isWhole ? target : (target * (plan?.shortfall ?? 1)) / UNPROVED_SAFETY) &&
+    const isWithin = (part: number): boolean =>
+      part <= (isWhole ? target : (target * (plan?.shortfall ?? 1)) / UNPROVED_SAFETY) &&
       (!plan?.columns || point.workingSet?.isComplete === true) &&
       !search.needsPrecision(point);
+    // A tail hides nothing along directions that were measured on the data, and must be crossed whatever they show.
+    const unmeasured = Math.max(0, decrement - (hessian?.measured ?? 0));
     // While the step leaves every probability positive, they are a feasible point of the dual problem.
-    const isOnTail = isSmall && (yield* objective.testStep(point, step, plan?.rows)).isDualInfeasible;
+    const isOnTail =
+      isWithin(unmeasured) && (yield* objective.testStep(point, step, plan?.rows)).isDualInfeasible;
     objective.workspace.free(step);
-    // A tail hides nothing along directions that were measured on the data, or below the penalty's own minimum.
+    // No tail hides anything below the penalty's own minimum.
     const isTailSlight =
-      Math.max(0, decrement - (hessian?.measured ?? 0)) < target * this.#tailShare ||
-      point.value - objective.penalty.minimum <= target;
-    if (isSmall && (!isOnTail || isTailSlight)) {
+      unmeasured < target * this.#tailShare || point.value - objective.penalty.minimum <= target;
+    if (isWithin(decrement) && (!isOnTail || isTailSlight)) {
       // With nothing to hold it back, a tail that the solver cannot cross has no end.
       if (isOnTail && !this.#crossesTails && !objective.isCoercive) return "separable";
       return mayHaveLostRank && (yield* hasLostRank(objective, point, search.diagonal.columnScales))
