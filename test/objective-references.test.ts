@@ -158,9 +158,12 @@ describe.each(fits)("$name", (fit) => {
 });
 
 it.each(fits.filter(({ options }) => !options.standardize))(
-  "partialFit comes near $name on one batch",
+  "partialFit comes near $name over many batches",
   (fit) => {
-    const model = new LogisticRegression(fit.options).partialFit(fit.X, fit.y, fit.lines);
+    // The rows met this many times have the same optimum under that much more penalty.
+    const batches = 20;
+    const model = new LogisticRegression({ ...fit.options, C: (fit.options.C ?? 1) / batches });
+    for (let batch = 0; batch < batches; batch++) model.partialFit(fit.X, fit.y, fit.lines);
     expectWithinBounds(model, fit.options.bounds);
     expect(plain.objective(problemOf(fit), plain.modelOf(model)) / fit.objective).toBeLessThan(1.02);
   },

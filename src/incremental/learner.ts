@@ -87,16 +87,20 @@ export class Learner {
     };
   }
 
-  /** Coefficients from elsewhere may not. */
+  /** Zeros, and coefficients from elsewhere, may not. No row has paid the penalty of the way to a bound, so it is slack. */
   #keepWithinRule(): void {
-    const { weights } = this.state;
-    const { bounds, fitIntercept } = this.#rule;
+    const { weights, curvature } = this.state;
+    const { bounds, fitIntercept, lasso, ridge, factors } = this.#rule;
     for (let first = 0; first < weights.length; first += this.#width) {
-      for (let column = 0; bounds && column < this.#width - 1; column++)
-        weights[first + column] = Math.min(
-          bounds.upper[column],
-          Math.max(bounds.lower[column], weights[first + column]),
-        );
+      for (let column = 0; bounds && column < this.#width - 1; column++) {
+        const from = weights[first + column];
+        const to = Math.min(bounds.upper[column], Math.max(bounds.lower[column], from));
+        if (to === from) continue;
+        weights[first + column] = to;
+        curvature.slack ??= new Float64Array(weights.length);
+        curvature.slack[first + column] +=
+          (factors?.[column] ?? 1) * (lasso * (Math.sign(from) - Math.sign(to)) + ridge * (from - to));
+      }
       if (!fitIntercept) weights[first + this.#width - 1] = 0;
     }
   }

@@ -21,7 +21,12 @@ it.each([
       /\.c?js$/.test(file) &&
       new RegExp(`(from |require\\()"${dependency}"`).test(readFileSync(join(root, "dist", file), "utf8")),
   );
-  expect(importers.sort()).toEqual([`${entry}.cjs`, `${entry}.js`, join("workerd", `${entry}.js`)]);
+  expect(importers.sort()).toEqual([
+    join("browser", `${entry}.js`),
+    `${entry}.cjs`,
+    `${entry}.js`,
+    join("workerd", `${entry}.js`),
+  ]);
 });
 
 describe.each([
