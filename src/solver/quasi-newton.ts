@@ -57,8 +57,9 @@ export class QuasiNewton {
   /** At a point that was evaluated with its moments. */
   *start(point: Point): Steps<void> {
     const objective = this.#objective;
-    if (objective.problem.penalty.lasso > 0 && objective.length > mostUnknowns(objective))
-      yield* this.diagonal.addLassoFloor();
+    // With two classes, the floor only slows the fit.
+    const isMany = objective.outputCount > 1 && objective.length > mostUnknowns(objective);
+    if (objective.problem.penalty.lasso > 0 && isMany) yield* this.diagonal.addLassoFloor();
     yield* this.renew(point);
   }
 
