@@ -16,7 +16,8 @@ const COLLAPSE = 1e-3;
 export function* isCompletelySeparated(objective: Objective, point: Point): Steps<boolean> {
   const { workspace, width, penalty, problem } = objective;
   if (objective.isCoercive || !point.separatesAll) return false;
-  if (penalty.isZero && !penalty.kinks && !problem.offsets) return true;
+  // No finite model has a loss of 0.
+  if (point.value === 0 || (penalty.isZero && !penalty.kinks && !problem.offsets)) return true;
   const direction = objective.newPoint();
   direction.model.set(
     point.model.map((weight, entry) =>
