@@ -1,5 +1,6 @@
 // Weight k is k copies of a row, so a split must share those copies out, as it would the repeated rows.
 
+import { sum } from "./numbers.ts";
 import { type Random, range } from "./random.ts";
 import { areCounts } from "./weights.ts";
 
@@ -67,8 +68,4 @@ export function drawCopies(pool: Float64Array, wanted: number, random: Random): 
     wanted -= drawn;
     return drawn;
   });
-}
-
-export function sum(numbers: Float64Array): number {
-  return numbers.reduce((total, number) => total + number, 0);
 }

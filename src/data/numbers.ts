@@ -63,3 +63,9 @@ export function touchRows(flat: TypedArray, width: number, order: Uint32Array): 
     for (let at = order[index] * width, end = at + width; at < end; at += step) sum += Number(flat[at]);
   return sum;
 }
+
+export function sum(values: Float64Array): number {
+  let total = 0;
+  for (let at = 0; at < values.length; at++) total += values[at];
+  return total;
+}

@@ -2,12 +2,12 @@
 // logistic model's optimum if the classes are normal with one covariance Σ. For each output, coordinate descent
 // minimises ½·wᵀΣw − wᵀ(its class's mean − the baseline's), times the rows' curvature, plus the penalty.
 
+import { sum } from "../data/numbers.ts";
 import { LEAST_VARIANCE, type StepRule } from "../kernel/online.ts";
 import { outputCount } from "../kernel/shape.ts";
 import { Workspace } from "../kernel/workspace.ts";
 import { proximalMove } from "../solver/penalty.ts";
 import type { ClassSummary } from "./class-summary.ts";
-import { sum } from "./label-order.ts";
 
 /** What a class counts for before its first row. */
 const UNSEEN_ROWS = 0.5;

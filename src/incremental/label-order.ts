@@ -1,5 +1,7 @@
 // Tells a stream that is sorted by label from a mixed one: its recent rows are unlike the whole.
 
+import { sum } from "../data/numbers.ts";
+
 export interface LabelOrder {
   /** Each class's rows so far, and its share of the recent ones. */
   rows: Float64Array;
@@ -63,10 +65,4 @@ function isSkewed({ rows, recent }: LabelOrder, factor: number): boolean {
     balance += isReal && (now > factor * ever || ever > factor * now) ? variance : -variance;
   }
   return balance > 0;
-}
-
-export function sum(values: Float64Array): number {
-  let total = 0;
-  for (let at = 0; at < values.length; at++) total += values[at];
-  return total;
 }

@@ -1,9 +1,9 @@
 // Carries weights and online state over to a model with other features, or with more classes.
 
+import { sum } from "../data/numbers.ts";
 import { COLUMN_FIELDS, Column, type Curvature } from "../kernel/online.ts";
 import { outputCount } from "../kernel/shape.ts";
 import { type ClassSummary, productCount } from "./class-summary.ts";
-import { sum } from "./label-order.ts";
 import type { OnlineState } from "./state.ts";
 
 export interface FeatureMap {

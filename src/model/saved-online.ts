@@ -1,8 +1,9 @@
 // The saved form of what `partialFit` goes on from, and the reader of the form that version 1 had.
 
 import { checkInteger, checkList, checkNumber, checkRecord, outOfRange } from "../data/checks.ts";
+import { sum } from "../data/numbers.ts";
 import { type ClassSummary, emptySummary, productCount } from "../incremental/class-summary.ts";
-import { type LabelOrder, sum } from "../incremental/label-order.ts";
+import type { LabelOrder } from "../incremental/label-order.ts";
 import { emptyCurvature, type OnlineState } from "../incremental/state.ts";
 import { CENTRED_SHARE, COLUMN_FIELDS, Column, type Curvature } from "../kernel/online.ts";
 import { outputCount } from "../kernel/shape.ts";

@@ -1,8 +1,8 @@
 // How a model does on rows that it has not seen: a second fit, in which those rows weigh nothing.
 // Their levels still get a column, so none of them is unknown to that fit.
 
-import { sum } from "../data/copies.ts";
 import type { Label } from "../data/labels.ts";
+import { sum } from "../data/numbers.ts";
 import { type RowOptions, readOutcomes, readRowWeights, splitOutcomes } from "../data/outcomes.ts";
 import { areCounts } from "../data/weights.ts";
 import { trainTestSplit } from "../datasets/split.ts";

@@ -1,8 +1,9 @@
 // Stratified folds. A fold is two vectors of weights over the one set of rows: what it trains on, and what it holds out.
 
 import { outOfRange } from "../data/checks.ts";
-import { Copies, drawCopies, sum, weighCopies } from "../data/copies.ts";
+import { Copies, drawCopies, weighCopies } from "../data/copies.ts";
 import { inputError } from "../data/errors.ts";
+import { sum } from "../data/numbers.ts";
 import { Random } from "../data/random.ts";
 import type { Targets } from "../kernel/targets.ts";
 
