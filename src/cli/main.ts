@@ -76,7 +76,7 @@ addCommand("train", "fit a model, and report how it does on held-out rows", trai
   flag("--group <column>", "rows that share this, such as one person's, are held out together"),
   flag(
     "--memory <MB>",
-    `parsed rows beyond this go to a temporary file (default: ${USUAL_MEGABYTES}, or more for wide rows)`,
+    `parsed rows beyond this go to a temporary file (default: ${USUAL_MEGABYTES}, or more for wide rows and --text)`,
     numberBelow(Infinity),
   ),
   jsonFlag(),

@@ -29,6 +29,8 @@ export interface TrainFlags extends FitFlags, ReadingFlags {
 const STRONGEST_SHOWN = 10;
 export const USUAL_MEGABYTES = 64;
 const MOST_MEGABYTES = 1000;
+/** A stream finds the words of each text anew on every pass. */
+const TEXT_MEGABYTES = 500;
 /** A stream holds a chunk and a sample of rows, so with fewer than these it would save little, and take far longer. */
 const FEWEST_STREAMED_ROWS = 4000;
 
@@ -41,7 +43,11 @@ export async function train(path: string, flags: TrainFlags): Promise<void> {
   if (out !== undefined) await checkDestination(out, path, input);
 
   // Cross-validation has no stream path.
-  const data = await readRowsToFit(input, flags, flags.cv ? undefined : roomFor(flags.memory));
+  const data = await readRowsToFit(
+    input,
+    flags,
+    flags.cv ? undefined : roomFor(flags.memory ?? (flags.text && TEXT_MEGABYTES)),
+  );
   const model = await fitModel("Training", data, flags, { start });
   if (out !== undefined) writeWhole(out, modelFileText(model, data.origin));
   const heldOut =

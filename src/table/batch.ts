@@ -5,7 +5,7 @@ import type { Label } from "../data/labels.ts";
 import type { SparseMatrix } from "../data/sparse.ts";
 import type { Cell } from "./cells.ts";
 
-/** Row r holds `words[codes[r]]`. Word 0 is empty. */
+/** Row r holds `words[codes[r]]`. Word 0 is empty. Only a very long word may be listed twice. */
 export interface Texts {
   words: string[];
   codes: Int32Array;
@@ -38,8 +38,12 @@ export interface Batch {
   features: Cells[] | Entries;
 }
 
+/** V8 hashes a longer string by its length alone, so cells that were cut to one length would all collide. */
+const LONGEST_KEY = 16_383;
+
 export class TextsBuilder {
   readonly codes: Int32Array;
+  readonly #words = [""];
   readonly #codeOf = new Map([["", 0]]);
 
   constructor(capacity: number) {
@@ -58,14 +62,16 @@ export class TextsBuilder {
   }
 
   codeOf(word: string): number {
-    const code = this.#codeOf.get(word);
-    return code ?? this.#codeOf.set(word, this.#codeOf.size).size - 1;
+    const known = this.#codeOf.get(word);
+    if (known !== undefined) return known;
+    if (word.length <= LONGEST_KEY) this.#codeOf.set(word, this.#words.length);
+    return this.#words.push(word) - 1;
   }
 
-  finish(rowCount: number): Texts {
-    // A slice keeps its whole block of text alive. A copy does not.
+  /** A word that `isSlice` of a block of text keeps all of that alive, so it is copied. */
+  finish(rowCount: number, isSlice = true): Texts {
     return {
-      words: JSON.parse(JSON.stringify([...this.#codeOf.keys()])),
+      words: isSlice ? structuredClone(this.#words) : this.#words,
       codes: this.codes.subarray(0, rowCount),
     };
   }

@@ -58,7 +58,7 @@ function joinTexts(parts: (Texts | undefined)[], lengths: number[]): Texts {
       whole.codes[start + row] = newCodes[part.codes[row]];
     start += lengths[index];
   }
-  return whole.finish(rowCount);
+  return whole.finish(rowCount, false);
 }
 
 function joinEntries(parts: Entries[]): Entries {

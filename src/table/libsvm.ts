@@ -15,7 +15,7 @@ const HIGHEST_INDEX = 2 ** 24;
 export function looksLikeLibsvm(start: string): boolean {
   const lines = start
     .split("\n", 50)
-    .map((line) => uncommented(line).split(/[ \t]+/))
+    .map((line) => uncommented(line).split(/[ \t]+/, 1000))
     .filter((words) => words.length > 1 || words[0].includes(":"));
   const isEntry = (word: string): boolean => /^(\d+|qid):[^:;|]+$/.test(word);
   const fits = ([label, ...rest]: string[]): boolean =>

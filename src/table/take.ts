@@ -27,7 +27,7 @@ function takeNumbers(numbers: Float64Array, rows: number[]): Float64Array {
 function takeTexts({ words, codes }: Texts, rows: number[]): Texts {
   const taken = new TextsBuilder(rows.length);
   for (let at = 0; at < rows.length; at++) taken.set(at, words[codes[rows[at]]]);
-  return taken.finish(rows.length);
+  return taken.finish(rows.length, false);
 }
 
 function takeEntries({ values, indices, indptr }: Entries, rows: number[]): Entries {
