@@ -1,6 +1,13 @@
 import { describe, expect, it, vi } from "vitest";
+import { OwnTable } from "../src/data/foreign.ts";
 import { bins, category, hashed, interaction, rest, spline, text } from "../src/features/index.ts";
-import { LogisticRegression, LogisticRegressionCV, regularizationPath, summarize } from "../src/index.ts";
+import {
+  crossValidate,
+  LogisticRegression,
+  LogisticRegressionCV,
+  regularizationPath,
+  summarize,
+} from "../src/index.ts";
 import { expectClose, expectRefusal, train } from "./support/assertions.ts";
 import { entriesOf } from "./support/features.ts";
 import { Draws, times } from "./support/generate.ts";
@@ -389,4 +396,35 @@ describe("a damaged term", () => {
     Object.assign(json.encoding.terms[index], change);
     expect(() => LogisticRegression.fromJSON(json)).toThrow(`damaged: encoding.terms, entry ${index}`);
   });
+});
+
+it("gives the event loop turns while it learns a column of text, and reads each text once", async () => {
+  let [clock, turns] = [0, 0];
+  const now = vi.spyOn(performance, "now").mockImplementation(() => clock++);
+  const turnsAtRead = [];
+  const at = (row) => turnsAtRead.push(turns) && X[row].message;
+  const table = new OwnTable({ rowCount: X.length, names: ["message"], column: () => ({ at }) });
+  let next = setImmediate(function turn() {
+    turns++;
+    next = setImmediate(turn);
+  });
+  const features = [text("message")];
+  const model = await new LogisticRegression({ features }).fitAsync(table, y);
+  clearImmediate(next);
+  now.mockRestore();
+  expect(turnsAtRead).toHaveLength(X.length);
+  expect(new Set(turnsAtRead).size).toBeGreaterThan(10);
+  expect(model.coef).toEqual(train(X, y, { features }).coef);
+});
+
+it("learns nothing from the labels of a held-out fold", () => {
+  const folds = times(X.length, (row) => row % 3);
+  const flipped = y.map((label, row) => (folds[row] === 0 ? 1 - label : label));
+  const model = new LogisticRegression({ ...tight, classWeight: "balanced" });
+  const [plain, changed] = [y, flipped].map(
+    (labels) => crossValidate(model, X, labels, { folds }).probabilities,
+  );
+  const inFold = (rows, fold) => rows.filter((_, row) => folds[row] === fold);
+  expectClose(inFold(changed, 0), inFold(plain, 0), 1e-5);
+  expect(Math.abs(inFold(changed, 1)[0][0] - inFold(plain, 1)[0][0])).toBeGreaterThan(0.01);
 });

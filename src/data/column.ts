@@ -9,4 +9,13 @@ export interface Column {
   isComplete?: boolean;
   /** Where text is stored once: rows whose code is the same, and above 0, hold the same cell. */
   texts?: { words: readonly string[]; codes: Int32Array };
+  /** For a text term's tokens, their counts in this column, as learning found them. Encoding takes them away. */
+  tokenCounts?: Map<readonly string[], TokenCounts>;
+}
+
+export interface TokenCounts {
+  /** Text r has the entries from `starts[r]` up to `starts[r + 1]`, one for each distinct token. */
+  starts: Uint32Array;
+  codes: Int32Array;
+  counts: Float64Array;
 }

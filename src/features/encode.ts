@@ -1,6 +1,7 @@
 // Applies learned terms to a table. Nothing here needs the kernel, or learns anything.
 
 import { describe, outOfRange, wrongKind } from "../data/checks.ts";
+import type { TokenCounts } from "../data/column.ts";
 import { isComplete } from "../data/complete.ts";
 import { type Argument, at, inputError } from "../data/errors.ts";
 import { findColumns, type NamedTable } from "../data/foreign.ts";
@@ -26,7 +27,7 @@ import {
   widthOf,
 } from "./terms.ts";
 import { tokenize } from "./tokens.ts";
-import { Vocabulary } from "./vocabulary.ts";
+import { TokenCounter, Vocabulary } from "./vocabulary.ts";
 
 export type CellsByName = (column: string) => Cells;
 
@@ -211,11 +212,19 @@ function readHashes(term: HashedTerm, source: Source): Int32Array {
 
 export const vocabularyOf = /* @__PURE__ */ cachedByTerm((term: TextTerm) => new Vocabulary(term.tokens));
 
+function countTokens(term: TextTerm, source: Source): TokenCounts {
+  const { tokenCounts } = source.cells.column;
+  const learned = tokenCounts?.get(term.tokens);
+  tokenCounts?.delete(term.tokens);
+  if (learned) return learned;
+  const counter = new TokenCounter(vocabularyOf(term));
+  for (let row = 0; row < source.rowCount; row++) tokenize(textAt(term, source, row), term, counter);
+  return counter.finish();
+}
+
 function encodeText(term: TextTerm, source: Source): Slot {
   const { idf } = term;
-  const { starts, codes, counts } = vocabularyOf(term).count(source.rowCount, (row) =>
-    tokenize(textAt(term, source, row), term),
-  );
+  const { starts, codes, counts } = countTokens(term, source);
   for (let row = 0; row < source.rowCount; row++) {
     let squares = 0;
     for (let entry = starts[row]; entry < starts[row + 1]; entry++) {

@@ -103,10 +103,12 @@ function addLevels(
 }
 
 /** A token that comes late is at least as rare as the rarest so far. */
-function addTokens(term: TextTerm, cells: Cells, { table, weights }: Batch): TextTerm {
-  const [tally, vocabulary] = [new TokenTally(term), vocabularyOf(term)];
-  tally.add(cells, table.rowCount, weights);
-  const added = tally.tokensIn(term.minCount ?? 1).filter((token) => !vocabulary.has(token));
+function addTokens(term: TextTerm, cells: Cells, batch: Batch): TextTerm {
+  const [tally, known] = [new TokenTally(), vocabularyOf(term)];
+  runToEnd(tally.add(cells, batch, term));
+  const added = tally.vocabulary.tokens.filter(
+    (token, code) => tally.frequencies[code] >= (term.minCount ?? 1) && !known.has(token),
+  );
   if (added.length === 0) return term;
   const rarest = term.idf.reduce((most, idf) => Math.max(most, idf), 1);
   return { ...term, tokens: term.tokens.concat(added), idf: term.idf.concat(added.map(() => rarest)) };

@@ -94,13 +94,14 @@ function* survey(
       held: Math.max(1024, Math.floor(source.mostNumbers / wanted.length)),
       read: Math.max(255, Math.floor(MEDIAN_CELLS / wanted.length)),
     };
-    const own = new BatchRows(batch);
+    const own = new BatchRows({ ...batch, pace: source.pace });
     for (const [index, place] of findColumns(argument, table.names, wanted).entries()) {
       const name = wanted[index];
       const column = columns.get(name) ?? begin(name, limits);
       columns.set(name, column);
       column.listedCount += table.listedCounts?.[place] ?? table.rowCount;
-      for (const [, survey] of column.surveys) survey.add(new Cells(argument, table, name, place), own);
+      for (const [, survey] of column.surveys)
+        yield* survey.add(new Cells(argument, table, name, place), own) ?? [];
       if (source.pace?.isDue) yield* source.pace.giveWay();
     }
     rows.addAll(own);

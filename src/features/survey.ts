@@ -3,6 +3,8 @@
 import type { Argument } from "../data/errors.ts";
 import type { NamedTable } from "../data/foreign.ts";
 import { copiesOf } from "../data/weights.ts";
+import type { Pace } from "../kernel/pace.ts";
+import type { Steps } from "../kernel/steps.ts";
 import type { Cells } from "./cells.ts";
 import { spreadRows } from "./median.ts";
 import { RowHashes } from "./row-hashes.ts";
@@ -11,10 +13,12 @@ export interface Batch {
   argument: Argument;
   table: NamedTable;
   weights: Float64Array | undefined;
+  pace?: Pace;
 }
 
 export interface Survey<Result> {
-  add(cells: Cells, rows: BatchRows): void;
+  /** Long work comes as steps. */
+  add(cells: Cells, rows: BatchRows): Steps<void> | void;
   /** `rows` are all of them, whether or not they have the column. */
   settle(rows: RowCount, refusesUnseen: boolean): Result;
 }
@@ -57,12 +61,15 @@ export class RowCount {
 
 /** The rows of one table, which all of its columns share. */
 export class BatchRows extends RowCount {
+  readonly batch: Batch;
   readonly weights: Float64Array | undefined;
   readonly hashes: RowHashes;
   #spread: Uint32Array | undefined;
 
-  constructor({ table, weights }: Batch) {
+  constructor(batch: Batch) {
     super();
+    const { table, weights } = batch;
+    this.batch = batch;
     this.weights = weights;
     this.hashes = new RowHashes(table);
     if (weights) for (const weight of weights) this.add(weight);

@@ -1,59 +1,50 @@
 // Counts the training texts that each token is in.
 
+import type { TokenCounts } from "../data/column.ts";
 import { inputError } from "../data/errors.ts";
 import { copiesOf } from "../data/weights.ts";
+import type { Steps } from "../kernel/steps.ts";
 import type { Cells } from "./cells.ts";
+import type { Batch } from "./survey.ts";
 import type { Tokenizing } from "./terms.ts";
 import { tokenize } from "./tokens.ts";
+import { TokenCounter, Vocabulary } from "./vocabulary.ts";
 
 const MAX_TOKENS = 2 ** 22;
 
 export class TokenTally {
   /** The rows that have a text. */
   textCount = 0;
-  readonly #tokenizing: Tokenizing;
-  readonly #places = new Map<string, number>();
-  readonly #counts: number[] = [];
-  /** The last text that had each token. */
-  readonly #lastTexts: number[] = [];
+  /** The tokens, in the order first met. */
+  readonly vocabulary = new Vocabulary();
+  /** For each, the texts that have it. */
+  readonly frequencies: number[] = [];
 
-  constructor(tokenizing: Tokenizing) {
-    this.#tokenizing = tokenizing;
-  }
-
-  add(cells: Cells, rowCount: number, weights: Float64Array | undefined): void {
-    const [places, counts, lastTexts] = [this.#places, this.#counts, this.#lastTexts];
-    for (let row = 0; row < rowCount; row++) {
+  *add(cells: Cells, { table, weights, pace }: Batch, tokenizing: Tokenizing): Steps<TokenCounts> {
+    const { frequencies, vocabulary } = this;
+    const counter = new TokenCounter(vocabulary, true);
+    for (let row = 0; row < table.rowCount; row++) {
       const text = cells.text(row, cells.at(row));
-      if (text === "") continue;
-      const number = ++this.textCount;
-      const copies = weights ? copiesOf(weights[row]) : 1;
-      if (copies === 0) continue;
-      for (const token of tokenize(text, this.#tokenizing)) {
-        const place = places.get(token);
-        if (place === undefined) {
-          if (counts.length === MAX_TOKENS)
-            throw inputError(
-              RangeError,
-              cells.place(row),
-              `expected at most ${MAX_TOKENS} distinct tokens, got more`,
-            );
-          places.set(token, counts.push(copies) - 1);
-          lastTexts.push(number);
-        } else if (lastTexts[place] !== number) {
-          lastTexts[place] = number;
-          counts[place] += copies;
-        }
-      }
+      if (text !== "") this.textCount++;
+      tokenize(text, tokenizing, counter);
+      if (vocabulary.tokens.length > MAX_TOKENS)
+        throw inputError(
+          RangeError,
+          cells.place(row),
+          `expected at most ${MAX_TOKENS} distinct tokens, got more`,
+        );
+      if (pace?.isDue) yield* pace.giveWay();
     }
+    while (frequencies.length < vocabulary.tokens.length) frequencies.push(0);
+    const counted = counter.finish();
+    addFrequencies(counted, weights, frequencies);
+    return counted;
   }
+}
 
-  countOf(token: string): number {
-    return this.#counts[this.#places.get(token) as number];
-  }
-
-  /** The tokens that are in at least so many texts, in the order first met. */
-  tokensIn(leastCount: number): string[] {
-    return [...this.#places.keys()].filter((_, place) => this.#counts[place] >= leastCount);
+function addFrequencies({ starts, codes }: TokenCounts, weights: Batch["weights"], out: number[]): void {
+  for (let row = 0; row < starts.length - 1; row++) {
+    const copies = weights ? copiesOf(weights[row]) : 1;
+    for (let entry = starts[row]; entry < starts[row + 1]; entry++) out[codes[entry]] += copies;
   }
 }

@@ -2,38 +2,65 @@
 
 import type { Tokenizing } from "./terms.ts";
 import { unicodePattern } from "./unicode-pattern.ts";
+import { roomForUnits, type TokenCounter } from "./vocabulary.ts";
 
 const BEYOND_ASCII = /[^ -~\t\n\r]/;
-const ASCII_WORD = /\w\w+/g;
+const SPACE = 32;
+const fewSpaces = /* @__PURE__ */ new Int32Array(4096);
+const IS_IN_WORDS = /* @__PURE__ */ new Uint8Array(128).map(
+  (_, code) => +/\w/.test(String.fromCharCode(code)),
+);
 const wordPattern = /* @__PURE__ */ unicodePattern(() => String.raw`[\p{L}\p{N}_][\p{L}\p{M}\p{N}_]*`, "gu");
 /** The scripts that put no spaces between words. */
 const unspacedPattern = /* @__PURE__ */ unicodePattern(
   () => String.raw`([\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{sc=Thai}\p{sc=Laoo}\p{sc=Khmr}\p{sc=Mymr}]+)`,
 );
 const letterPattern = /* @__PURE__ */ unicodePattern(() => String.raw`\P{M}\p{M}*`, "gu");
-const SURROGATE = /[\ud800-\udfff]/;
 
-export function tokenize(text: string, { ngrams = 1, characters }: Tokenizing): string[] {
+/** Gives `counter` one text. */
+export function tokenize(text: string, { ngrams = 1, characters }: Tokenizing, counter: TokenCounter): void {
   const lower = text.toLowerCase();
-  if (characters) return characterRuns(lower, characters);
-  const tokens = wordsOf(lower);
-  const wordCount = tokens.length;
-  for (let first = 0; ngrams > 1 && first < wordCount; first++) {
-    let run = tokens[first];
-    for (let next = first + 1; next < Math.min(first + ngrams, wordCount); next++) {
-      run += ` ${tokens[next]}`;
-      tokens.push(run);
+  const isRaw = !characters && !BEYOND_ASCII.test(lower);
+  const line = isRaw ? lower : characters ? lower.replace(/\s+/g, " ") : wordsOf(lower).join(" ");
+  const units = roomForUnits(line.length + 2);
+  const spaces = line.length > fewSpaces.length ? new Int32Array(line.length) : fewSpaces;
+  const wordCount = layOut(line, isRaw, units, spaces);
+  for (let word = 0; word < wordCount; word++) {
+    if (characters) addCharacterRuns(units, spaces[word], spaces[word + 1] + 1, characters, counter);
+    else counter.add(units, spaces[word] + 1, spaces[word + 1]);
+  }
+  for (let first = 0; ngrams > 1 && first < wordCount; first++)
+    for (let end = first + 2; end <= Math.min(first + ngrams, wordCount); end++)
+      counter.add(units, spaces[first] + 1, spaces[end]);
+  counter.endText();
+}
+
+/**
+ * Writes the words with one space around each, so that every token is a range of `units`, and the places of those
+ * `spaces`. Returns the number of words. A raw line is ASCII, and its words are yet to be found.
+ */
+function layOut(line: string, isRaw: boolean, units: Uint16Array, spaces: Int32Array): number {
+  let count = 0;
+  units[0] = SPACE;
+  for (let at = 0, start = 1, end = 1; at <= line.length; at++) {
+    const code = at < line.length ? line.charCodeAt(at) : SPACE;
+    if (isRaw ? IS_IN_WORDS[code] === 1 : code !== SPACE) units[end++] = code;
+    else if (end - start < (isRaw ? 2 : 1)) end = start;
+    else {
+      spaces[++count] = end;
+      units[end++] = SPACE;
+      start = end;
     }
   }
-  return tokens;
+  return count;
 }
 
 /** Runs of two or more letters, digits and marks. In a script without spaces, each pair of neighbours. */
 function wordsOf(text: string): string[] {
-  if (!BEYOND_ASCII.test(text)) return text.match(ASCII_WORD) ?? [];
   const words: string[] = [];
+  const isSpaced = !unspacedPattern().test(text);
   for (const run of text.match(wordPattern()) ?? []) {
-    for (const [index, part] of run.split(unspacedPattern()).entries()) {
+    for (const [index, part] of (isSpaced ? [run] : run.split(unspacedPattern())).entries()) {
       if (index % 2 === 1) addPairs(part.match(letterPattern()) ?? [], words);
       else if (part.length > 2 || [...part].length === 2) words.push(part);
     }
@@ -46,16 +73,19 @@ function addPairs(letters: string[], words: string[]): void {
   for (let at = 1; at < letters.length; at++) words.push(letters[at - 1] + letters[at]);
 }
 
-/** Within each word, with a space at both ends. A word shorter than a run counts once. */
-function characterRuns(text: string, [least, most]: [number, number]): string[] {
-  const runs: string[] = [];
-  for (const word of text.match(/\S+/g) ?? []) {
-    const padded = ` ${word} `;
-    const points = SURROGATE.test(word) ? [...padded] : undefined;
-    const { length } = points ?? padded;
-    for (let size = Math.min(least, length); size <= Math.min(most, length); size++)
-      for (let at = 0; at + size <= length; at++)
-        runs.push(points ? points.slice(at, at + size).join("") : padded.slice(at, at + size));
-  }
-  return runs;
+/** Within a word that has a space at both ends. A word shorter than a run counts once. */
+function addCharacterRuns(
+  units: Uint16Array,
+  start: number,
+  end: number,
+  [least, most]: [number, number],
+  counter: TokenCounter,
+): void {
+  const points = [start];
+  // A pair of surrogates is one character.
+  for (let at = start + 1; at <= end; at++)
+    if (units[at] >> 10 !== 0x37 || units[at - 1] >> 10 !== 0x36) points.push(at);
+  const length = points.length - 1;
+  for (let size = Math.min(least, length); size <= Math.min(most, length); size++)
+    for (let at = 0; at + size <= length; at++) counter.add(units, points[at], points[at + size]);
 }

@@ -1,7 +1,7 @@
 // What training on documents yields. Each document is a sparse row, with a 1 for each distinct token in it.
 
 import type { SparseMatrix } from "../data/sparse.ts";
-import { Vocabulary } from "../features/vocabulary.ts";
+import { TokenCounter, unitsOf, Vocabulary } from "../features/vocabulary.ts";
 import { LogisticRegression } from "../model/logistic-regression.ts";
 
 export interface Document<L> {
@@ -67,12 +67,17 @@ export function labelKey(label: unknown): string {
 }
 
 function toRows(texts: string[][], vocabulary: Vocabulary): SparseMatrix {
-  const { starts, codes, counts } = vocabulary.count(texts.length, (row) => texts[row]);
+  const counter = new TokenCounter(vocabulary);
+  for (const text of texts) {
+    for (const token of text) counter.add(unitsOf(token), 0, token.length);
+    counter.endText();
+  }
+  const { starts, codes, counts } = counter.finish();
   return {
     values: counts.fill(1),
     indices: codes,
     indptr: starts,
     rows: texts.length,
-    cols: vocabulary.size,
+    cols: vocabulary.tokens.length,
   };
 }

@@ -36,7 +36,9 @@ function applyTerm(term, record) {
     const isOther = !known.includes(own);
     return [...term.levels.map((level) => +(level === own)), ...(term.hasOther ? [+isOther] : [])];
   }
-  const tokens = tokenize(text, term);
+  const tokens = [];
+  const add = (units, start, end) => tokens.push(String.fromCharCode(...units.subarray(start, end)));
+  tokenize(text, term, { add, endText() {} });
   const weights = term.tokens.map((own, at) => tokens.filter((token) => token === own).length * term.idf[at]);
   return weights.map((weight) => weight && weight / Math.hypot(...weights));
 }

@@ -1,5 +1,7 @@
 import { checkKeys } from "../../data/checks.ts";
+import type { Column, TokenCounts } from "../../data/column.ts";
 import { at, inputError } from "../../data/errors.ts";
+import { compareLabels } from "../../data/labels.ts";
 import { runToEnd, type Steps } from "../../kernel/steps.ts";
 import { inWorkspace, type Workspace } from "../../kernel/workspace.ts";
 import { checkCount, checkText, checkTokenizing } from "../saved.ts";
@@ -27,15 +29,32 @@ export function text(column: string, options: TextOptions = {}): ColumnSpec {
       advice: "List text twice to have both",
     });
   const minCount = checkCount("text, minCount", options.minCount ?? 1);
-  return { kind: "text", column, survey: () => surveyText(column, tokenizing, minCount) };
+  return {
+    kind: "text",
+    column,
+    survey: ({ held }) => surveyText(column, tokenizing, minCount, held === Infinity),
+  };
 }
 
-function surveyText(column: string, tokenizing: Tokenizing, minCount: number): Survey<TextTerm> {
-  const tally = new TokenTally(tokenizing);
+function surveyText(
+  column: string,
+  tokenizing: Tokenizing,
+  minCount: number,
+  isOneTable: boolean,
+): Survey<TextTerm> {
+  const tally = new TokenTally();
+  let only: { column: Column; counted: TokenCounts } | undefined;
   return {
-    add: (cells, { all, weights }) => tally.add(cells, all, weights),
+    *add(cells, { batch }) {
+      const counted = yield* tally.add(cells, batch, tokenizing);
+      if (isOneTable) only = { column: cells.column, counted };
+    },
     settle(rows) {
-      const tokens = tally.tokensIn(minCount).sort();
+      const { frequencies, vocabulary } = tally;
+      const kept = [...frequencies.keys()]
+        .filter((code) => frequencies[code] >= minCount)
+        .sort((left, right) => compareLabels(vocabulary.tokens[left], vocabulary.tokens[right]));
+      const tokens = kept.map((code) => vocabulary.tokens[code]);
       if (tokens.length === 0)
         throw inputError(
           RangeError,
@@ -43,7 +62,11 @@ function surveyText(column: string, tokenizing: Tokenizing, minCount: number): S
           `expected a token that is in at least ${minCount} of the texts, got none`,
           tokenizing.characters ? {} : { advice: "A word has two or more letters or digits" },
         );
-      const ratios = tokens.map((token) => (1 + rows.copies) / (1 + tally.countOf(token)));
+      if (only) {
+        only.column.tokenCounts ??= new Map();
+        only.column.tokenCounts.set(tokens, recode(only.counted, kept, frequencies.length));
+      }
+      const ratios = kept.map((code) => (1 + rows.copies) / (1 + frequencies[code]));
       return {
         kind: "text",
         column,
@@ -55,6 +78,22 @@ function surveyText(column: string, tokenizing: Tokenizing, minCount: number): S
       };
     },
   };
+}
+
+/** Leaves only the `kept` codes, each as its place in that list. Overwrites the arrays. */
+function recode({ starts, codes, counts }: TokenCounts, kept: number[], codeCount: number): TokenCounts {
+  const places = new Int32Array(codeCount).fill(-1);
+  for (let place = 0; place < kept.length; place++) places[kept[place]] = place;
+  let size = 0;
+  for (let row = 1, entry = 0; row < starts.length; row++) {
+    for (; entry < starts[row]; entry++) {
+      codes[size] = places[codes[entry]];
+      counts[size] = counts[entry];
+      if (codes[size] >= 0) size++;
+    }
+    starts[row] = size;
+  }
+  return { starts, codes: codes.subarray(0, size), counts: counts.subarray(0, size) };
 }
 
 function* inverseFrequencies(workspace: Workspace, ratios: number[]): Steps<number[]> {
