@@ -7,6 +7,7 @@ export * from "./datasets/index.ts";
 export type { Filled, LeftOut } from "./features/encoding.ts";
 export type { Feature, LearnedFeatures } from "./features/spec.ts";
 export * from "./metrics/index.ts";
+export type { Contribution, Explanation } from "./model/attribution.ts";
 export type { AsyncOptions, FitOptions, LossAndGradient } from "./model/classifier.ts";
 export type { Coefficients } from "./model/coefficients.ts";
 export type { Report, Scoring } from "./model/fitted.ts";
@@ -24,7 +25,7 @@ export {
   crossValidate,
 } from "./selection/cross-validate.ts";
 export { evaluate } from "./selection/evaluate.ts";
-export { type Contribution, type ExplainOptions, type Explanation, explain } from "./selection/explain.ts";
+export { type ExplainOptions, explain } from "./selection/explain.ts";
 export type { GridOptions } from "./selection/grid.ts";
 export { type CrossValidationOptions, LogisticRegressionCV } from "./selection/logistic-regression-cv.ts";
 export { type PathPoint, regularizationPath } from "./selection/path.ts";

@@ -54,7 +54,7 @@ it("has no files that import each other in a circle", () => {
 });
 
 it("applies a saved term without the kernel, and without the code that learns terms", () => {
-  const reached = new Set(["src/features/encode.ts", "src/features/saved.ts"]);
+  const reached = new Set(["src/features/slots.ts", "src/features/saved.ts"]);
   for (const file of reached) for (const target of importsOf(file)) reached.add(target);
   expect(reached).toContain("src/features/tokens.ts");
   expect([...reached].filter((file) => /kernel\/|specs\/|survey|learn|infer|tally/.test(file))).toEqual([]);

@@ -5,10 +5,11 @@ import { inputError } from "../data/errors.ts";
 import type { Label } from "../data/labels.ts";
 import type { OffsetOptions } from "../data/outcomes.ts";
 import type { Matrix } from "../data/rows.ts";
+import { attribute } from "../model/attribution.ts";
 import { partsOf } from "../model/classifier.ts";
 import { readRows } from "../model/inputs.ts";
 import type { Model } from "../report/origin.ts";
-import { attribute, meanRow } from "../selection/explain.ts";
+import { meanRow } from "../selection/explain.ts";
 
 export interface ScoreColumns {
   names: string[];

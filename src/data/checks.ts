@@ -98,6 +98,15 @@ export function checkRecord(argument: Argument, value: unknown): Record<string, 
   return value;
 }
 
+export type Check<Value = unknown> = (argument: string, value: unknown) => Value;
+
+/** Returns a copy of a list, as `check` returns its entries. */
+export function checkEach<Value>(argument: string, value: unknown, check: Check<Value>): Value[] {
+  return Array.from(checkList(argument, value), (entry, index) =>
+    check(`${argument}, entry ${index}`, entry),
+  );
+}
+
 /** Returns a copy of a list of distinct strings. */
 export function checkNames(argument: Argument, value: unknown): string[] {
   const names = new Set<string>();

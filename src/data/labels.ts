@@ -111,6 +111,11 @@ export function tooManyClasses(argument: Argument, example: Label): RangeError {
   return inputError(RangeError, argument, `expected at most ${MAX_CLASSES} classes, got more${cause}`);
 }
 
+export function checkTwoClasses(option: string, classCount: number): void {
+  if (classCount > 2)
+    throw inputError(RangeError, option, `expected two classes, for it to have a meaning, got ${classCount}`);
+}
+
 /** With a `positive` label, there are two classes, and it is the second. */
 export function putPositiveLast<L extends Label>(classes: L[], positive: Label | undefined): L[] {
   if (positive === undefined) return classes;

@@ -135,10 +135,17 @@ export class DenseRows {
   }
 }
 
-export function checkCell(argument: Argument, row: number, column: number | string, cell: unknown): void {
-  if (typeof cell === "number" && Math.abs(cell) <= MAX_MAGNITUDE) return;
+export function isUsable(cell: unknown): cell is number {
+  return typeof cell === "number" && Math.abs(cell) <= MAX_MAGNITUDE;
+}
+
+export function refuseNumber(argument: Argument, cell: unknown): never {
   const expected = Number.isFinite(cell) ? `a number within ±${MAX_MAGNITUDE}` : "a finite number";
-  throw badNumber(at(argument, { row, column }), expected, cell);
+  throw badNumber(argument, expected, cell);
+}
+
+export function checkCell(argument: Argument, row: number, column: number | string, cell: unknown): void {
+  if (!isUsable(cell)) refuseNumber(at(argument, { row, column }), cell);
 }
 
 export function overflowError(argument: Argument): RangeError {

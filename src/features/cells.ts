@@ -1,9 +1,9 @@
 // What one cell of a table means.
 
-import { badNumber, wrongKind } from "../data/checks.ts";
+import { wrongKind } from "../data/checks.ts";
 import { type Argument, at, type Place } from "../data/errors.ts";
 import type { Column, Table } from "../data/foreign.ts";
-import { MAX_MAGNITUDE } from "../data/matrix.ts";
+import { MAX_MAGNITUDE, refuseNumber } from "../data/matrix.ts";
 
 const MISSING_MARK = /^(|[?.]|#?n\/?a|nan|null)$/i;
 const MAY_COMBINE = /[\u0300-\uffff]/;
@@ -45,6 +45,17 @@ export function numberOf(cell: unknown): number {
   return typeof cell === "string" ? parseNumber(cell) : typeof cell === "bigint" ? Number(cell) : Number.NaN;
 }
 
+/** The cell as a category: its canonical text, which is empty where it is missing. Nothing, if it can have none. */
+export function cellText(cell: unknown): string | undefined {
+  if (typeof cell === "string") return canonical(cell);
+  if (cell === null || cell === undefined || Number.isNaN(cell)) return "";
+  if (typeof cell === "number" || typeof cell === "boolean" || typeof cell === "bigint") return `${cell}`;
+}
+
+export function refuseCell(place: Place, cell: unknown): never {
+  throw wrongKind(place, "a number, text, a boolean or null", cell);
+}
+
 /** The cells of one named column, with the errors that name them. */
 export class Cells {
   readonly at: (row: number) => unknown;
@@ -82,12 +93,8 @@ export class Cells {
     return at(this.#argument, { row, column: this.name, ...this.#table.place?.(row) });
   }
 
-  /** The cell as a category: its canonical text, which is empty where it is missing. */
   text(row: number, cell: unknown): string {
-    if (typeof cell === "string") return canonical(cell);
-    if (cell === null || cell === undefined || Number.isNaN(cell)) return "";
-    if (typeof cell === "number" || typeof cell === "boolean" || typeof cell === "bigint") return `${cell}`;
-    throw wrongKind(this.place(row), "a number, text, a boolean or null", cell);
+    return cellText(cell) ?? refuseCell(this.place(row), cell);
   }
 
   /** Whether a cell that should be numeric is missing. */
@@ -96,7 +103,6 @@ export class Cells {
   }
 
   checkSize(row: number, number: number): void {
-    if (Math.abs(number) > MAX_MAGNITUDE)
-      throw badNumber(this.place(row), `a finite number within ±${MAX_MAGNITUDE}`, number);
+    if (Math.abs(number) > MAX_MAGNITUDE) refuseNumber(this.place(row), number);
   }
 }

@@ -1,238 +1,199 @@
-// Applies learned terms to a table. Nothing here needs the kernel, or learns anything.
+// Applies a learned term to one row. Nothing here needs the kernel, learns anything, or knows how rows are stored.
+// Every row has as many entries as any other, but for text: where no indicator applies, one holds a 0.
 
-import { describe, outOfRange, wrongKind } from "../data/checks.ts";
-import type { TokenCounts } from "../data/column.ts";
-import { isComplete } from "../data/complete.ts";
-import { type Argument, at, inputError } from "../data/errors.ts";
-import { findColumns, type NamedTable } from "../data/foreign.ts";
+import { describe, isList, outOfRange, wrongKind } from "../data/checks.ts";
+import { inputError, type Place } from "../data/errors.ts";
 import { listLabels } from "../data/labels.ts";
-import { checkCell, MAX_MAGNITUDE } from "../data/matrix.ts";
-import { copyNumbers } from "../data/numbers.ts";
-import { asVector } from "../data/tensors.ts";
-import { Cells, numberOf } from "./cells.ts";
-import type { Encoding } from "./encoding.ts";
+import { isUsable, refuseNumber } from "../data/matrix.ts";
+import { cellText, isMissingMark, numberOf, refuseCell } from "./cells.ts";
+import { Entries } from "./entries.ts";
 import { hashText } from "./hash.ts";
 import { levelsOf } from "./levels.ts";
-import { checkEntries, multiplySlots, type Slot } from "./slots.ts";
-import { countUpTo, splineRows } from "./spline-basis.ts";
-import {
-  type CategoryTerm,
-  type ColumnTerm,
-  cachedByTerm,
-  type HashedTerm,
-  hasGapIndicator,
-  type NumericTerm,
-  type TextTerm,
-  type VectorTerm,
-  widthOf,
-} from "./terms.ts";
-import { tokenize } from "./tokens.ts";
-import { TokenCounter, Vocabulary } from "./vocabulary.ts";
+import { countUpTo, splineOf } from "./spline-basis.ts";
+import { type ColumnTerm, hasGapIndicator, type Term, widthOf } from "./terms.ts";
 
-export type CellsByName = (column: string) => Cells;
-
-/** One column's cells, and how to treat what training never had. */
-interface Source {
-  cells: Cells;
-  rowCount: number;
-  strict: boolean;
-  /** Why an unseen level is an error, if it is. */
-  refusal: string | undefined;
+/** All that applying an encoding takes. */
+export interface Applied {
+  terms: Term[];
+  /** Without a penalty, a level with no indicator would pass for the baseline. */
+  refusesUnseen: boolean;
+  /** The model's option: levels and gaps that training never had are errors. */
+  strict?: boolean;
 }
+
+/** How to reach the cells of one column. */
+export interface CellReader<Row> {
+  at(row: Row): unknown;
+  place(row: Row): Place;
+  /** For a text term: adds an entry for each of its tokens that the cell has, with the count. */
+  countTokens?: (row: Row, entries: Entries) => void;
+}
+
+/** Its result holds until the next call. */
+export type Encoder<Row> = (row: Row) => Entries;
 
 const STRICT = "the model is strict";
 
-/** The table's cells for each column of the encoding. */
-export function cellsOf(argument: Argument, table: NamedTable, encoding: Encoding): CellsByName {
-  const { columnNames, columnTerms } = encoding;
-  const found = findColumns(argument, table.names, columnNames);
-  const places = new Map(columnNames.map((name, index) => [name, found[index]]));
-  for (const { column, optional } of table.leadingCounts ? columnTerms : []) {
-    // A misspelt key must not pass for a missing value.
-    const row = table.leadingCounts?.[places.get(column) as number] as number;
-    if (row < table.rowCount && !optional) {
-      throw inputError(
-        RangeError,
-        at(argument, { row, ...table.place?.(row) }),
-        `expected the column ${describe(column)}, as in training, got a record without it`,
-        { advice: "Write null for a missing value" },
-      );
-    }
-  }
-  return (name) => new Cells(argument, table, name, places.get(name) as number);
+export function encoderOf<Row>(
+  term: Term,
+  { refusesUnseen, strict }: Applied,
+  readerOf: (term: ColumnTerm) => CellReader<Row>,
+): Encoder<Row> {
+  const hasReference = term.kind === "category" && term.baseline !== undefined;
+  const refusal = refusesUnseen
+    ? "the model has no penalty"
+    : strict
+      ? STRICT
+      : hasReference && "another would pass for the reference";
+  const encoder = (factor: ColumnTerm): Encoder<Row> =>
+    columnEncoder(factor, readerOf(factor), strict, refusal);
+  if (term.kind !== "interaction") return encoder(term);
+  let stride = 1;
+  return term.factors.map(encoder).reduce((left, right, index) => {
+    stride *= widthOf(term.factors[index - 1]);
+    return multiply(left, right, stride);
+  });
 }
 
-export function encodeCells(cellsByName: CellsByName, rowCount: number, encoding: Encoding): Slot[] {
-  const { strict, refusesUnseen } = encoding;
-  const always = refusesUnseen ? "the model has no penalty" : strict ? STRICT : undefined;
-  const encode = (term: ColumnTerm, refusal: string | undefined): Slot[] =>
-    encodeColumn(term, { cells: cellsByName(term.column), rowCount, strict, refusal });
-  const all: Slot[] = [];
-  for (const [index, term] of encoding.terms.entries()) {
-    let slots: Slot[];
-    if (term.kind === "interaction") {
-      let stride = 1;
-      slots = [{ feature: 0, width: 1 }];
-      for (const factor of term.factors) {
-        const lefts = slots;
-        slots = encode(factor, always).flatMap((right) =>
-          lefts.map((left) => multiplySlots(left, right, stride, rowCount)),
+/** A misspelt key must not pass for a missing value. */
+export function missingKey(place: Place, column: string): Error {
+  return inputError(
+    RangeError,
+    place,
+    `expected the column ${describe(column)}, as in training, got a record without it`,
+    { advice: "Write null for a missing value" },
+  );
+}
+
+/** Each entry of `left` times each of `right`. `stride` is the number of features that `left` has. */
+function multiply<Row>(left: Encoder<Row>, right: Encoder<Row>, stride: number): Encoder<Row> {
+  const entries = new Entries();
+  return (row) => {
+    const fast = left(row);
+    const slow = right(row);
+    entries.count = 0;
+    for (let outer = 0; outer < slow.count; outer++)
+      for (let inner = 0; inner < fast.count; inner++)
+        entries.add(
+          fast.features[inner] + stride * slow.features[outer],
+          fast.values[inner] * slow.values[outer] + 0,
         );
-        stride *= widthOf(factor);
-      }
-    } else {
-      const hasReference = term.kind === "category" && term.baseline !== undefined;
-      slots = encode(term, always ?? (hasReference ? "another would pass for the reference" : undefined));
-    }
-    for (const slot of slots) {
-      slot.feature += encoding.starts[index];
-      all.push(slot);
-    }
-  }
-  return all;
+    return entries;
+  };
 }
 
-/** Its features count from 0. */
-function encodeColumn(term: ColumnTerm, source: Source): Slot[] {
-  if (term.kind === "text") return [encodeText(term, source)];
-  if (term.kind === "hashed") return [{ feature: 0, width: 1, offsets: readHashes(term, source) }];
-  if (term.kind === "category") {
-    const offsets = readLevels(term, source);
-    return widthOf(term) > 0 ? [{ feature: 0, width: 1, offsets }] : [];
-  }
-  const gaps = hasGapIndicator(term) ? new Int32Array(source.rowCount).fill(-1) : undefined;
-  const slot =
-    term.kind === "vector" ? encodeVectors(term, source, gaps) : shape(term, readNumbers(term, source, gaps));
-  return gaps ? [slot, { feature: widthOf(term) - 1, width: 1, offsets: gaps }] : [slot];
-}
+/** `refusal` is why an unseen level is an error, if it is. */
+function columnEncoder<Row>(
+  term: ColumnTerm,
+  cells: CellReader<Row>,
+  strict: boolean | undefined,
+  refusal: string | false,
+): Encoder<Row> {
+  const entries = new Entries();
+  const width = widthOf(term);
+  const hasIndicator = hasGapIndicator(term);
+  const refusesGaps = strict && !hasIndicator && !("hasGaps" in term && term.hasGaps);
 
-function shape(term: NumericTerm, numbers: Float64Array): Slot {
-  if (term.kind === "number") return { feature: 0, width: 1, numbers };
-  if (term.kind === "spline")
-    return { feature: 0, width: term.knots.length - 1, numbers: splineRows(term, numbers) };
-  const offsets = new Int32Array(numbers.length);
-  for (let row = 0; row < offsets.length; row++)
-    offsets[row] = countUpTo(term.edges, numbers[row]) - Number(!!term.hasBaseline);
-  return { feature: 0, width: 1, offsets };
-}
-
-function unseenGap({ cells }: Source, row: number): Error {
-  return wrongKind(cells.place(row), `a value, since training had no gaps here and ${STRICT}`, cells.at(row));
-}
-
-function readNumbers({ median }: NumericTerm, source: Source, gaps: Int32Array | undefined): Float64Array {
-  const { cells, rowCount } = source;
-  const given = cells.numbers;
-  if (given && isComplete(cells.column)) return given;
-  const numbers = new Float64Array(rowCount);
-  for (let row = 0; row < rowCount; row++) {
-    const number = given ? given[row] : numberOf(cells.at(row));
-    if (!Number.isNaN(number)) {
-      cells.checkSize(row, number);
-      numbers[row] = number;
-      continue;
-    }
-    const isGap = cells.isGap(row);
-    if (median === undefined || !isGap) {
-      const advice =
-        "The model has no medians to fill gaps with, as it has only the names of its columns. Fill the gap, or fit again";
-      throw wrongKind(cells.place(row), "a number, as in training", cells.at(row), isGap ? { advice } : {});
-    }
-    numbers[row] = median;
-    if (gaps) gaps[row] = 0;
-    else if (source.strict) throw unseenGap(source, row);
-  }
-  return numbers;
-}
-
-function encodeVectors({ length }: VectorTerm, source: Source, gaps: Int32Array | undefined): Slot {
-  const { cells, rowCount } = source;
-  const numbers = new Float64Array(checkEntries(rowCount * length));
-  for (let row = 0; row < rowCount; row++) {
-    const cell = cells.at(row);
-    const vector = asVector(cell);
-    if (vector?.length === length) {
-      const isCopied = copyNumbers(vector, 0, length, numbers, row * length);
-      for (let index = 0; index < length; index++) {
-        if (isCopied && Math.abs(numbers[row * length + index]) <= MAX_MAGNITUDE) continue;
-        checkCell({ ...cells.place(row), part: `entry ${index}` }, row, cells.name, vector[index]);
-      }
-    } else if (vector || !cells.isGap(row))
-      throw (vector ? outOfRange : wrongKind)(
+  const textOf = (row: Row, cell: unknown): string => cellText(cell) ?? refuseCell(cells.place(row), cell);
+  /** Returns `isGap`, unless the model refuses it. */
+  const allowGap = (row: Row, isGap: boolean): boolean => {
+    if (isGap && refusesGaps)
+      throw wrongKind(
         cells.place(row),
-        `a list of ${length} numbers`,
-        vector ?? cell,
+        `a value, since training had no gaps here and ${STRICT}`,
+        cells.at(row),
       );
-    else if (gaps) gaps[row] = 0;
-    else if (source.strict) throw unseenGap(source, row);
+    return isGap;
+  };
+  /** −1 is none. */
+  const indicate = (feature: number): void => entries.add(Math.max(feature, 0), +(feature >= 0));
+
+  if (term.kind === "text")
+    return (row) => {
+      entries.count = 0;
+      cells.countTokens?.(row, entries);
+      const { count, features, values } = entries;
+      if (count === 0) allowGap(row, !textOf(row, cells.at(row)));
+      let squares = 0;
+      for (let entry = 0; entry < count; entry++) {
+        values[entry] *= term.idf[features[entry]];
+        squares += values[entry] * values[entry];
+      }
+      const norm = Math.sqrt(squares);
+      for (let entry = 0; entry < count; entry++) values[entry] /= norm;
+      return entries;
+    };
+
+  /** Returns whether the cell is a gap, for a term that may have an indicator of them. */
+  let add: (row: Row, cell: unknown) => unknown;
+  if (term.kind === "category") {
+    const levels = levelsOf(term);
+    const { codes } = levels;
+    const find = (row: Row, cell: unknown): number => {
+      const level = levels.levelOf(textOf(row, cell));
+      const code = codes.get(level) ?? (term.hasOther && level ? width - 1 : undefined);
+      if (code !== undefined || !(refusal || (term.isClosed && level))) return code ?? -1;
+      const listed = listLabels([...codes.keys()] as string[]);
+      throw outOfRange(
+        cells.place(row),
+        term.isClosed
+          ? `one of the levels ${listed}`
+          : `a level that training saw (${listed}), since ${refusal}`,
+        cell,
+      );
+    };
+    add = (row, cell) => {
+      const code = codes.get(cell) ?? find(row, cell);
+      if (width > 0) indicate(code);
+    };
+  } else if (term.kind === "hashed") {
+    add = (row, cell) => {
+      const text = textOf(row, cell);
+      indicate(allowGap(row, !text) ? -1 : Math.abs(hashText(text)) & (width - 1));
+    };
+  } else if (term.kind === "vector") {
+    const { length } = term;
+    add = (row, cell) => {
+      const isVector = isList(cell);
+      if (isVector ? cell.length !== length : !allowGap(row, isMissingMark(textOf(row, cell))))
+        throw (isVector ? outOfRange : wrongKind)(cells.place(row), `a list of ${length} numbers`, cell);
+      for (let index = 0; index < length; index++) {
+        const value = isVector ? cell[index] : 0;
+        entries.add(
+          index,
+          isUsable(value) ? value : refuseNumber({ ...cells.place(row), part: `entry ${index}` }, value),
+        );
+      }
+      return !isVector;
+    };
+  } else {
+    const { median } = term;
+    const shape =
+      term.kind === "spline"
+        ? splineOf(term)
+        : term.kind === "bins"
+          ? (number: number) => indicate(countUpTo(term.edges, number) - +!!term.hasBaseline)
+          : (number: number) => entries.add(0, number);
+    add = (row, cell) => {
+      const number = numberOf(cell);
+      if (!Number.isNaN(number))
+        return shape(isUsable(number) ? number : refuseNumber(cells.place(row), number), entries);
+      const isGap = isMissingMark(textOf(row, cell));
+      if (!isGap || median === undefined)
+        throw wrongKind(cells.place(row), "a number, as in training", cell, isGap ? NO_MEDIANS : {});
+      shape(median, entries);
+      return allowGap(row, true);
+    };
   }
-  return { feature: 0, width: length, numbers };
+  return (row) => {
+    entries.count = 0;
+    const isGap = add(row, cells.at(row));
+    if (hasIndicator) entries.add(width - 1, isGap ? 1 : 0);
+    return entries;
+  };
 }
 
-function readLevels(term: CategoryTerm, { cells, rowCount, refusal }: Source): Int32Array {
-  const index = levelsOf(term);
-  const { codes } = index;
-  const offsets = new Int32Array(rowCount);
-  const codeAt = cells.remembering((row) => {
-    const cell = cells.at(row);
-    const known = codes.get(cell);
-    if (known !== undefined) return known;
-    const level = index.levelOf(cells.text(row, cell));
-    const code = codes.get(level) ?? (term.hasOther && level !== "" ? term.levels.length : undefined);
-    if (code !== undefined || !(refusal || (term.isClosed && level !== ""))) return code ?? -1;
-    const listed = listLabels([...codes.keys()] as string[]);
-    throw outOfRange(
-      cells.place(row),
-      term.isClosed
-        ? `one of the levels ${listed}`
-        : `a level that training saw (${listed}), since ${refusal}`,
-      cell,
-    );
-  });
-  for (let row = 0; row < rowCount; row++) offsets[row] = codeAt(row) as number;
-  return offsets;
-}
-
-function textAt(term: TextTerm | HashedTerm, source: Source, row: number): string {
-  const text = source.cells.text(row, source.cells.at(row));
-  if (text === "" && source.strict && !term.hasGaps) throw unseenGap(source, row);
-  return text;
-}
-
-function readHashes(term: HashedTerm, source: Source): Int32Array {
-  const offsets = new Int32Array(source.rowCount);
-  const mask = 2 ** term.bits - 1;
-  const offsetAt = source.cells.remembering((row) => {
-    const text = textAt(term, source, row);
-    return text === "" ? -1 : Math.abs(hashText(text)) & mask;
-  });
-  for (let row = 0; row < offsets.length; row++) offsets[row] = offsetAt(row) as number;
-  return offsets;
-}
-
-export const vocabularyOf = /* @__PURE__ */ cachedByTerm((term: TextTerm) => new Vocabulary(term.tokens));
-
-function countTokens(term: TextTerm, source: Source): TokenCounts {
-  const { tokenCounts } = source.cells.column;
-  const learned = tokenCounts?.get(term.tokens);
-  tokenCounts?.delete(term.tokens);
-  if (learned) return learned;
-  const counter = new TokenCounter(vocabularyOf(term));
-  for (let row = 0; row < source.rowCount; row++) tokenize(textAt(term, source, row), term, counter);
-  return counter.finish();
-}
-
-function encodeText(term: TextTerm, source: Source): Slot {
-  const { idf } = term;
-  const { starts, codes, counts } = countTokens(term, source);
-  for (let row = 0; row < source.rowCount; row++) {
-    let squares = 0;
-    for (let entry = starts[row]; entry < starts[row + 1]; entry++) {
-      counts[entry] *= idf[codes[entry]];
-      squares += counts[entry] * counts[entry];
-    }
-    const norm = Math.sqrt(squares);
-    for (let entry = starts[row]; entry < starts[row + 1]; entry++) counts[entry] /= norm;
-  }
-  return { feature: 0, width: 0, starts, numbers: counts, offsets: codes };
-}
+const NO_MEDIANS = {
+  advice:
+    "The model has no medians to fill gaps with, as it has only the names of its columns. Fill the gap, or fit again",
+};

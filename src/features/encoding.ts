@@ -3,7 +3,15 @@
 import { describe } from "../data/checks.ts";
 import { inputError } from "../data/errors.ts";
 import { MAX_SPARSE_COLUMNS } from "../data/sparse.ts";
-import { type ColumnTerm, factorsOf, namesOfFeatures, type Term, termName, widthOf } from "./terms.ts";
+import {
+  type ColumnTerm,
+  columnNamesOf,
+  factorsOf,
+  namesOfFeatures,
+  type Term,
+  termName,
+  widthOf,
+} from "./terms.ts";
 
 export const LEFT_OUT_REASONS = ["identifier", "date", "empty"] as const;
 
@@ -58,7 +66,7 @@ export class Encoding implements EncodingParts {
     this.isFixed = parts.isFixed;
     this.strict = parts.strict ?? false;
     this.columnTerms = terms.flatMap(factorsOf);
-    this.columnNames = Object.freeze([...new Set(this.columnTerms.map(({ column }) => column))]);
+    this.columnNames = columnNamesOf(terms);
     for (const term of terms) {
       this.starts.push(this.featureCount);
       this.featureCount += widthOf(term);
@@ -70,11 +78,6 @@ export class Encoding implements EncodingParts {
         );
     }
     this.isPlain = terms.every((term) => term.kind === "number" && term.median === undefined);
-  }
-
-  static plain(names: readonly string[]): Encoding {
-    const terms = names.map((column): Term => ({ kind: "number", column }));
-    return new Encoding({ terms, leftOut: [], refusesUnseen: false });
   }
 
   get filled(): Filled[] {

@@ -7,7 +7,6 @@ import { copiesOf } from "../data/weights.ts";
 import { runToEnd } from "../kernel/steps.ts";
 import { Cells, numberOf } from "./cells.ts";
 import { tooManyLevels } from "./column-survey.ts";
-import { vocabularyOf } from "./encode.ts";
 import { Encoding } from "./encoding.ts";
 import { reviewIdentifiers } from "./identifiers.ts";
 import { inferTerms, sourceOf } from "./infer.ts";
@@ -24,6 +23,7 @@ import {
   type TextTerm,
 } from "./terms.ts";
 import { TokenTally } from "./token-tally.ts";
+import { vocabularyOf } from "./vocabulary.ts";
 
 /** Medians, knots, baselines and the weights of words stay, since the coefficients so far rest on them. */
 export function extendEncoding(batch: Batch, encoding: Encoding): Encoding {

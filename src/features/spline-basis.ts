@@ -1,29 +1,27 @@
 // Natural cubic splines in the cardinal basis: a coefficient is the curve's height at a knot, less that at the
 // first. Past the outer knots the curve is a line. It takes only + − × ÷, so every runtime gives the same bits.
 
+import type { Entries } from "./entries.ts";
 import { cachedByTerm, type SplineTerm } from "./terms.ts";
 
-/** The basis at each of `numbers`, row by row. */
-export function splineRows(term: SplineTerm, numbers: Float64Array): Float64Array {
-  const { knots } = term;
+/** Gives the function that adds the basis at a number to entries that are empty. */
+export const splineOf = /* @__PURE__ */ cachedByTerm(({ knots }: SplineTerm) => {
   const width = knots.length - 1;
   const range = knots[width] - knots[0];
-  const curvatures = curvaturesOf(term);
-  const rows = new Float64Array(numbers.length * width);
-  for (let row = 0; row < numbers.length; row++) {
-    const left = Math.min(Math.max(countUpTo(knots, numbers[row]) - 1, 0), width - 1);
+  const curvatures = curvaturesOf(knots);
+  return (number: number, entries: Entries): void => {
+    const left = Math.min(Math.max(countUpTo(knots, number) - 1, 0), width - 1);
     const gap = knots[left + 1] - knots[left];
-    const t = (numbers[row] - knots[left]) / gap;
+    const t = (number - knots[left]) / gap;
     const scale = ((gap / range) * (gap / range)) / 6;
-    const [before, after] = [bend(1 - t) * scale, bend(t) * scale];
-    const at = row * width;
+    const before = bend(1 - t) * scale;
+    const after = bend(t) * scale;
     for (let basis = 0; basis < width; basis++)
-      rows[at + basis] = before * curvatures[basis][left] + after * curvatures[basis][left + 1];
-    if (left > 0) rows[at + left - 1] += 1 - t;
-    rows[at + left] += t;
-  }
-  return rows;
-}
+      entries.add(basis, before * curvatures[basis][left] + after * curvatures[basis][left + 1]);
+    if (left > 0) entries.values[left - 1] += 1 - t;
+    entries.values[left] += t;
+  };
+});
 
 /** t³ − t, and its tangent below 0. Above 1 it meets only an outer knot's curvature, which is 0. */
 function bend(t: number): number {
@@ -42,7 +40,7 @@ export function countUpTo(edges: readonly number[], number: number): number {
 }
 
 /** Each basis function's second derivative at each knot, with the range as the unit. The system is tridiagonal. */
-const curvaturesOf = /* @__PURE__ */ cachedByTerm(({ knots }: SplineTerm): Float64Array[] => {
+function curvaturesOf(knots: number[]): Float64Array[] {
   const last = knots.length - 1;
   const gaps = knots.slice(1).map((knot, index) => (knot - knots[index]) / (knots[last] - knots[0]));
   return gaps.map((_, basis) => {
@@ -56,4 +54,4 @@ const curvaturesOf = /* @__PURE__ */ cachedByTerm(({ knots }: SplineTerm): Float
     for (let knot = last - 1; knot > 0; knot--) solved[knot] -= upper[knot] * solved[knot + 1];
     return solved;
   });
-});
+}

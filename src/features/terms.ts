@@ -98,6 +98,10 @@ export function factorsOf(term: Term): ColumnTerm[] {
   return term.kind === "interaction" ? term.factors : [term];
 }
 
+export function columnNamesOf(terms: Term[]): readonly string[] {
+  return Object.freeze([...new Set(terms.flatMap(factorsOf).map(({ column }) => column))]);
+}
+
 /** Whether the spelling of a cell matters, so that a reader of files must not turn "007" into 7. */
 export function readsText({ kind }: ColumnTerm): boolean {
   return kind === "category" || kind === "text" || kind === "hashed";

@@ -2,7 +2,12 @@
 
 import type { Tokenizing } from "./terms.ts";
 import { unicodePattern } from "./unicode-pattern.ts";
-import { roomForUnits, type TokenCounter } from "./vocabulary.ts";
+
+export interface TokenSink {
+  /** A token is a range of code units, which hold only until the next text. */
+  add(units: Uint16Array, start: number, end: number): void;
+  endText?(): void;
+}
 
 const BEYOND_ASCII = /[^ -~\t\n\r]/;
 const SPACE = 32;
@@ -17,8 +22,15 @@ const unspacedPattern = /* @__PURE__ */ unicodePattern(
 );
 const letterPattern = /* @__PURE__ */ unicodePattern(() => String.raw`\P{M}\p{M}*`, "gu");
 
+const scratch = /* @__PURE__ */ new Uint16Array(4096);
+
+/** Room for so many code units, until the next call. */
+export function roomForUnits(length: number): Uint16Array {
+  return length > scratch.length ? new Uint16Array(length) : scratch;
+}
+
 /** Gives `counter` one text. */
-export function tokenize(text: string, { ngrams = 1, characters }: Tokenizing, counter: TokenCounter): void {
+export function tokenize(text: string, { ngrams = 1, characters }: Tokenizing, counter: TokenSink): void {
   const lower = text.toLowerCase();
   const isRaw = !characters && !BEYOND_ASCII.test(lower);
   const line = isRaw ? lower : characters ? lower.replace(/\s+/g, " ") : wordsOf(lower).join(" ");
@@ -32,7 +44,7 @@ export function tokenize(text: string, { ngrams = 1, characters }: Tokenizing, c
   for (let first = 0; ngrams > 1 && first < wordCount; first++)
     for (let end = first + 2; end <= Math.min(first + ngrams, wordCount); end++)
       counter.add(units, spaces[first] + 1, spaces[end]);
-  counter.endText();
+  counter.endText?.();
 }
 
 /**
@@ -79,7 +91,7 @@ function addCharacterRuns(
   start: number,
   end: number,
   [least, most]: [number, number],
-  counter: TokenCounter,
+  counter: TokenSink,
 ): void {
   const points = [start];
   // A pair of surrogates is one character.

@@ -3,6 +3,8 @@
 
 import type { TokenCounts } from "../data/column.ts";
 import { mix } from "../data/random.ts";
+import { cachedByTerm, type TextTerm } from "./terms.ts";
+import { roomForUnits, type TokenSink } from "./tokens.ts";
 
 export class Vocabulary {
   readonly tokens: string[] = [];
@@ -66,8 +68,10 @@ export class Vocabulary {
   }
 }
 
+export const vocabularyOf = /* @__PURE__ */ cachedByTerm((term: TextTerm) => new Vocabulary(term.tokens));
+
 /** Takes the tokens of one text after another. */
-export class TokenCounter {
+export class TokenCounter implements TokenSink {
   readonly #vocabulary: Vocabulary;
   readonly #learns: boolean;
   readonly #starts = [0];
@@ -116,13 +120,6 @@ function doubled(list: Int32Array): Int32Array<ArrayBuffer> {
   const longer = new Int32Array(2 * list.length);
   longer.set(list);
   return longer;
-}
-
-const scratch = /* @__PURE__ */ new Uint16Array(4096);
-
-/** Room for so many code units, until the next call. */
-export function roomForUnits(length: number): Uint16Array {
-  return length > scratch.length ? new Uint16Array(length) : scratch;
 }
 
 export function unitsOf(token: string): Uint16Array {

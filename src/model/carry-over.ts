@@ -2,14 +2,13 @@
 
 import { outOfRange } from "../data/checks.ts";
 import { inputError } from "../data/errors.ts";
-import { type Label, listLabels } from "../data/labels.ts";
+import { checkTwoClasses, type Label, listLabels } from "../data/labels.ts";
 import type { Encoding } from "../features/encoding.ts";
 import { addClasses, addClassWeights, moveFeatures, moveWeights } from "../incremental/reshape.ts";
 import type { OnlineState } from "../incremental/state.ts";
 import { Fitted } from "./fitted.ts";
 import type { Settings } from "./options.ts";
 import { checkSize } from "./training-set.ts";
-import { checkTwoClasses } from "./weighting.ts";
 
 interface NewShape {
   classes: Label[];

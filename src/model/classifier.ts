@@ -1,6 +1,7 @@
 import { checkCallbackKeys, checkKeys, outOfRange, wrongKind } from "../data/checks.ts";
 import { inputError } from "../data/errors.ts";
 import {
+  checkTwoClasses,
   encodeLabels,
   type Label,
   type LabelSource,
@@ -35,10 +36,10 @@ import {
 } from "./coefficients.ts";
 import type { Fitted, Report } from "./fitted.ts";
 import { load, type SavedModel, save } from "./format.ts";
+import { checkOffsetGiven, checkShare } from "./linear.ts";
 import { notWithFirth, OPTION_NAMES, type Options, type Settings, withDefaults } from "./options.ts";
 import {
   type Choice,
-  checkOffsetGiven,
   type OnePrediction,
   Prediction,
   predictLabels,
@@ -50,7 +51,6 @@ import { refuseAssignments } from "./read-only.ts";
 import { pose } from "./train.ts";
 import { TrainingSet } from "./training-set.ts";
 import { type EncodedRows, transform } from "./transform.ts";
-import { checkTwoClasses } from "./weighting.ts";
 
 export type FitOptions = RowOptions;
 
@@ -262,7 +262,7 @@ export abstract class Classifier<L extends Label> {
   /** What a copy with another threshold is made from. It shares nothing that `partialFit` could change. */
   protected partsWithThreshold(threshold: number): [Options, Fitted<L>] {
     checkTwoClasses("threshold", this.require("withThreshold").classes.length);
-    if (threshold === undefined) throw wrongKind("threshold", "a number from 0 to 1", threshold);
+    checkShare("threshold", threshold);
     return [{ ...this.#options, threshold }, load(this.toJSON()).fitted as Fitted<L>];
   }
 

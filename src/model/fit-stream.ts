@@ -2,7 +2,14 @@
 
 import { wrongKind } from "../data/checks.ts";
 import { at, inputError } from "../data/errors.ts";
-import { compareLabels, encodeAgainst, type Label, MAX_CLASSES, tooManyClasses } from "../data/labels.ts";
+import {
+  checkTwoClasses,
+  compareLabels,
+  encodeAgainst,
+  type Label,
+  MAX_CLASSES,
+  tooManyClasses,
+} from "../data/labels.ts";
 import { learnEncoding } from "../features/learn.ts";
 import { afterFit } from "../incremental/state.ts";
 import { findCentre } from "../kernel/centre.ts";
@@ -19,7 +26,7 @@ import { Reservoir } from "./reservoir.ts";
 import { StreamReader } from "./stream-reader.ts";
 import { Monitor, poseAndSolve } from "./train.ts";
 import { blankLabelError, checkSize, isCentred } from "./training-set.ts";
-import { checkTwoClasses, refuseContinuous, type Tally, tally, Weighting } from "./weighting.ts";
+import { refuseContinuous, type Tally, tally, Weighting } from "./weighting.ts";
 
 interface Survey extends Tally {
   /** For each class. */

@@ -3,31 +3,24 @@
 import {
   checkBoolean,
   checkChoice,
+  checkEach,
   checkInteger,
   checkList,
-  checkNames,
   checkNumber,
   checkRecord,
-  describe,
   isList,
   isRecord,
-  outOfRange,
-  wrongKind,
 } from "../data/checks.ts";
-import { at, inputError } from "../data/errors.ts";
-import { checkLabel, compareLabels, type Label, MAX_CLASSES, putPositiveLast } from "../data/labels.ts";
+import type { Label } from "../data/labels.ts";
 import { Encoding, type EncodingParts } from "../features/encoding.ts";
-import { loadEncoding, saveEncoding } from "../features/saved.ts";
-import { outputCount } from "../kernel/shape.ts";
-import { checkNumbers, MAX_COEFFICIENTS } from "./coefficients.ts";
+import { readLearningParts, saveEncoding } from "../features/saved.ts";
+import { checkNumbers } from "./coefficients.ts";
 import { Fitted, type Report, SCORINGS, type Selection } from "./fitted.ts";
+import { FORMAT, readSaved, VERSION } from "./linear.ts";
 import { checkC, checkOptions, type Options, type Progress } from "./options.ts";
 import { checkAmount, readExperience, readOnline, saveOnline } from "./saved-online.ts";
-import { readVector, type SavedVector, savedLength, saveVector } from "./saved-vector.ts";
-import { checkTwoClasses } from "./weighting.ts";
+import { type SavedVector, saveVector } from "./saved-vector.ts";
 
-const FORMAT = "logit-wasm";
-const VERSION = 2;
 const MAY_BE_INFINITE = ["C", "batchSize", "bounds"];
 const STATUSES = ["converged", "iteration-limit", "separable", "stopped"] as const;
 
@@ -77,25 +70,6 @@ function saveWeights({ weights, columnCount }: Fitted): Pick<SavedModel, "coef" 
   return saved;
 }
 
-function readWeights(
-  saved: { coef?: unknown; intercept?: unknown },
-  classCount: number,
-): Pick<Fitted, "weights" | "columnCount"> {
-  const rows = checkList("coef", saved.coef);
-  const outputs = outputCount(classCount);
-  if (rows.length !== outputs)
-    throw outOfRange("coef, its rows", `${outputs} for ${classCount} classes`, rows.length);
-  const columnCount = checkInteger("coef, its columns", savedLength(at("coef", { row: 0 }), rows[0]), 1);
-  if (outputs * columnCount > MAX_COEFFICIENTS)
-    throw outOfRange("coef", `at most ${MAX_COEFFICIENTS} columns × classes`, outputs * columnCount);
-  const weights = new Float64Array(outputs * (columnCount + 1));
-  for (const [row, intercept] of checkNumbers("intercept", saved.intercept, outputs).entries()) {
-    weights.set(readVector(at("coef", { row }), rows[row], columnCount), row * (columnCount + 1));
-    weights[row * (columnCount + 1) + columnCount] = intercept;
-  }
-  return { weights, columnCount };
-}
-
 /** A deep copy that JSON can hold. It has no infinity, so that becomes text. */
 function toPlain(value: unknown): unknown {
   if (isList(value)) return Array.from(value, toPlain);
@@ -114,28 +88,10 @@ function fromPlain(value: unknown): unknown {
 }
 
 export function load(json: unknown): { options: Options; fitted: Fitted } {
-  const saved = typeof json === "string" ? parse(json) : json;
-  if (!isRecord(saved)) throw wrongKind("saved model", "JSON text or a parsed object", saved);
-  if (saved.format !== FORMAT) throw wrongKind("saved model, format", `"${FORMAT}"`, saved.format);
-  const version = checkInteger("saved model, version", saved.version, 1);
-  if (version > VERSION) {
-    throw inputError(
-      RangeError,
-      "saved model",
-      `format version ${version} is newer than this release reads (${VERSION}); upgrade logit-wasm`,
-    );
-  }
-  try {
-    const given = Object.entries(checkRecord("options", saved.options)).filter(
-      ([name]) => name !== "features",
-    );
-    const options = checkOptions(
-      Object.fromEntries(
-        given.map(([name, value]) => [name, MAY_BE_INFINITE.includes(name) ? fromPlain(value) : value]),
-      ),
-    );
-    const classes = readClasses(saved.classes, options.positive);
-    const { weights, columnCount } = readWeights(saved, classes.length);
+  return readSaved(json, (linear, { features, ...given }, saved) => {
+    for (const name of MAY_BE_INFINITE) given[name] = fromPlain(given[name]);
+    const options = checkOptions(given);
+    const { classes, columnCount, ...parts } = linear;
     const size = { classCount: classes.length, width: columnCount + 1 };
     const online =
       saved.online !== undefined
@@ -143,57 +99,14 @@ export function load(json: unknown): { options: Options; fitted: Fitted } {
         : saved.experience !== undefined
           ? readExperience(saved.experience, size)
           : undefined;
-    const encoding =
-      saved.encoding === undefined
-        ? checkColumnNames("columnNames", saved.columnNames, columnCount)
-        : loadEncoding(saved.encoding, columnCount, options.strict);
-    if (checkBoolean("options.features", checkRecord("options", saved.options).features ?? false))
+    const learning = saved.encoding ? readLearningParts("encoding", saved.encoding) : { leftOut: [] };
+    const encoding = linear.encoding && new Encoding({ ...linear.encoding, ...learning });
+    if (checkBoolean("options.features", features ?? false))
       options.features = encoding && saveEncoding(encoding);
-    const needsOffset = checkBoolean("needsOffset", saved.needsOffset ?? false);
-    if (needsOffset) checkTwoClasses("needsOffset", classes.length);
-    const means = saved.means === undefined ? undefined : readVector("means", saved.means, columnCount);
-    const fitted = new Fitted({
-      classes,
-      weights,
-      report: readReport(saved.report),
-      online,
-      means: means && (() => means),
-      encoding,
-      needsOffset,
-    });
+    const fitted = new Fitted({ ...parts, classes, report: readReport(saved.report), online, encoding });
     if (saved.selection !== undefined) fitted.selection = readSelection(saved.selection);
     return { options, fitted };
-  } catch (cause) {
-    const Kind = cause instanceof RangeError ? RangeError : TypeError;
-    const problem = `saved model is damaged: ${(cause as Error).message}`;
-    throw Object.assign(inputError(Kind, {}, problem), { cause });
-  }
-}
-
-/** The encoding of columns that have these names and hold plain numbers. */
-export function checkColumnNames(
-  argument: string,
-  value: unknown,
-  columnCount: number,
-): Encoding | undefined {
-  if (value === undefined) return undefined;
-  const names = checkNames(argument, value);
-  if (names.length !== columnCount)
-    throw outOfRange(argument, `${columnCount} distinct strings, one per column`, value);
-  return Encoding.plain(names);
-}
-
-function parse(text: string): unknown {
-  try {
-    // trim also takes off a byte-order mark.
-    return JSON.parse(text.trim());
-  } catch (cause) {
-    throw inputError(
-      TypeError,
-      "saved model",
-      `expected JSON, got ${describe(text)} (${(cause as Error).message})`,
-    );
-  }
+  });
 }
 
 /** Firth's penalty can take an objective below 0. */
@@ -201,22 +114,9 @@ function finite(name: string, value: unknown): number {
   return checkNumber(name, value, "a finite number", Number.isFinite);
 }
 
-function readClasses(value: unknown, positive: Label | undefined): Label[] {
-  const classes = Array.from(checkList("classes", value), (label, index) =>
-    checkLabel(`classes, entry ${index}`, label),
-  );
-  if (classes.length < 2 || classes.length > MAX_CLASSES)
-    throw outOfRange("classes", `from 2 to ${MAX_CLASSES}`, classes.length);
-  const expected = putPositiveLast([...new Set(classes)].sort(compareLabels), positive);
-  if (!classes.every((label, code) => typeof label === typeof classes[0] && label === expected[code]))
-    throw inputError(RangeError, "classes", "expected distinct, sorted labels of one kind");
-  return classes;
-}
-
 function readReport(value: unknown): Report {
   const report = checkRecord("report", value);
-  const readProgress = (entry: unknown, index: number): Progress => {
-    const name = `report.history, entry ${index}`;
+  const readProgress = (name: string, entry: unknown): Progress => {
     const { iteration, loss, errorRate } = checkRecord(name, entry);
     return {
       iteration: checkAmount(name, iteration),
@@ -229,7 +129,7 @@ function readReport(value: unknown): Report {
     iterations: checkInteger("report.iterations", report.iterations, 0),
     passes: checkInteger("report.passes", report.passes, 0),
     objective: finite("report.objective", report.objective),
-    history: Array.from(checkList("report.history", report.history), readProgress),
+    history: checkEach("report.history", report.history, readProgress),
   };
 }
 

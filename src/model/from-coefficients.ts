@@ -2,10 +2,11 @@
 
 import { checkKeys, checkNumber, checkRecord, outOfRange } from "../data/checks.ts";
 import { encodeLabels, type Label, type Labels, putPositiveLast } from "../data/labels.ts";
+import { Encoding } from "../features/encoding.ts";
 import { ASSUMED_ROWS } from "../incremental/state.ts";
 import { type Coefficients, checkCoefficients } from "./coefficients.ts";
 import { Fitted } from "./fitted.ts";
-import { checkColumnNames } from "./format.ts";
+import { checkColumnNames } from "./linear.ts";
 
 export interface TrainedCoefficients<L extends Label = Label> extends Coefficients {
   /** In the order of the rows of `coef`. Where there is one row fewer, the first class is the baseline. */
@@ -45,7 +46,8 @@ export function fittedFrom(given: TrainedCoefficients, positive: Label | undefin
   const sorted = classes.map((label) => rows[codes.indexOf(sortedClasses.indexOf(label))]);
   const outputs = classCount === 2 ? [sorted[1].map((weight, column) => weight - sorted[0][column])] : sorted;
   const report = { status: "stopped" as const, iterations: 0, passes: 0, objective: 0, history: [] };
-  const encoding = checkColumnNames("model.columnNames", given.columnNames, columnCount);
+  const named = checkColumnNames("model.columnNames", given.columnNames, columnCount);
+  const encoding = named && new Encoding({ ...named, leftOut: [] });
   const priorWeight = checkNumber(
     "model.rows",
     given.rows ?? ASSUMED_ROWS,

@@ -18,6 +18,7 @@ import { Pace } from "../kernel/pace.ts";
 import type { OptimizerName } from "../kernel/requests.ts";
 import { type Coefficients, checkCoefficients } from "./coefficients.ts";
 import { type ByFeature, checkBounds, checkPenaltyFactor, type Interval } from "./column-penalties.ts";
+import { checkShare } from "./linear.ts";
 
 export interface Progress {
   /** The iteration or epoch just finished, from 1. */
@@ -104,8 +105,7 @@ const isPositive = (value: number): boolean => value > 0 && value < Infinity;
 
 const CHECKS: { [Name in keyof Options]-?: (name: string, value: unknown) => Options[Name] } = {
   C: checkC,
-  l1Ratio: (name, value) =>
-    checkNumber(name, value, "a number from 0 to 1", (ratio) => ratio >= 0 && ratio <= 1),
+  l1Ratio: checkShare,
   standardize: checkBoolean,
   penaltyFactor: checkPenaltyFactor,
   bounds: checkBounds,
@@ -116,7 +116,7 @@ const CHECKS: { [Name in keyof Options]-?: (name: string, value: unknown) => Opt
   categorical: checkNames,
   features: checkFeatures,
   strict: checkBoolean,
-  threshold: (name, value) => checkNumber(name, value, "a number from 0 to 1", (p) => p >= 0 && p <= 1),
+  threshold: checkShare,
   solver: (name, value) => checkChoice(name, value, ["auto", "sgd"] as const),
   tol: (name, value) => checkNumber(name, value, "a number from 0 to below 1", (tol) => tol >= 0 && tol < 1),
   maxIterations: (name, value) => checkInteger(name, value, 1),

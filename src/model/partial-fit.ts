@@ -3,7 +3,14 @@
 import { checkList, outOfRange } from "../data/checks.ts";
 import { inputError } from "../data/errors.ts";
 import { OwnTable } from "../data/foreign.ts";
-import { encodeLabels, type Label, type Labels, listLabels, putPositiveLast } from "../data/labels.ts";
+import {
+  checkTwoClasses,
+  encodeLabels,
+  type Label,
+  type Labels,
+  listLabels,
+  putPositiveLast,
+} from "../data/labels.ts";
 import {
   joinOutcomes,
   type Outcomes,
@@ -23,11 +30,11 @@ import { reencode, withClasses } from "./carry-over.ts";
 import { checkBoundsMatter, readColumnTerms } from "./column-penalties.ts";
 import { Fitted, type Report } from "./fitted.ts";
 import { checkNeedsNoNames, readRows, readTable } from "./inputs.ts";
+import { checkOffsetGiven } from "./linear.ts";
 import type { Options, Settings } from "./options.ts";
 import { descendBatch } from "./partial-descent.ts";
-import { checkOffsetGiven } from "./predict.ts";
 import { blankLabelError, checkSize } from "./training-set.ts";
-import { checkTwoClasses, classFactors, refuseContinuous, tally, weighByCode } from "./weighting.ts";
+import { classFactors, refuseContinuous, tally, weighByCode } from "./weighting.ts";
 
 export interface PartialFitOptions<L extends Label = Label> extends RowOptions {
   /** Every label so far, and any that are to come. Needed on the first call if its batch has only one. */

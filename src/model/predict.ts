@@ -1,9 +1,8 @@
 // Shapes the kernel's predictions as the contract promises: rows for rows, flat for flat, and always a copy.
 
 import { checkInteger, isList, isRecord, outOfRange, wrongKind } from "../data/checks.ts";
-import { inputError } from "../data/errors.ts";
 import { asTable } from "../data/foreign.ts";
-import { type Label, markColumnOrder } from "../data/labels.ts";
+import { checkTwoClasses, type Label, markColumnOrder } from "../data/labels.ts";
 import type { FlatMatrix } from "../data/matrix.ts";
 import { type OffsetOptions, readOffsets } from "../data/outcomes.ts";
 import type { Rows } from "../data/rows.ts";
@@ -16,8 +15,8 @@ import { predictedCode } from "../metrics/confusion.ts";
 import { selectColumns } from "./coefficients.ts";
 import type { Fitted } from "./fitted.ts";
 import { readRows } from "./inputs.ts";
+import { checkOffsetGiven } from "./linear.ts";
 import type { Settings } from "./options.ts";
-import { checkTwoClasses } from "./weighting.ts";
 
 export { Prediction };
 
@@ -169,17 +168,4 @@ function run(
     offsets,
   };
   runToEnd(inWorkspace(settings, (workspace) => predictRows(workspace, predictor, rows, kind, receive)));
-}
-
-export function checkOffsetGiven(needsOffset: boolean | undefined, { offset }: OffsetOptions): void {
-  if (needsOffset && offset === undefined)
-    throw inputError(
-      TypeError,
-      "offset",
-      "expected each row's known log odds, as the model was fitted with them",
-      {
-        code: "needs-offset",
-        advice: "For rows that have none, pass offset: 0",
-      },
-    );
 }

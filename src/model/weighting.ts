@@ -2,7 +2,13 @@
 
 import { describe, outOfRange } from "../data/checks.ts";
 import { inputError } from "../data/errors.ts";
-import { type Label, listLabels, putPositiveLast, refuseSoftLabels } from "../data/labels.ts";
+import {
+  checkTwoClasses,
+  type Label,
+  listLabels,
+  putPositiveLast,
+  refuseSoftLabels,
+} from "../data/labels.ts";
 import { joinOutcomes, type Outcomes, splitOutcomes } from "../data/outcomes.ts";
 import { copiesOf } from "../data/weights.ts";
 import type { Targets } from "../kernel/targets.ts";
@@ -155,11 +161,6 @@ export class Weighting<L extends Label = Label> {
       offsets: this.#offsets,
     };
   }
-}
-
-export function checkTwoClasses(option: string, classCount: number): void {
-  if (classCount > 2)
-    throw inputError(RangeError, option, `expected two classes, for it to have a meaning, got ${classCount}`);
 }
 
 export function weighByCode(

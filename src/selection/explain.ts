@@ -1,12 +1,16 @@
-// Reason codes: what each column adds to a row's log odds, beyond what it adds for the mean row.
+// Explains a row of any kind of matrix, against the training mean or that of other rows.
 
 import { checkKeys, outOfRange } from "../data/checks.ts";
-import { inputError } from "../data/errors.ts";
-import { type Label, listLabels } from "../data/labels.ts";
+import type { Label } from "../data/labels.ts";
 import { type OffsetOptions, readOffsets } from "../data/outcomes.ts";
 import type { Matrix, Row, Rows } from "../data/rows.ts";
-import { termName } from "../features/terms.ts";
-import { predictedCode } from "../metrics/confusion.ts";
+import {
+  attribute,
+  codeToExplain,
+  EXPLAIN_OPTIONS,
+  type Explanation,
+  trainingMean,
+} from "../model/attribution.ts";
 import { type Classifier, partsOf } from "../model/classifier.ts";
 import type { Fitted } from "../model/fitted.ts";
 import { readRows } from "../model/inputs.ts";
@@ -19,20 +23,6 @@ export interface ExplainOptions<L extends Label = Label> extends OffsetOptions {
   baseline?: Matrix;
 }
 
-export interface Contribution {
-  name: string;
-  value: number;
-}
-
-export interface Explanation<L extends Label = Label> {
-  /** The class whose score this is. */
-  label: L;
-  /** The score of the mean row, with any offset. */
-  base: number;
-  /** One for each column or term, the largest in size first. With `base`, they add up to the row's score. */
-  contributions: Contribution[];
-}
-
 const BLOCK_NUMBERS = 2 ** 16;
 
 export function explain<L extends Label>(
@@ -41,60 +31,15 @@ export function explain<L extends Label>(
   options: ExplainOptions<NoInfer<L>> = {},
 ): Explanation<L> {
   const { fitted, settings } = partsOf(model, "explain");
-  checkKeys("explain options", options, ["label", "baseline", "offset"]);
-  const { classes } = fitted;
+  checkKeys("explain options", options, EXPLAIN_OPTIONS);
   const rows = readOneRow(fitted, row);
   // Before predicting, which renumbers the columns of sparse rows.
   const cells = meanRow(rows);
   const means =
     options.baseline === undefined ? trainingMean(fitted) : baselineMean(fitted, options.baseline);
   const { data: scores } = predictFlat(fitted, settings, rows, options, Prediction.Scores);
-  const likeliest = classes.length === 2 ? 1 : predictedCode(scores, 0, classes.length, settings.threshold);
-  const code = options.label === undefined ? likeliest : classes.indexOf(options.label);
-  if (code < 0) throw outOfRange("label", `one of ${listLabels(classes)}`, options.label);
-  return {
-    label: classes[code] as L,
-    ...attribute(fitted, cells, means, code, readOffsets(options, 1)?.[0]),
-  };
-}
-
-/** Shares out the score of class `code` for the encoded row `cells`. */
-export function attribute(
-  fitted: Fitted,
-  cells: Float64Array,
-  means: Float64Array,
-  code: number,
-  offset = 0,
-): Omit<Explanation, "label"> {
-  const { classes, columnCount, encoding } = fitted;
-  const isBinary = classes.length === 2;
-  const weights = fitted.weights.subarray(isBinary ? 0 : code * (columnCount + 1));
-  const sign = isBinary && code === 0 ? -1 : 1;
-  let base = weights[columnCount] + offset;
-  const contributions = (encoding?.terms.map(termName) ?? fitted.featureNames).map((name, index) => {
-    const end = encoding ? (encoding.starts[index + 1] ?? columnCount) : index + 1;
-    let value = 0;
-    for (let column = encoding?.starts[index] ?? index; column < end; column++) {
-      value += weights[column] * (cells[column] - means[column]);
-      base += weights[column] * means[column];
-    }
-    return { name, value: sign * value + 0 };
-  });
-  contributions.sort((left, right) => Math.abs(right.value) - Math.abs(left.value));
-  return { base: sign * base, contributions };
-}
-
-function trainingMean({ means }: Fitted): Float64Array {
-  if (means) return means();
-  throw inputError(
-    TypeError,
-    "baseline",
-    "expected rows to compare with, as this model has no training mean",
-    {
-      advice:
-        "Pass { baseline: X }. Models from partialFit, fromCoefficients, a learningRate or an earlier release lack one",
-    },
-  );
+  const code = codeToExplain(fitted, scores, options.label);
+  return attribute(fitted as Fitted<L>, cells, means, code, readOffsets(options, 1)?.[0]);
 }
 
 function baselineMean(fitted: Fitted, baseline: Matrix): Float64Array {

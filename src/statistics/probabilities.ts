@@ -1,3 +1,4 @@
+import { checkTwoClasses } from "../data/labels.ts";
 import { type OffsetOptions, readOffsets } from "../data/outcomes.ts";
 import type { Rows } from "../data/rows.ts";
 import { predictRows } from "../kernel/predict.ts";
@@ -5,9 +6,8 @@ import { Prediction } from "../kernel/requests.ts";
 import { runToEnd } from "../kernel/steps.ts";
 import { inWorkspace } from "../kernel/workspace.ts";
 import type { Fitted } from "../model/fitted.ts";
+import { checkOffsetGiven } from "../model/linear.ts";
 import type { Settings } from "../model/options.ts";
-import { checkOffsetGiven } from "../model/predict.ts";
-import { checkTwoClasses } from "../model/weighting.ts";
 
 /** For each row and class. Unlike a model's own predictions, it leaves sparse rows as they are, for further use. */
 export function logProbabilitiesOf(

@@ -6,7 +6,7 @@ import type { Matrix } from "../data/rows.ts";
 import { runToEnd } from "../kernel/steps.ts";
 import { inWorkspace } from "../kernel/workspace.ts";
 import { type Classifier, type FitOptions, partsOf } from "../model/classifier.ts";
-import { checkOffsetGiven } from "../model/predict.ts";
+import { checkOffsetGiven } from "../model/linear.ts";
 import { TrainingSet } from "../model/training-set.ts";
 import { readClusters } from "./clusters.ts";
 import { withEvidence } from "./evidence.ts";

@@ -1,5 +1,6 @@
+import { Entries } from "../../src/features/entries.ts";
 import { hashText } from "../../src/features/hash.ts";
-import { splineRows } from "../../src/features/spline-basis.ts";
+import { splineOf } from "../../src/features/spline-basis.ts";
 import { tokenize } from "../../src/features/tokens.ts";
 import { times } from "./generate.ts";
 
@@ -22,7 +23,11 @@ function applyTerm(term, record) {
   const oneOf = (count, index) => times(count, (at) => +(at === index));
   const gap = term.filled ? [+(cell === "")] : [];
   if (kind === "number") return [number, ...gap];
-  if (kind === "spline") return [...splineRows(term, Float64Array.of(number)), ...gap];
+  if (kind === "spline") {
+    const entries = new Entries();
+    splineOf(term)(number, entries);
+    return [...entries.values, ...gap];
+  }
   if (kind === "vector") return [...(cell || oneOf(term.length)), ...gap];
   if (kind === "hashed") return oneOf(2 ** term.bits, text && Math.abs(hashText(text)) % 2 ** term.bits);
   if (kind === "bins") {

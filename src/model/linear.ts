@@ -1,0 +1,151 @@
+// All that predicting needs of a model, and how it is read from the saved form. Both `fromJSON` and `loadModel`
+// build on it, so it must stay free of the kernel, and small. docs/model-format.md describes the form.
+
+import {
+  checkBoolean,
+  checkEach,
+  checkInteger,
+  checkList,
+  checkNames,
+  checkNumber,
+  checkRecord,
+  describe,
+  isRecord,
+  outOfRange,
+  wrongKind,
+} from "../data/checks.ts";
+import { at, inputError } from "../data/errors.ts";
+import {
+  checkLabel,
+  checkTwoClasses,
+  compareLabels,
+  type Label,
+  MAX_CLASSES,
+  putPositiveLast,
+} from "../data/labels.ts";
+import type { OffsetOptions } from "../data/outcomes.ts";
+import type { Applied } from "../features/encode.ts";
+import { readApplied } from "../features/saved.ts";
+import { type Term, widthOf } from "../features/terms.ts";
+import { outputCount } from "../kernel/shape.ts";
+import { checkNumbers, MAX_COEFFICIENTS } from "./coefficients.ts";
+import { readVector, savedLength } from "./saved-vector.ts";
+
+export const FORMAT = "logit-wasm";
+export const VERSION = 2;
+
+export interface Linear<L extends Label = Label> {
+  readonly classes: L[];
+  readonly columnCount: number;
+  /** For each output, its weights and then its intercept. */
+  readonly weights: Float64Array;
+  /** The mean training row, where a fit measured it. */
+  readonly means?: () => Float64Array;
+  readonly encoding?: Applied;
+  /** Whether it was trained with offsets, so that its scores mean nothing without them. */
+  readonly needsOffset: boolean;
+}
+
+type Fields = Record<string, unknown>;
+
+/** `readRest` makes the result. What it throws is reported as damage too. */
+export function readSaved<Model>(
+  json: unknown,
+  readRest: (linear: Linear, options: Fields, saved: Fields) => Model,
+): Model {
+  const saved = typeof json === "string" ? parse(json) : json;
+  if (!isRecord(saved)) throw wrongKind("saved model", "JSON text or a parsed object", saved);
+  if (saved.format !== FORMAT) throw wrongKind("saved model, format", `"${FORMAT}"`, saved.format);
+  const version = checkInteger("saved model, version", saved.version, 1);
+  if (version > VERSION) {
+    throw inputError(
+      RangeError,
+      "saved model",
+      `format version ${version} is newer than this release reads (${VERSION}); upgrade logit-wasm`,
+    );
+  }
+  try {
+    const options = checkRecord("options", saved.options);
+    return readRest(readLinear(saved, options), options, saved);
+  } catch (cause) {
+    const Kind = cause instanceof RangeError ? RangeError : TypeError;
+    const problem = `saved model is damaged: ${(cause as Error).message}`;
+    throw Object.assign(inputError(Kind, {}, problem), { cause });
+  }
+}
+
+function parse(text: string): unknown {
+  try {
+    // trim also takes off a byte-order mark.
+    return JSON.parse(text.trim());
+  } catch (cause) {
+    throw inputError(
+      TypeError,
+      "saved model",
+      `expected JSON, got ${describe(text)} (${(cause as Error).message})`,
+    );
+  }
+}
+
+function readLinear(saved: Fields, options: Fields): Linear {
+  const classes = readClasses(saved.classes, options.positive as Label | undefined);
+  const rows = checkList("coef", saved.coef);
+  const outputs = outputCount(classes.length);
+  if (rows.length !== outputs)
+    throw outOfRange("coef, its rows", `${outputs} for ${classes.length} classes`, rows.length);
+  const columnCount = checkInteger("coef, its columns", savedLength(at("coef", { row: 0 }), rows[0]), 1);
+  if (outputs * columnCount > MAX_COEFFICIENTS)
+    throw outOfRange("coef", `at most ${MAX_COEFFICIENTS} columns × classes`, outputs * columnCount);
+  const weights = new Float64Array(outputs * (columnCount + 1));
+  checkNumbers("intercept", saved.intercept, outputs).forEach((intercept, row) => {
+    weights.set(readVector(at("coef", { row }), rows[row], columnCount), row * (columnCount + 1));
+    weights[row * (columnCount + 1) + columnCount] = intercept;
+  });
+  const encoding =
+    saved.encoding === undefined
+      ? checkColumnNames("columnNames", saved.columnNames, columnCount)
+      : {
+          ...readApplied("encoding", saved.encoding),
+          strict: checkBoolean("strict", options.strict ?? false),
+        };
+  const featureCount = encoding?.terms.reduce((count, term) => count + widthOf(term), 0) ?? columnCount;
+  if (featureCount !== columnCount)
+    throw outOfRange("encoding", `${columnCount} features, one per coefficient`, featureCount);
+  const needsOffset = checkBoolean("needsOffset", saved.needsOffset ?? false);
+  if (needsOffset) checkTwoClasses("needsOffset", classes.length);
+  const means = saved.means === undefined ? undefined : readVector("means", saved.means, columnCount);
+  return { classes, columnCount, weights, means: means && (() => means), encoding, needsOffset };
+}
+
+function readClasses(value: unknown, positive: Label | undefined): Label[] {
+  const classes = checkEach("classes", value, checkLabel);
+  if (classes.length < 2 || classes.length > MAX_CLASSES)
+    throw outOfRange("classes", `from 2 to ${MAX_CLASSES}`, classes.length);
+  const expected = putPositiveLast([...new Set(classes)].sort(compareLabels), positive);
+  if (!classes.every((label, code) => typeof label === typeof classes[0] && label === expected[code]))
+    throw inputError(RangeError, "classes", "expected distinct, sorted labels of one kind");
+  return classes;
+}
+
+/** The encoding of columns that have these names and hold plain numbers. */
+export function checkColumnNames(argument: string, value: unknown, columnCount: number): Applied | undefined {
+  if (value === undefined) return undefined;
+  const names = checkNames(argument, value);
+  if (names.length !== columnCount)
+    throw outOfRange(argument, `${columnCount} distinct strings, one per column`, value);
+  return { terms: names.map((column): Term => ({ kind: "number", column })), refusesUnseen: false };
+}
+
+export function checkShare(name: string, value: unknown): number {
+  return checkNumber(name, value, "a number from 0 to 1", (share) => share >= 0 && share <= 1);
+}
+
+export function checkOffsetGiven(needsOffset: boolean | undefined, { offset }: OffsetOptions): void {
+  if (needsOffset && offset === undefined)
+    throw inputError(
+      TypeError,
+      "offset",
+      "expected each row's known log odds, as the model was fitted with them",
+      { code: "needs-offset", advice: "For rows that have none, pass offset: 0" },
+    );
+}
