@@ -152,3 +152,9 @@ export function checkCallbackKeys(
 ): void {
   if (options !== undefined && !Number.isInteger(options)) checkKeys(argument, options, known, ofConstructor);
 }
+
+/** Such as "a, b and 3 more". */
+export function listSome<Item>(items: readonly Item[], most: number, nameOf: (item: Item) => string): string {
+  const names = items.slice(0, most).map(nameOf).join(", ");
+  return items.length > most ? `${names} and ${items.length - most} more` : names;
+}

@@ -76,8 +76,10 @@ export function asTable(value: unknown): Table | undefined {
   return { rowCount: vector.length, columnCount: 1, column: () => arrowColumn(vector) };
 }
 
-/** The place of each wanted column. */
+/** The place of each wanted column. No name is wanted twice. */
 export function findColumns(argument: Argument, names: string[], wanted: readonly string[]): number[] {
+  if (names.length === wanted.length && names.every((name, place) => name === wanted[place]))
+    return names.map((_, place) => place);
   const places = new Map<string, number>();
   for (const [place, name] of names.entries()) places.set(name, places.has(name) ? -1 : place);
   return wanted.map((name) => {

@@ -6,24 +6,33 @@ import { type Column, findColumns, type Table } from "./foreign.ts";
 import { checkCell, DenseRows, type FloatArray } from "./matrix.ts";
 import { copyTyped } from "./numbers.ts";
 
+const SHORT_RUN = 128;
+
+const isFloats = (buffer: TypedArray): buffer is FloatArray => typeName(buffer).startsWith("Float");
+
 export class TableRows extends DenseRows {
   declare readonly rowCount: number;
   declare readonly isFloat32: boolean;
   readonly #names: readonly string[] | undefined;
   readonly #argument: Argument;
   readonly #columns: Column[];
+  /** For each column that is one array of floats, that array. */
+  readonly #floats: (FloatArray | undefined)[];
   /** The table's own rows, where they have the wanted columns in order. */
   readonly #stored: DenseRows | undefined;
 
   /** If the table names its columns, takes the `wanted` ones, in that order. */
   constructor(argument: Argument, table: Table, wanted?: readonly string[]) {
-    const names = table.names && (wanted ?? table.names);
+    const names = table.names && (wanted ?? [...new Set(table.names)]);
     const places = names
       ? findColumns(argument, table.names as string[], names)
       : Array.from({ length: table.columnCount }, (_, index) => index);
     super(argument, [], places.length);
     this.#argument = argument;
     this.#columns = places.map((place) => table.column(place));
+    this.#floats = this.#columns.map(({ buffers }) =>
+      buffers?.length === 1 && isFloats(buffers[0]) ? buffers[0] : undefined,
+    );
     const isWhole = places.length === table.columnCount && places.every((place, index) => place === index);
     this.#stored = table.rows && isWhole ? new DenseRows(argument, table.rows) : undefined;
     this.rowCount = table.rowCount;
@@ -45,10 +54,8 @@ export class TableRows extends DenseRows {
       return;
     }
     const width = this.columnCount;
-    for (let column = 0; column < width; column++) {
-      const cells = this.readColumn(column, firstRow, count);
-      for (let row = 0; row < count; row++) out[at + row * width + column] = cells[row];
-    }
+    for (let column = 0; column < width; column++)
+      this.copyColumn(column, firstRow, count, out, at + column, width);
   }
 
   get isColumnar(): boolean {
@@ -65,8 +72,20 @@ export class TableRows extends DenseRows {
     }
   }
 
-  /** Some cells of one column as floats, which keeps the copying loops fast: a view, if they are stored so. */
-  readColumn(index: number, firstRow: number, count: number): FloatArray {
+  /** Copies some cells of one column to `out`, from index `at`, `stride` apart. */
+  copyColumn(index: number, firstRow: number, count: number, out: FloatArray, at: number, stride = 1): void {
+    const floats = this.#floats[index];
+    // A wide table is read in many short runs, for which a view costs more than a loop.
+    const isShort = floats && count < SHORT_RUN;
+    const cells = isShort ? floats : this.#readColumn(index, firstRow, count);
+    if (stride === 1 && !isShort) out.set(cells, at);
+    else
+      for (let row = 0, from = isShort ? firstRow : 0; row < count; row++)
+        out[at + row * stride] = cells[from + row];
+  }
+
+  /** As floats, which keeps the copying loops fast: a view, if they are stored so. */
+  #readColumn(index: number, firstRow: number, count: number): FloatArray {
     const column = this.#columns[index];
     const parts: TypedArray[] = [];
     let start = firstRow;
@@ -75,7 +94,7 @@ export class TableRows extends DenseRows {
       if (start < buffer.length) parts.push(buffer.subarray(Math.max(start, 0), start + count));
       start -= buffer.length;
     }
-    if (parts.length === 1 && typeName(parts[0]).startsWith("Float")) return parts[0] as FloatArray;
+    if (parts.length === 1 && isFloats(parts[0])) return parts[0];
     const cells = new Float64Array(count);
     let row = 0;
     for (const part of parts) {

@@ -88,7 +88,7 @@ function* survey(
     // Records may bring a new column at any time. Tables are read by the names of the first.
     const wanted =
       table.listedCounts || rows.all === 0
-        ? table.names.filter((name) => readingOf(name) || specsOf.has(name))
+        ? [...new Set(table.names)].filter((name) => readingOf(name) || specsOf.has(name))
         : [...columns.keys()];
     const limits = {
       held: Math.max(1024, Math.floor(source.mostNumbers / wanted.length)),

@@ -1,6 +1,6 @@
 // What is said about the columns that inference leaves out.
 
-import { describe } from "../data/checks.ts";
+import { describe, listSome } from "../data/checks.ts";
 import { inputError, warn } from "../data/errors.ts";
 import type { LeftOut } from "./encoding.ts";
 
@@ -26,8 +26,7 @@ export function refuseLeftOut(argument: string, expected: string, leftOut: LeftO
 }
 
 function list(leftOut: LeftOut[]): string {
-  const some = leftOut.slice(0, 5).map(({ column, reason }) => `${describe(column)} (${reason})`);
-  return `${some.join(", ")}${leftOut.length > 5 ? ` and ${leftOut.length - 5} more` : ""}`;
+  return listSome(leftOut, 5, ({ column, reason }) => `${describe(column)} (${reason})`);
 }
 
 function adviceOn(leftOut: LeftOut[]): string | undefined {

@@ -1,7 +1,8 @@
 // The weighted median of a column's numbers. Past a given count, it is that of a random sample of them.
 
 import type { TypedArray } from "../data/checks.ts";
-import { Random } from "../data/random.ts";
+import { sum } from "../data/numbers.ts";
+import { mix, Random, range } from "../data/random.ts";
 import { gather } from "../data/table-rows.ts";
 
 export class NumberSample {
@@ -60,21 +61,8 @@ export class NumberSample {
     this.#skip = at - numbers.length;
   }
 
-  /** As if a number of weight k had been added k times. Of more than `most` numbers, it reads that many. */
   median(most = Infinity): number {
-    const { values, weights: own } = this;
-    if (values.length > most) return medianAt([values], spreadRows(values.length, own, most));
-    const weights = own?.some((weight) => weight > 0) ? own : undefined;
-    const half = (weights?.reduce((sum, weight) => sum + weight) ?? values.length) / 2;
-    const lower = select(values, weights, half, this.#random);
-    let [upToLower, upper] = [0, Infinity];
-    for (let index = 0; index < values.length; index++) {
-      const weight = weights ? weights[index] : 1;
-      if (values[index] <= lower) upToLower += weight;
-      else if (values[index] < upper && weight > 0) upper = values[index];
-    }
-    // Adding 0 turns −0, which JSON cannot hold, into 0.
-    return (upToLower === half && upper < Infinity ? (lower + upper) / 2 : lower) + 0;
+    return new Medians(this.#count, this.weights, most).of([this.values]);
   }
 
   #halve(): void {
@@ -88,10 +76,43 @@ export class NumberSample {
   }
 }
 
+/** For columns of the same rows. A number of weight k counts k times. Of more than `most` rows, it reads that many. */
+export class Medians {
+  readonly #rows: Uint32Array;
+  readonly #isSample: boolean;
+  readonly #weights: Float64Array | undefined;
+  /** Room for the values and their weights, which selection reorders. */
+  readonly #room: [Float64Array, Float64Array?];
+
+  constructor(rowCount: number, weights: Float64Array | undefined, most: number) {
+    this.#isSample = rowCount > most;
+    this.#rows = this.#isSample ? spreadRows(rowCount, weights, most) : range(rowCount);
+    this.#weights = !this.#isSample && weights?.some(Boolean) ? weights : undefined;
+    this.#room = [new Float64Array(this.#rows.length), this.#weights?.slice()];
+  }
+
+  of(buffers: TypedArray[]): number {
+    const [values, weights] = this.#room;
+    gather(buffers, this.#rows, values, 0);
+    weights?.set(this.#weights as Float64Array);
+    const half = weightOf(weights, 0, values.length) / 2;
+    const lower = select(values, weights, half);
+    let upToLower = 0;
+    let upper = Infinity;
+    for (let index = 0; index < values.length && !this.#isSample; index++) {
+      const weight = weights ? weights[index] : 1;
+      if (values[index] <= lower) upToLower += weight;
+      else if (values[index] < upper && weight > 0) upper = values[index];
+    }
+    // Adding 0 turns −0, which JSON cannot hold, into 0.
+    return (upToLower === half && upper < Infinity ? (lower + upper) / 2 : lower) + 0;
+  }
+}
+
 /** `count` rising rows, one from each equal share of the weight. */
-export function spreadRows(rowCount: number, weights: Float64Array | undefined, count: number): Uint32Array {
+function spreadRows(rowCount: number, weights: Float64Array | undefined, count: number): Uint32Array {
   const random = new Random(0);
-  const share = (weights?.reduce((sum, weight) => sum + weight) ?? rowCount) / count;
+  const share = (weights ? sum(weights) : rowCount) / count;
   let [row, before] = [0, 0];
   return new Uint32Array(count).map((_, index) => {
     const point = (index + random.uniform()) * share;
@@ -101,46 +122,48 @@ export function spreadRows(rowCount: number, weights: Float64Array | undefined, 
   });
 }
 
-/** The middle value of the numbers in these rows. */
-export function medianAt(buffers: TypedArray[], rows: Uint32Array): number {
-  const values = new Float64Array(rows.length);
-  gather(buffers, rows, values, 0);
-  return select(values, undefined, rows.length / 2, new Random(0)) + 0;
+function weightOf(weights: Float64Array | undefined, first: number, end: number): number {
+  let total = weights ? 0 : end - first;
+  for (let index = first; weights && index < end; index++) total += weights[index];
+  return total;
 }
 
-/** The least value at which the running weight reaches `target`. Reorders both arrays. */
-function select(
-  values: Float64Array,
-  weights: Float64Array | undefined,
-  target: number,
-  random: Random,
-): number {
-  let [first, end, rest] = [0, values.length, target];
-  // Moves the values below `bar`, or up to it, to the front. No branch depends on a value.
-  const gather = (bar: number, isInclusive: boolean, from: number): number => {
-    let next = from;
-    for (let index = from; index < end; index++) {
-      const value = values[index];
-      values[index] = values[next];
-      values[next] = value;
-      if (weights) [weights[index], weights[next]] = [weights[next], weights[index]];
-      next += isInclusive ? +(value <= bar) : +(value < bar);
-    }
-    return next;
-  };
-  const weightUpTo = (to: number): number =>
-    weights ? weights.subarray(first, to).reduce((sum, weight) => sum + weight, 0) : to - first;
+/** Quickselect: the least value at which the running weight reaches `rest`. Reorders both arrays. */
+function select(values: Float64Array, weights: Float64Array | undefined, rest: number): number {
   // Each round leaves out the pivot at least.
-  for (;;) {
-    const pivot = values[first + Math.floor(random.uniform() * (end - first))];
-    const lessEnd = gather(pivot, false, first);
-    if (lessEnd > first && weightUpTo(lessEnd) >= rest) {
+  for (let first = 0, end = values.length, round = 1; ; round++) {
+    const pivot = values[first + ((mix(round) >>> 1) % (end - first))];
+    const lessEnd = partition(values, weights, first, end, pivot, 0);
+    if (lessEnd > first && weightOf(weights, first, lessEnd) >= rest) {
       end = lessEnd;
       continue;
     }
-    const equalEnd = gather(pivot, true, lessEnd);
-    rest -= weightUpTo(equalEnd);
+    const equalEnd = partition(values, weights, lessEnd, end, pivot, 1);
+    rest -= weightOf(weights, first, equalEnd);
     if (rest <= 0 || equalEnd === end) return pivot;
     first = equalEnd;
   }
+}
+
+/** Moves the values below `pivot` to the front, and with `ties` those equal to it. No branch depends on a value. */
+function partition(
+  values: Float64Array,
+  weights: Float64Array | undefined,
+  next: number,
+  end: number,
+  pivot: number,
+  ties: 0 | 1,
+): number {
+  for (let index = next; index < end; index++) {
+    const value = values[index];
+    values[index] = values[next];
+    values[next] = value;
+    if (weights) {
+      const weight = weights[index];
+      weights[index] = weights[next];
+      weights[next] = weight;
+    }
+    next += ties ? +(value <= pivot) : +(value < pivot);
+  }
+  return next;
 }

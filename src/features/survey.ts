@@ -1,12 +1,13 @@
 // What every term is learned through: a survey sees each table of training rows once, and never their labels.
 
+import type { TypedArray } from "../data/checks.ts";
 import type { Argument } from "../data/errors.ts";
 import type { NamedTable } from "../data/foreign.ts";
 import { copiesOf } from "../data/weights.ts";
 import type { Pace } from "../kernel/pace.ts";
 import type { Steps } from "../kernel/steps.ts";
 import type { Cells } from "./cells.ts";
-import { spreadRows } from "./median.ts";
+import { Medians } from "./median.ts";
 import { RowHashes } from "./row-hashes.ts";
 
 export interface Batch {
@@ -64,7 +65,7 @@ export class BatchRows extends RowCount {
   readonly batch: Batch;
   readonly weights: Float64Array | undefined;
   readonly hashes: RowHashes;
-  #spread: Uint32Array | undefined;
+  #medians: Medians | undefined;
 
   constructor(batch: Batch) {
     super();
@@ -76,8 +77,9 @@ export class BatchRows extends RowCount {
     else this.all = this.weighed = this.copies = table.rowCount;
   }
 
-  spread(count: number): Uint32Array {
-    if (this.#spread?.length !== count) this.#spread = spreadRows(this.all, this.weights, count);
-    return this.#spread;
+  /** `most` is the same for every column. */
+  medianOf(buffers: TypedArray[], most: number): number {
+    this.#medians ??= new Medians(this.all, this.weights, most);
+    return this.#medians.of(buffers);
   }
 }

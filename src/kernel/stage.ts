@@ -41,7 +41,7 @@ export function stageRows(
     for (let column = 0; column < rows.columnCount; column++) {
       const columnAt = (ptr + column * stride) / cells.BYTES_PER_ELEMENT;
       if (scattered) rows.gatherColumn(column, scattered, cells, columnAt);
-      else cells.set(rows.readColumn(column, first, count), columnAt);
+      else rows.copyColumn(column, first, count, cells, columnAt);
     }
     heap.words[task + Word.StagedColumns] = ptr;
   } else if (scattered) {

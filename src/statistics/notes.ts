@@ -1,6 +1,6 @@
 // The explanations: what is missing from a summary, why, and what to do about it.
 
-import { describe } from "../data/checks.ts";
+import { describe, listSome } from "../data/checks.ts";
 import { LOOSEST_TOL } from "../solver/polish.ts";
 import { hasTooFewUnits } from "./covariance.ts";
 import { type Diagnosis, sortedDistinct } from "./diagnose.ts";
@@ -201,6 +201,5 @@ function explainWeights(
 }
 
 function list({ fitted }: Subject, columns: number[]): string {
-  const names = columns.slice(0, MOST_NAMES).map((column) => fitted.featureNames[column] ?? INTERCEPT);
-  return names.join(", ") + (columns.length > MOST_NAMES ? ` and ${columns.length - MOST_NAMES} more` : "");
+  return listSome(columns, MOST_NAMES, (column) => fitted.featureNames[column] ?? INTERCEPT);
 }

@@ -61,7 +61,7 @@ function surveyFound(
       const found = survey.settle(rows, refusesUnseen || reference !== undefined) as CategoryTerm;
       const term = withReference(found, reference);
       if (minCount === 1) return term;
-      const levels = term.levels.filter((level) => level === "" || survey.copiesOf(level) >= minCount);
+      const levels = term.levels.filter((level) => level === "" || survey.texts.total([level]) >= minCount);
       return { ...term, levels, minCount, hasOther: levels.length < term.levels.length || undefined };
     },
   };

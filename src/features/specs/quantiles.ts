@@ -2,6 +2,7 @@
 
 import { checkKeys, wrongKind } from "../../data/checks.ts";
 import { at, inputError } from "../../data/errors.ts";
+import { sum } from "../../data/numbers.ts";
 import { range } from "../../data/random.ts";
 import { areCounts } from "../../data/weights.ts";
 import { type Cells, numberOf } from "../cells.ts";
@@ -123,9 +124,9 @@ class QuantileSurvey implements Survey<SplineTerm | BinsTerm> {
 function quantiles(values: Float64Array, weights: Float64Array | undefined, count: number): number[] {
   const order = weights && range(values.length).sort((left, right) => values[left] - values[right]);
   const sorted = order ? Float64Array.from(order, (index) => values[index]) : values.slice().sort();
-  const sum = weights?.reduce((total, weight) => total + weight) ?? values.length;
-  const total = !weights || areCounts(weights) ? sum : values.length;
-  const weightAt = (place: number): number => (order ? weights[order[place]] * (total / sum) : 1);
+  const given = weights ? sum(weights) : values.length;
+  const total = !weights || areCounts(weights) ? given : values.length;
+  const weightAt = (place: number): number => (order ? weights[order[place]] * (total / given) : 1);
   let [place, before] = [0, 0];
   /** Ranks count from 0, and must not fall from one call to the next. */
   const seek = (rank: number): number => {

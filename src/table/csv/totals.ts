@@ -44,7 +44,7 @@ export class ColumnSums {
   }
 }
 
-/** Gives undefined for a row of data. `nearbyRows` is called only for a row with a name or a sum. */
+/** Gives undefined for a row of data. `nearbyRows` is called only for a row with a name, or mostly of sums. */
 export function findTotalsRow(
   { cells, line }: Row,
   columns: ColumnSums,
@@ -53,7 +53,7 @@ export function findTotalsRow(
 ): TotalsRow | undefined {
   const { isSum, matches, misses, largeMatches, hasLarge } = compareWithSums(cells, columns, mark);
   const named = cells.findIndex((cell) => TOTAL.test(cell));
-  if (named < 0 && matches === 0) return undefined;
+  if (named < 0 && matches < Math.max(misses, 1)) return undefined;
   const above = nearbyRows().filter((row) => row.line < line);
   const recurs = (column: number): boolean => above.some((row) => row.cells[column] === cells[column]);
   // Data repeat the labels and values of other rows. Totals have no reason to.
