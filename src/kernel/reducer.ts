@@ -98,8 +98,11 @@ export class MemoryReducer implements Reducer {
 
   *withColumns<Result>(columns: Uint32Array, use: (rows: Reducer) => Steps<Result>): Steps<Result> {
     const design = this.#design.selectColumns(columns, this.shape.classCount);
-    const { weights } = this.#targets;
-    const chunks = weights && this.#chunks !== this.#design.chunks ? design.chunksWith(weights) : undefined;
+    // The new design has other cuts, though none across the end of a group.
+    const [before, after] = [this.#design.starts, design.starts];
+    const chunks = design.chunks.filter((chunk) =>
+      this.#chunks.some((own) => before[own] < after[chunk + 1] && after[chunk] < before[own + 1]),
+    );
     const narrowed = new MemoryReducer(design, this.#targets, this.precision, chunks);
     narrowed.#tally = this.#tally;
     const result = yield* use(narrowed);
