@@ -11,6 +11,7 @@ import {
   rocAuc,
   rocCurve,
 } from "../src/metrics/index.ts";
+import { orderDescending } from "../src/metrics/sort.ts";
 
 interface Row {
   label: number;
@@ -255,3 +256,19 @@ describe("bad input", () => {
     expect(call).toThrow(message);
   });
 });
+
+it.each([3, 99, 100, 101, 5000])(
+  "orders %i scores that differ in their first bits, their last or none",
+  (count) => {
+    const random = new Random(count);
+    const centres = [-3, -1e-300, -0, 0, 1 - 2 ** -30, 1e300];
+    const keys = new Float64Array(count).map((_, at) =>
+      at % 4
+        ? centres[(at % 7) % 6] * (1 + Math.floor(random.uniform() * 2 ** (at % 33)) * 2 ** -52)
+        : random.uniform() - 0.5,
+    );
+    const order = orderDescending(keys);
+    expect(Float64Array.from(order, (at) => keys[at])).toEqual(keys.toSorted().reverse());
+    expect(new Set(order).size).toBe(count);
+  },
+);

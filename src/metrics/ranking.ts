@@ -3,7 +3,7 @@
 import { outOfRange } from "../data/checks.ts";
 import type { Truth } from "./inputs.ts";
 import type { ScoreTable } from "./scores.ts";
-import { sortDescending } from "./sort.ts";
+import { orderDescending } from "./sort.ts";
 
 /** Point i holds the weights predicted positive at `score ≥ thresholds[i]`. They fall from Infinity. */
 export interface Ranking {
@@ -19,26 +19,39 @@ export function presentCodes({ classes, codes, weights }: Truth): number[] {
   return [...classes.keys()].filter((code) => isPresent[code]);
 }
 
-export function rank(truth: Truth, table: ScoreTable, positive: number): Ranking {
-  const [scores, signedWeights] = sortRows(truth, table, positive);
-  let pointCount = 1;
-  for (let at = 0; at < scores.length; at++) if (at === 0 || scores[at] !== scores[at - 1]) pointCount++;
-  const falsePositives = new Float64Array(pointCount);
-  const truePositives = new Float64Array(pointCount);
-  const thresholds = new Float64Array(pointCount);
-  thresholds[0] = Infinity;
-  let negativeWeight = 0;
-  let positiveWeight = 0;
-  for (let at = 0, point = 0; at < scores.length; at++) {
-    if (scores[at] !== thresholds[point]) thresholds[++point] = scores[at];
-    negativeWeight += Math.max(-signedWeights[at], 0);
-    positiveWeight += Math.max(signedWeights[at], 0);
-    falsePositives[point] = negativeWeight;
-    truePositives[point] = positiveWeight;
+/** Rows of no weight are left out. */
+export function rank(
+  { classes, codes, weights }: Truth,
+  { values, columnCount }: ScoreTable,
+  positive: number,
+): Ranking {
+  const { length } = codes;
+  const scores = columnCount === 1 ? values : new Float64Array(length);
+  for (let row = 0; columnCount > 1 && row < length; row++)
+    scores[row] = values[row * columnCount + positive];
+  const order = orderDescending(scores);
+  const falsePositives = new Float64Array(length + 1);
+  const truePositives = new Float64Array(length + 1);
+  const thresholds = new Float64Array(length + 1).fill(Infinity, 0, 1);
+  let [point, negativeWeight, positiveWeight] = [0, 0, 0];
+  for (let at = 0; at < length; at++) {
+    const row = order[at];
+    const weight = weights ? weights[row] : 1;
+    if (weight === 0) continue;
+    if (scores[row] !== thresholds[point]) thresholds[++point] = scores[row];
+    // The class cannot be foreseen, so arithmetic picks the sum, and not a branch.
+    const found = weight * +(codes[row] === positive);
+    falsePositives[point] = negativeWeight += weight - found;
+    truePositives[point] = positiveWeight += found;
   }
   if (positiveWeight === 0)
-    throw outOfRange("positive", "a class with rows in yTrue, of weight above 0", truth.classes[positive]);
-  return { falsePositives, truePositives, thresholds };
+    throw outOfRange("positive", "a class with rows in yTrue, of weight above 0", classes[positive]);
+  const used = (line: Float64Array): Float64Array => (point < length ? line.slice(0, point + 1) : line);
+  return {
+    falsePositives: used(falsePositives),
+    truePositives: used(truePositives),
+    thresholds: used(thresholds),
+  };
 }
 
 /** Each of some ascending sums, as a share of the last. */
@@ -47,26 +60,4 @@ export function sharesOf(sums: Float64Array): Float64Array {
   const total = sums[sums.length - 1];
   for (let point = 0; point < sums.length; point++) shares[point] = sums[point] / total;
   return shares;
-}
-
-/** Scores from high to low, and their weights, negated for negative rows. Rows of no weight are left out. */
-function sortRows(
-  { codes, weights }: Truth,
-  table: ScoreTable,
-  positive: number,
-): [Float64Array, Float64Array] {
-  const { values, columnCount } = table;
-  const column = columnCount === 1 ? 0 : positive;
-  const scores = new Float64Array(codes.length);
-  const signedWeights = new Float64Array(codes.length);
-  let count = 0;
-  for (let row = 0; row < codes.length; row++) {
-    const weight = weights ? weights[row] : 1;
-    if (weight === 0) continue;
-    scores[count] = values[row * columnCount + column];
-    signedWeights[count++] = codes[row] === positive ? weight : -weight;
-  }
-  const ranked: [Float64Array, Float64Array] = [scores.subarray(0, count), signedWeights.subarray(0, count)];
-  sortDescending(...ranked);
-  return ranked;
 }

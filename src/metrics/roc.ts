@@ -71,9 +71,12 @@ export function checkTwoPresent(truth: Truth): Truth {
 }
 
 export function areaUnderRoc({ falsePositives, truePositives }: Ranking): number {
-  const [x, y] = [sharesOf(falsePositives), sharesOf(truePositives)];
+  const last = falsePositives.length - 1;
   let twiceArea = 0;
-  for (let point = 1; point < x.length; point++)
-    twiceArea += (x[point] - x[point - 1]) * (y[point] + y[point - 1]);
+  // Each factor is a share, so that huge weights cannot overflow.
+  for (let point = 1; point <= last; point++)
+    twiceArea +=
+      ((falsePositives[point] - falsePositives[point - 1]) / falsePositives[last]) *
+      (truePositives[point] / truePositives[last] + truePositives[point - 1] / truePositives[last]);
   return Math.min(twiceArea / 2, 1);
 }
