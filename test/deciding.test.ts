@@ -243,6 +243,35 @@ describe("crossValidate", () => {
     expectSame(found.mean.brier, sum(found.folds.map(({ brier }) => brier)) / 3, 1e-15);
   });
 
+  it("keeps held-out rows from a lasso that narrows its sparse columns", () => {
+    // Each row has its class's column, by a weak rule, and a few of very many others.
+    const [rows, cols, folds] = [600, 4000, times(600, (row) => Math.floor(row / 7) % 2)];
+    const labels = times(rows, (row) => (row % 11 < 4 ? (row * row) % 7 : row) % 3);
+    const take = (picked) => ({
+      values: new Float64Array(4 * picked.length).fill(1),
+      indices: Int32Array.from(picked.flatMap((row) => [row % 3, 3 + (row % 50), 100 + row, 1000 + 3 * row])),
+      indptr: Int32Array.from(times(picked.length + 1, (row) => 4 * row)),
+      rows: picked.length,
+      cols,
+    });
+    const [all, model] = [[...labels.keys()], new LogisticRegression({ l1Ratio: 0.9, C: 0.5, ...exact })];
+    const found = crossValidate(model, take(all), labels, { folds });
+    const [held, trained] = [0, 1].map((own) => all.filter((row) => folds[row] === own));
+    model.fit(
+      take(trained),
+      trained.map((row) => labels[row]),
+    );
+    expectSame(
+      found.folds[0].logLoss,
+      evaluate(
+        model,
+        take(held),
+        held.map((row) => labels[row]),
+      ).logLoss,
+      1e-5,
+    );
+  });
+
   it("holds out every row once by default, and every copy of counted rows", () => {
     const found = crossValidate(new LogisticRegression(), X, y);
     expectSame(logLoss(y, found.probabilities), found.mean.logLoss, 1e-12);

@@ -18,9 +18,11 @@ const sum = (values) => values.reduce((total, value) => total + value, 0);
 /** The rows that each fold holds out. */
 function heldOutRows(labels, folds, seed = 0, weights = undefined) {
   const targets = { codes: Uint16Array.from(labels), weights };
-  return Array.from(stratifiedFolds(targets, weights, new Set(labels).size, folds, seed), ({ heldOut }) =>
-    [...heldOut.keys()].filter((row) => heldOut[row] > 0),
-  );
+  const dealt = stratifiedFolds(targets, weights, new Set(labels).size, folds, seed);
+  const rows = [...labels.keys()];
+  return dealt.ofRow
+    ? times(folds, (fold) => rows.filter((row) => dealt.ofRow[row] === fold))
+    : Array.from(dealt, ({ heldOut }) => rows.filter((row) => heldOut[row] > 0));
 }
 
 const scorers = {

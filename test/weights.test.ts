@@ -87,10 +87,8 @@ describe("cross-validation", () => {
 
   it("keeps rows whole where a weight has a fraction", () => {
     const weights = Float64Array.from(counts).with(0, 37.5);
-    const folds = [...stratifiedFolds({ codes: Uint16Array.from(alternating), weights }, weights, 2, 5, 0)];
-    expect(times(10, (row) => folds.map(({ heldOut }) => heldOut[row]).filter(Boolean))).toEqual(
-      Array.from(weights, (weight) => [weight]),
-    );
+    const { ofRow } = stratifiedFolds({ codes: Uint16Array.from(alternating), weights }, weights, 2, 5, 0);
+    expect([...ofRow].sort()).toEqual([0, 0, 1, 1, 2, 2, 3, 3, 4, 4]);
   });
 });
 

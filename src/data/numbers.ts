@@ -64,7 +64,7 @@ export function touchRows(flat: TypedArray, width: number, order: Uint32Array): 
   return sum;
 }
 
-export function sum(values: Float64Array): number {
+export function sum(values: ArrayLike<number>): number {
   let total = 0;
   for (let at = 0; at < values.length; at++) total += values[at];
   return total;

@@ -4,9 +4,9 @@ import { describe, outOfRange } from "../data/checks.ts";
 import type { Copies } from "../data/copies.ts";
 import { inputError } from "../data/errors.ts";
 import type { EncodedLabels, LabelSource } from "../data/labels.ts";
+import { sum } from "../data/numbers.ts";
 import type { Random } from "../data/random.ts";
 import {
-  classTotals,
   type GroupOptions,
   type Groups,
   type OrderOptions,
@@ -31,25 +31,30 @@ export function splitWhole(
 ): number[][] {
   const { classes, codes } = labels;
   const groups = readGroups(options, codes.length);
-  let isTested: (row: number) => boolean;
+  const { ofRow } = groups;
+  // For each group, 1 if it is tested.
+  let sides: Uint8Array = new Uint8Array(groups.count);
   if (options.folds !== undefined) {
     refuseGroupsWithFolds(options);
     const folds = readFolds("folds", options.folds, codes.length);
     const last = folds.reduce((most, fold) => Math.max(most, fold), 0);
-    isTested = (row) => folds[row] === last;
+    sides = sides.map((_, row) => +(folds[row] === last));
   } else if (options.ordered) {
     let first = codes.length;
     for (let taken = 0; taken < testCount; taken += counts?.[first] ?? 1) first--;
-    isTested = (row) => groups.ofRow[row] >= groups.ofRow[first];
-  } else {
-    const drawn = drawGroups(groups, labels, counts, testCount, random);
-    isTested = (row) => drawn[groups.ofRow[row]] === 1;
-  }
+    sides.fill(1, ofRow[first]);
+  } else sides = drawGroups(groups, labels, counts, testCount, random);
 
-  const sets: number[][] = [[], []];
+  const sizes = [0, 0];
+  for (let row = 0; row < codes.length; row++) if (counts?.[row] !== 0) sizes[sides[ofRow[row]]]++;
+  const sets = sizes.map((size) => new Array<number>(size));
   const isTrained = new Uint8Array(classes.length);
-  for (let row = 0; row < codes.length; row++) if (counts?.[row] !== 0) sets[+isTested(row)].push(row);
-  for (const row of sets[0]) isTrained[codes[row]] = 1;
+  for (let row = codes.length - 1; row >= 0; row--) {
+    if (counts?.[row] === 0) continue;
+    const side = sides[ofRow[row]];
+    sets[side][--sizes[side]] = row;
+    isTrained[codes[row]] |= 1 - side;
+  }
   const argument = options.folds !== undefined ? "folds" : options.ordered ? "ordered" : "groups";
   if (sets[1].length === 0)
     throw outOfRange(argument, "a split with rows to test on, and every class in training", 0);
@@ -70,25 +75,23 @@ function drawGroups(
   testCount: number,
   random: Random,
 ): Uint8Array {
-  const tallies = tallyGroups(groups, codes, counts);
-  const totals = classTotals(tallies, classes.length);
-  const share = testCount / totals.reduce((sum, total) => sum + total);
+  const { present, starts, classOf, weightOf, totals } = tallyGroups(groups, codes, counts, classes.length);
+  const share = testCount / sum(totals);
   const held = new Float64Array(classes.length);
   const drawn = new Uint8Array(groups.count);
   let fallback = { group: -1, change: Infinity };
-  for (const index of random.shuffle([...tallies.keys()])) {
-    const { group, byClass } = tallies[index];
+  for (const group of random.shuffle(present)) {
     // The change in Σ (held − wanted)² / total.
     let change = 0;
-    for (const [code, weight] of byClass) {
-      const [before, total] = [held[code], totals[code]];
+    for (let at = starts[group]; at < starts[group + 1]; at++) {
+      const [before, total, weight] = [held[classOf[at]], totals[classOf[at]], weightOf[at]];
       change +=
         before + weight < total ? (weight / total) * (2 * (before - share * total) + weight) : Infinity;
     }
     if (change < fallback.change) fallback = { group, change };
     if (change >= 0) continue;
     drawn[group] = 1;
-    for (const [code, weight] of byClass) held[code] += weight;
+    for (let at = starts[group]; at < starts[group + 1]; at++) held[classOf[at]] += weightOf[at];
   }
   // Every group may be larger than the test set should be.
   if (fallback.group >= 0) drawn[fallback.group] = 1;

@@ -3,18 +3,18 @@
 import { describe, outOfRange } from "../data/checks.ts";
 import { inputError } from "../data/errors.ts";
 import { splitOutcomes } from "../data/outcomes.ts";
-import { Random, range } from "../data/random.ts";
+import { Random } from "../data/random.ts";
 import {
-  classTotals,
   type GroupOptions,
   type Groups,
+  type GroupTallies,
   readFolds,
   readGroups,
   refuseGroupsWithFolds,
   tallyGroups,
 } from "../datasets/groups.ts";
 import type { TrainingSet } from "../model/training-set.ts";
-import { type Runs, sortByFold } from "./folds.ts";
+import type { WholeFolds } from "./folds.ts";
 
 export interface FoldPlan extends GroupOptions {
   /** Their count, or each row's fold. */
@@ -22,36 +22,26 @@ export interface FoldPlan extends GroupOptions {
   ordered: boolean;
 }
 
-export interface AssignedFolds {
-  count: number;
-  runs: Runs;
+export interface AssignedFolds extends WholeFolds {
   /** The first fold that holds only one class, or −1. */
   unrankable: number;
-}
-
-/** For each row, its fold, or `count` if it is never held out. */
-interface Assignment {
-  ofRow: Uint32Array;
-  count: number;
 }
 
 export function assignFolds({ targets, classes }: TrainingSet, plan: FoldPlan, seed: number): AssignedFolds {
   const { folds, ordered } = plan;
   const rowCount = targets.codes.length;
   const { codes, weights } = splitOutcomes(targets);
-  const random = new Random(seed);
   const groups = readGroups(plan, rowCount);
   const { ofRow, count } =
     typeof folds !== "number"
       ? renumber(folds, plan, rowCount)
       : ordered
         ? cutInOrder(groups, folds)
-        : dealGroups(groups, tallyGroups(groups, codes, weights), classes.length, folds, random);
+        : dealGroups(groups, tallyGroups(groups, codes, weights, classes.length), folds, new Random(seed));
 
   const argument = typeof folds !== "number" ? "folds" : ordered ? "ordered" : "groups";
-  const held = Array.from({ length: count + 1 }, () => new Set<number>());
-  for (let entry = 0; entry < codes.length; entry++)
-    if (weights?.[entry] !== 0) held[ofRow[entry % rowCount]].add(codes[entry]);
+  const { sizes, starts, classOf } = tallyGroups({ ofRow, count: count + 1 }, codes, weights, classes.length);
+  const held = Array.from(sizes, (_, fold) => new Set(classOf.subarray(starts[fold], starts[fold + 1])));
   for (let fold = 0; fold < count; fold++) {
     if (held[fold].size === 0)
       throw inputError(
@@ -74,19 +64,16 @@ export function assignFolds({ targets, classes }: TrainingSet, plan: FoldPlan, s
         },
       );
   }
-  const shuffled = random.shuffle(range(rowCount));
-  const { order, groupEnds } = sortByFold(
-    shuffled,
-    shuffled.map((row) => ofRow[row]),
+  return {
     count,
-    rowCount,
-  );
-  const runs = { order, groupEnds: [...groupEnds, rowCount], isOrdered: ordered };
-  return { count, runs, unrankable: held.slice(0, count).findIndex(({ size }) => size < 2) };
+    ofRow,
+    isOrdered: ordered,
+    unrankable: held.slice(0, count).findIndex(({ size }) => size < 2),
+  };
 }
 
 /** In order, the first fold has nothing before it but any rows that always train. Without those, it only trains. */
-function renumber(folds: Int32Array, plan: FoldPlan, rowCount: number): Assignment {
+function renumber(folds: Int32Array, plan: FoldPlan, rowCount: number): WholeFolds {
   refuseGroupsWithFolds(plan);
   const given = readFolds("folds", folds, rowCount);
   const distinct = [...new Set(given)].sort((left, right) => left - right);
@@ -98,7 +85,7 @@ function renumber(folds: Int32Array, plan: FoldPlan, rowCount: number): Assignme
 }
 
 /** As scikit-learn's TimeSeriesSplit: `count` equal runs at the end, and the rest before them. */
-function cutInOrder(groups: Groups, count: number): Assignment {
+function cutInOrder(groups: Groups, count: number): WholeFolds {
   const length = Math.floor(groups.count / (count + 1));
   if (length === 0)
     throw outOfRange("folds", `at most ${groups.count - 1}, to leave a past to train on`, count);
@@ -110,32 +97,24 @@ function cutInOrder(groups: Groups, count: number): Assignment {
 }
 
 /** The largest group first, each to the fold that has the least of its classes. */
-function dealGroups(
-  groups: Groups,
-  tallies: ReturnType<typeof tallyGroups>,
-  classCount: number,
-  count: number,
-  random: Random,
-): Assignment {
-  if (tallies.length < count)
-    throw outOfRange("folds", `at most ${tallies.length}, the number of groups`, count);
-  const totals = classTotals(tallies, classCount);
-  const folds = Array.from({ length: count }, () => ({ size: 0, shares: new Float64Array(classCount) }));
+function dealGroups(groups: Groups, tallies: GroupTallies, count: number, random: Random): WholeFolds {
+  const { present, sizes, starts, classOf, weightOf, totals } = tallies;
+  if (present.length < count)
+    throw outOfRange("folds", `at most ${present.length}, the number of groups`, count);
+  const folds = Array.from({ length: count }, () => ({ size: 0, shares: new Float64Array(totals.length) }));
   const ofGroup = new Uint32Array(groups.count).fill(count);
-  for (const { group, size, byClass } of random
-    .shuffle([...tallies.keys()])
-    .map((index) => tallies[index])
-    .sort((left, right) => right.size - left.size)) {
+  for (const group of random.shuffle(present).sort((left, right) => sizes[right] - sizes[left])) {
     let [best, least] = [0, Infinity];
-    for (const [index, fold] of folds.entries()) {
+    for (const [index, { size, shares }] of folds.entries()) {
       let overlap = 0;
-      for (const [code, weight] of byClass) overlap += fold.shares[code] * (weight / totals[code]);
-      if (overlap < least || (overlap === least && fold.size < folds[best].size))
-        [best, least] = [index, overlap];
+      for (let at = starts[group]; at < starts[group + 1]; at++)
+        overlap += shares[classOf[at]] * (weightOf[at] / totals[classOf[at]]);
+      if (overlap < least || (overlap === least && size < folds[best].size)) [best, least] = [index, overlap];
     }
     ofGroup[group] = best;
-    folds[best].size += size;
-    for (const [code, weight] of byClass) folds[best].shares[code] += weight / totals[code];
+    folds[best].size += sizes[group];
+    for (let at = starts[group]; at < starts[group + 1]; at++)
+      folds[best].shares[classOf[at]] += weightOf[at] / totals[classOf[at]];
   }
   return { ofRow: groups.ofRow.map((group) => ofGroup[group]), count };
 }

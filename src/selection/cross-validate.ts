@@ -3,6 +3,7 @@
 import { checkKeys, wrongKind } from "../data/checks.ts";
 import { inputError } from "../data/errors.ts";
 import { type Label, type LabelSource, markColumnOrder } from "../data/labels.ts";
+import { sum } from "../data/numbers.ts";
 import { ROW_OPTIONS, splitOutcomes } from "../data/outcomes.ts";
 import type { Matrix, MatrixLike } from "../data/rows.ts";
 import { areCounts } from "../data/weights.ts";
@@ -63,7 +64,7 @@ export function crossValidate<X extends Matrix, L extends Label = number>(
   const probabilities = Array.isArray(X) ? toRows(data, cols) : { data, rows, cols };
   const meanOf = (name: keyof Figures): number | null => {
     const values = folds.flatMap((fold) => fold[name] ?? []);
-    return values.length > 0 ? values.reduce((sum, value) => sum + value) / values.length : null;
+    return values.length > 0 ? sum(values) / values.length : null;
   };
   const names = Object.keys(FIGURE_NAMES) as (keyof Figures)[];
   return {
@@ -77,20 +78,21 @@ export function crossValidate<X extends Matrix, L extends Label = number>(
 /** Enters a fold's probabilities. Where a row's copies lie in several folds, it gets their mean. */
 function blend(
   { data, heldWeights }: { data: Float64Array; heldWeights: Float64Array },
-  rows: Uint32Array,
+  positions: Uint32Array,
+  order: Uint32Array | undefined,
   own: Float64Array,
   weights: Float64Array | undefined,
   scale: number,
 ): void {
-  const cols = own.length / rows.length;
-  for (let at = 0; at < rows.length; at++) {
-    const row = rows[at];
+  const cols = own.length / positions.length;
+  for (let at = 0; at < positions.length; at++) {
+    const row = order ? order[positions[at]] : positions[at];
     const weight = (weights ? weights[at] : 1) * scale;
     if (weight === 0) continue;
+    const isFirst = heldWeights[row] === 0;
     heldWeights[row] += weight;
-    const share = weight / heldWeights[row];
-    for (let code = 0; code < cols; code++)
-      data[row * cols + code] += share * (own[at * cols + code] - data[row * cols + code]);
+    for (let from = at * cols, to = row * cols; from < (at + 1) * cols; from++, to++)
+      data[to] = isFirst ? own[from] : data[to] + (weight / heldWeights[row]) * (own[from] - data[to]);
   }
 }
 
@@ -116,7 +118,7 @@ function fitFolds<L extends Label>(
 
   return inWorkspace(settings, function* (workspace) {
     const shared = shareDesign(workspace, set, split, settings);
-    const data = new Float64Array(set.rows.rowCount * cols);
+    const data = new Float64Array(set.rows.rowCount * cols).fill(Number.NaN);
     const heldWeights = new Float64Array(set.rows.rowCount);
     const folds: Evaluation<L>[] = [];
     const reports: Report[] = [];
@@ -138,8 +140,7 @@ function fitFolds<L extends Label>(
       );
       const positions = heldOut.rows.positions();
       const targets = reorder(heldOut.targets, positions);
-      const rows = positions.map((position) => shared.order?.[position] ?? position);
-      blend({ data, heldWeights }, rows, own, targets.weights, heldOut.weighting.scale);
+      blend({ data, heldWeights }, positions, shared.order, own, targets.weights, heldOut.weighting.scale);
       const entries = splitOutcomes(targets);
       const restored =
         given &&
@@ -152,8 +153,6 @@ function fitFolds<L extends Label>(
       );
     }
     warnAtLimit(reports, settings);
-    for (let row = 0; row < heldWeights.length; row++)
-      if (heldWeights[row] === 0) data.fill(Number.NaN, row * cols, (row + 1) * cols);
     return { classes, folds, data };
   });
 }

@@ -3,8 +3,9 @@
 import { checkBoolean, checkInteger } from "../data/checks.ts";
 import type { LabelSource } from "../data/labels.ts";
 import { joinOutcomes, type Outcomes, splitOutcomes } from "../data/outcomes.ts";
+import { Random, range } from "../data/random.ts";
 import { areCounts } from "../data/weights.ts";
-import { type OrderOptions, readFolds } from "../datasets/groups.ts";
+import { type OrderOptions, readFolds, sortByKey } from "../datasets/groups.ts";
 import type { Design } from "../kernel/design.ts";
 import { MemoryReducer } from "../kernel/reducer.ts";
 import { reorder, type Targets } from "../kernel/targets.ts";
@@ -12,9 +13,9 @@ import type { Workspace } from "../kernel/workspace.ts";
 import type { ClassWeight, Settings } from "../model/options.ts";
 import { mixedOrder } from "../model/train.ts";
 import type { TrainingSet } from "../model/training-set.ts";
-import { tally, Weighting } from "../model/weighting.ts";
+import { type Tally, tally, Weighting } from "../model/weighting.ts";
 import { type AssignedFolds, assignFolds, type FoldPlan } from "./assigned-folds.ts";
-import { type Folds, stratifiedFolds } from "./folds.ts";
+import { type Folds, type SharedFolds, stratifiedFolds } from "./folds.ts";
 
 /** Some of the weight of the rows. */
 export interface Part {
@@ -40,9 +41,13 @@ export type Partition = Folds | AssignedFolds;
 export interface Shared {
   design: Design;
   order: Uint32Array | undefined;
+  /** Where rows stay whole: the end of each fold in that order, and then of those that are never held out. */
+  groupEnds: number[];
   /** All of them. */
   rows: MemoryReducer;
 }
+
+const BLOCK_ROWS = 128;
 
 export function checkFoldOptions({ folds = 5, ordered = false }: FoldOptions): FoldPlan {
   return {
@@ -61,12 +66,27 @@ export function splitIntoFolds(set: TrainingSet, plan: FoldPlan, seed: number): 
 export function shareDesign(
   workspace: Workspace,
   set: TrainingSet,
-  { runs }: Partition,
+  folds: Partition,
   settings: Settings,
 ): Shared {
-  const { order, groupEnds } = runs ?? { order: mixedOrder(set.rows.rowCount, settings) };
+  const { rowCount } = set.rows;
+  const mixed = mixedOrder(rowCount, settings);
+  const { order, ends: groupEnds } =
+    "ofRow" in folds
+      ? sortByKey(folds.ofRow, folds.count + 1, settings.solver === "auto" ? mixBlocks(rowCount) : mixed)
+      : { order: mixed, ends: [rowCount] };
   const design = set.design(workspace, { order, groupEnds });
-  return { design, order, rows: new MemoryReducer(design, reorder(set.targets, order)) };
+  return { design, order, groupEnds, rows: new MemoryReducer(design, reorder(set.targets, order)) };
+}
+
+/** Neighbours stay together, as they are read far faster. Yet any few chunks are a fair sample, even of sorted rows. */
+function mixBlocks(rowCount: number): Uint32Array {
+  const order = new Uint32Array(rowCount);
+  let at = 0;
+  for (const block of new Random(0).shuffle(range(Math.ceil(rowCount / BLOCK_ROWS))))
+    for (let row = block * BLOCK_ROWS; row < Math.min((block + 1) * BLOCK_ROWS, rowCount); row++)
+      order[at++] = row;
+  return order;
 }
 
 /** Whole numbers of successes and failures are dealt out one by one, as the rows that they stand for would be. */
@@ -83,7 +103,7 @@ function stratify({ outcomes, targets, weighting }: TrainingSet, count: number, 
     for (const [entry, weight] of weights.entries()) classSizes[codes[entry]] += Math.sign(weight);
     return { ...whole(), classSizes };
   }
-  const folds = stratifiedFolds({ codes, weights }, counts, 2, count, seed);
+  const folds = stratifiedFolds({ codes, weights }, counts, 2, count, seed, true);
   const { length } = targets.codes;
   const asSplit = (shares: Float64Array): Float64Array =>
     shares.map((_, entry) => {
@@ -94,7 +114,7 @@ function stratify({ outcomes, targets, weighting }: TrainingSet, count: number, 
     count,
     classSizes: folds.classSizes,
     *[Symbol.iterator]() {
-      for (const { training, heldOut } of folds)
+      for (const { training, heldOut } of folds as SharedFolds)
         yield { training: asSplit(training), heldOut: asSplit(heldOut) };
     },
   };
@@ -113,42 +133,81 @@ function byOutcome(lines: Omit<Outcomes, "classes">, outcomeOf: number[]): Float
 /** `classWeight` is for each fold's training rows, where `set` does not have it already. */
 export function* loadFolds(
   set: TrainingSet,
-  { design, order, rows: { precision } }: Shared,
+  { design, order, groupEnds, rows: { precision } }: Shared,
   folds: Partition,
   settings: Settings,
   classWeight?: ClassWeight,
 ): Generator<LoadedFold> {
-  const whole = set.weighting;
-  const { offsets } = set.outcomes;
-  const toPart = (scaled: Targets, classWeight?: ClassWeight): Part => {
-    const weights = scaled.weights as Float64Array;
-    const chunks = design.chunksWith(weights);
-    for (let at = 0; at < weights.length; at++) weights[at] *= whole.scale;
-    const counted = { ...tally({ ...scaled, classes: whole.classes }), rowCount: design.countRows(chunks) };
+  const { classes, scale } = set.weighting;
+  const unscaled = {
+    ...set.targets,
+    weights: set.targets.weights?.map((weight) => weight * scale),
+    offsets: set.outcomes.offsets,
+  };
+  const toPart = (lines: Targets, pieces: Piece[], classWeight?: ClassWeight): Part => {
+    const chunks = pieces.flatMap(({ chunks }) => chunks);
+    const counted = {
+      ...pieces.map(({ counted }) => counted).reduce(addTallies),
+      rowCount: design.countRows(chunks),
+    };
     const weighting = new Weighting(counted, { ...settings, classWeight }, true);
-    const targets = weighting.apply(scaled);
+    const targets = weighting.apply(lines);
     return { rows: new MemoryReducer(design, targets, precision, chunks), targets, weighting };
   };
+  /** Chunks that have no weight are not read. */
+  const cut = (lines: Targets, ends: number[]): Piece[] => {
+    const weighty = lines.weights ? design.chunksWith(lines.weights) : design.chunks;
+    return ends.map((end, index) => {
+      const first = ends[index - 1] ?? 0;
+      const [weights, minority, offsets] = [lines.weights, lines.minority, lines.offsets].map((line) =>
+        line?.subarray(first, end),
+      );
+      return {
+        chunks: weighty.filter((chunk) => design.starts[chunk] >= first && design.starts[chunk] < end),
+        counted: tally({ classes, codes: lines.codes.subarray(first, end), weights, minority, offsets }),
+      };
+    });
+  };
 
-  if (!folds.runs) {
-    const place = (weights: Float64Array): Targets =>
-      reorder({ ...set.targets, offsets, ...joinOutcomes(set.targets.codes, weights) }, order);
-    for (const { training, heldOut } of folds as Folds)
-      yield { training: toPart(place(training), classWeight), heldOut: toPart(place(heldOut)) };
+  if ("ofRow" in folds) {
+    const lines = reorder(unscaled, order);
+    const pieces = cut(lines, groupEnds);
+    for (let fold = 0; fold < folds.count; fold++)
+      yield {
+        training: toPart(
+          lines,
+          pieces.toSpliced(fold, folds.isOrdered ? folds.count - fold : 1),
+          classWeight,
+        ),
+        heldOut: toPart(lines, [pieces[fold]]),
+      };
     return;
   }
-  // A fold is a run of chunks, and those that have no weight are not read.
-  const ordered = reorder({ ...set.targets, offsets }, order);
-  const { groupEnds, isOrdered } = folds.runs;
-  const all = ordered.weights ?? new Float64Array(ordered.codes.length).fill(1);
-  for (let fold = 0; fold < folds.count; fold++) {
-    const [first, end] = [groupEnds[fold - 1] ?? 0, groupEnds[fold]];
-    yield {
-      training: toPart(
-        { ...ordered, weights: all.slice().fill(0, first, isOrdered ? groupEnds[folds.count - 1] : end) },
-        classWeight,
-      ),
-      heldOut: toPart({ ...ordered, weights: all.slice().fill(0, 0, first).fill(0, end) }),
-    };
-  }
+  const share = (weights: Float64Array, classWeight?: ClassWeight): Part => {
+    const own = joinOutcomes(
+      unscaled.codes,
+      weights.map((weight) => weight * scale),
+    );
+    const lines = reorder({ ...unscaled, ...own }, order);
+    return toPart(lines, cut(lines, groupEnds), classWeight);
+  };
+  for (const { training, heldOut } of folds)
+    yield { training: share(training, classWeight), heldOut: share(heldOut) };
+}
+
+/** Some adjacent rows of the design. */
+interface Piece {
+  chunks: number[];
+  counted: Tally;
+}
+
+function addTallies(left: Tally, right: Tally): Tally {
+  const [first, second] = [left.offsets, right.offsets];
+  return {
+    classes: left.classes,
+    totals: left.totals.map((total, code) => total + right.totals[code]),
+    counts: left.counts.map((count, code) => count + right.counts[code]),
+    rowCount: left.rowCount + right.rowCount,
+    offsets: first && second && { centre: first.centre || second.centre, size: first.size + second.size },
+  };
 }
