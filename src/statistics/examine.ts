@@ -13,19 +13,18 @@ import { Information } from "../solver/information.ts";
 import { Objective } from "../solver/objective.ts";
 import { estimateCovariance, hasTooFewUnits } from "./covariance.ts";
 import { type Diagnosis, diagnose, NEGLIGIBLE } from "./diagnose.ts";
+import type { Evidence } from "./evidence.ts";
 import { inferWithFirth } from "./firth-inference.ts";
 import { inflationFactors } from "./inflation.ts";
 import { measureFit } from "./likelihood.ts";
+import { sketchRows } from "./sketch.ts";
 import type { Loaded, Subject } from "./subject.ts";
 import type { FitMeasures, SummaryFields } from "./summary.ts";
 import { type Inference, listTerms } from "./terms.ts";
 
-export interface Examination {
+export interface Examination extends Omit<Evidence, "weights"> {
   diagnosis: Diagnosis;
   numbers: FitMeasures & Pick<SummaryFields, "terms" | "covariance" | "vif">;
-  /** What was subtracted from the columns, and the covariance of the unknowns on those. */
-  centre: Float64Array | undefined;
-  covariance: Float64Array | undefined;
 }
 
 export function* examine(workspace: Workspace, subject: Subject): Steps<Examination> {
@@ -58,11 +57,18 @@ export function* examine(workspace: Workspace, subject: Subject): Steps<Examinat
   const { diagnosis, covariance } = inference;
   const measures = yield* measureFit(objective, loss, diagnosis, subject);
   const { likelihoodRatio = measures.likelihoodRatio } = inference;
+  const centre = objective.shape.centre?.slice();
+  const isComparable =
+    diagnosis.kind === "optimum" && measures.aic !== null && diagnosis.onBound.length === 0;
+  design.release();
   return {
     diagnosis,
     numbers: { ...listTerms(fitted, objective, inference, level), ...measures, likelihoodRatio },
-    centre: objective.shape.centre?.slice(),
+    centre,
     covariance,
+    sketch: isComparable
+      ? sketchRows(workspace, set, centre, settings.fitIntercept, diagnosis.parameterCount)
+      : undefined,
   };
 }
 

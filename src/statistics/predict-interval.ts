@@ -42,41 +42,63 @@ export function predictInterval<L extends Label>(
   const logs = logProbabilitiesOf(fitted, settings, rows, options);
   const classes = [...fitted.classes] as L[];
   const count = classes.length;
-  const firstCode = count === 2 ? 1 : 0;
-  const scoreCovariances =
-    covariance && rows.rowCount > 0
-      ? runToEnd(
-          inWorkspace(settings, (workspace) => covariancesOfScores(workspace, rows, covariance, centre)),
-        )
-      : undefined;
-  const reach = criticalValue(summary.level);
-  const slopes = new Float64Array(count);
-
-  const intervals = new Array<ProbabilityInterval<L>>(rows.rowCount * (count - firstCode));
-  for (let row = 0, at = 0; row < rows.rowCount; row++) {
-    for (let code = firstCode; code < count; code++, at++) {
-      const probability = Math.exp(logs[row * count + code]);
-      if (scoreCovariances) {
-        const logOdds = differentiateLogOdds(logs, row * count, code, slopes);
-        let variance = 0;
-        for (let first = 1, pair = 0; first < count; first++)
-          for (let second = first; second < count; second++)
-            variance += slopes[first] * slopes[second] * scoreCovariances[pair++][row];
-        const margin = reach * Math.sqrt(Math.max(0, variance));
-        intervals[at] = { probability, low: sigmoid(logOdds - margin), high: sigmoid(logOdds + margin) };
-      } else intervals[at] = { probability, low: null, high: null, reason };
-      if (count > 2) intervals[at].class = classes[code];
-    }
+  if (!covariance || rows.rowCount === 0) {
+    const reported = logs.filter((_, at) => count > 2 || at % 2 === 1);
+    return Array.from(reported, (log, at) => ({
+      probability: Math.exp(log),
+      low: null,
+      high: null,
+      reason,
+      ...(count > 2 && { class: classes[at % count] }),
+    }));
   }
+  const covariances = runToEnd(
+    inWorkspace(settings, (workspace) => covariancesOfScores(workspace, rows, covariance, centre)),
+  );
+  const reach = criticalValue(summary.level);
+  return count === 2
+    ? ofSecondClass(logs, covariances[0], reach)
+    : ofEachClass(logs, covariances, reach, classes);
+}
+
+function ofSecondClass(
+  logs: Float64Array,
+  variances: Float64Array,
+  reach: number,
+): ProbabilityInterval<never>[] {
+  const intervals = new Array<ProbabilityInterval<never>>(variances.length);
+  for (let row = 0; row < variances.length; row++)
+    intervals[row] = toInterval(logs[2 * row + 1] - logs[2 * row], variances[row], reach);
   return intervals;
+}
+
+function ofEachClass<L extends Label>(
+  logs: Float64Array,
+  covariances: Float64Array[],
+  reach: number,
+  classes: L[],
+): ProbabilityInterval<L>[] {
+  const count = classes.length;
+  const slopes = new Float64Array(count);
+  return Array.from(logs, (_, at) => {
+    const code = at % count;
+    const logOdds = differentiateLogOdds(logs, at - code, code, slopes);
+    let variance = 0;
+    for (let first = 1, pair = 0; first < count; first++)
+      for (let second = first; second < count; second++)
+        variance += slopes[first] * slopes[second] * covariances[pair++][(at - code) / count];
+    const { probability, low, high } = toInterval(logOdds, variance, reach);
+    return { probability, low, high, class: classes[code] };
+  });
+}
+
+function toInterval(logOdds: number, variance: number, reach: number): ProbabilityInterval<never> {
+  const margin = reach * Math.sqrt(Math.max(0, variance));
+  return { probability: sigmoid(logOdds), low: sigmoid(logOdds - margin), high: sigmoid(logOdds + margin) };
 }
 
 /** Returns the log odds of one class against the rest, and writes their derivative by each class's score. */
 function differentiateLogOdds(logs: Float64Array, at: number, code: number, slopes: Float64Array): number {
-  if (slopes.length === 2) {
-    slopes[1] = 1;
-    return logs[at + 1] - logs[at];
-  }
   let highest = -Infinity;
   let sum = 0;
   for (let other = 0; other < slopes.length; other++)

@@ -1,10 +1,13 @@
 // A small linear image of the rows: each is added, times a random factor, to one of a few buckets. A column that is
 // a combination of others stays one, and any other almost surely does not become one. So two summaries can show that
 // their models are nested, whatever the columns are named, without holding on to the rows.
+//
+// Rows go round the buckets in laps. A row's factor is its lap's times its bucket's, so that the kernel can add many at once.
 
 import { Random } from "../data/random.ts";
-import type { Rows } from "../data/rows.ts";
+import type { Vector, Workspace } from "../kernel/workspace.ts";
 import type { TrainingSet } from "../model/training-set.ts";
+import { dot } from "../solver/scoring.ts";
 
 export interface Sketch {
   /** The image of each column, and of the intercept's. */
@@ -23,78 +26,123 @@ const SPARE_BUCKETS = 32;
 const BLOCK_ROWS = 64;
 
 export function sketchRows(
+  workspace: Workspace,
   set: TrainingSet,
   centre: Float64Array | undefined,
   fitIntercept: boolean,
   parameterCount: number,
 ): Sketch {
   const { rowCount, columnCount } = set.rows;
-  const { codes, weights, minority, offsets: given } = set.outcomes;
-  const bucketCount = Math.min(rowCount, MOST_BUCKETS);
   const random = new Random(0);
-  const factors = new Float64Array(rowCount);
-  const [ones, offsets, mixture] = [0, 1, 2].map(() => new Float64Array(bucketCount));
+  const [ofLap, ofBucket] = [Math.ceil(rowCount / MOST_BUCKETS), Math.min(rowCount, MOST_BUCKETS)].map(
+    (count) => drawFactors(count, random),
+  );
+  const { ones, offsets, checksums } = sketchOutcomes(set.outcomes, ofLap, ofBucket);
+  const buckets = sumLaps(workspace, set, ofLap, centre ?? new Float64Array(columnCount));
+  let kept = 1;
+  while (kept < columnCount + SPARE_BUCKETS) kept *= 2;
+  kept = Math.min(kept, ofBucket.length);
+
+  const folded = foldRows(buckets, ofBucket, kept);
+  const columns = Array.from({ length: columnCount }, (_, column): Float64Array => {
+    const line = new Float64Array(kept);
+    for (let bucket = 0; bucket < kept; bucket++) line[bucket] = folded[bucket * columnCount + column];
+    return line;
+  });
+  if (fitIntercept) columns.push(fold(ones, kept));
+  const shares = drawFactors(columnCount + 1, random).map((factor, column) =>
+    columns[column] ? factor / (lengthOf(columns[column]) || 1) : 0,
+  );
+  return { columns, mixture: mix(buckets, ones, ofBucket, shares), offsets, checksums, parameterCount };
+}
+
+/** Of either sign, and none near 0. */
+function drawFactors(count: number, random: Random): Float64Array {
+  const factors = new Float64Array(count);
+  for (let at = 0; at < count; at++) {
+    const centred = random.uniform() - 0.5;
+    factors[at] = centred + Math.sign(centred) / 2;
+  }
+  return factors;
+}
+
+function sketchOutcomes(
+  { codes, weights, minority, offsets: given }: TrainingSet["outcomes"],
+  ofLap: Float64Array,
+  ofBucket: Float64Array,
+): { ones: Float64Array } & Pick<Sketch, "offsets" | "checksums"> {
+  const [ones, offsets] = [new Float64Array(ofBucket.length), new Float64Array(ofBucket.length)];
   let [total, labels] = [0, 0];
-  for (let row = 0; row < rowCount; row++) {
-    const factor = 2 * random.uniform() - 1;
+  for (let row = 0; row < codes.length; row++) {
     const weight = weights ? weights[row] : 1;
     if (weight === 0) continue;
-    factors[row] = factor;
-    ones[row % MOST_BUCKETS] += factor;
-    if (given) offsets[row % MOST_BUCKETS] += factor * given[row];
+    const bucket = row % MOST_BUCKETS;
+    const factor = ofLap[(row - bucket) / MOST_BUCKETS] * ofBucket[bucket];
+    ones[bucket] += factor;
+    if (given) offsets[bucket] += factor * given[row];
     total += factor * weight;
     labels += factor * weight * (minority ? Math.abs(codes[row] - minority[row]) : codes[row]);
   }
-
-  const buckets = sumIntoBuckets(set.rows, factors, centre ?? new Float64Array(columnCount), bucketCount);
-  let kept = 1;
-  while (kept < columnCount + SPARE_BUCKETS) kept *= 2;
-  const line = new Float64Array(bucketCount);
-  const columns = Array.from({ length: columnCount + Number(fitIntercept) }, (_, column) => {
-    if (column === columnCount) line.set(ones);
-    else
-      for (let bucket = 0; bucket < bucketCount; bucket++)
-        line[bucket] = buckets[bucket * columnCount + column];
-    const share = (1 + random.uniform()) / (lengthOf(line) || 1);
-    for (let bucket = 0; bucket < bucketCount; bucket++) mixture[bucket] += share * line[bucket];
-    return fold(line, Math.min(kept, bucketCount));
-  });
-  return { columns, mixture, offsets, checksums: [rowCount, total, labels], parameterCount };
+  return { ones, offsets, checksums: [codes.length, total, labels] };
 }
 
-/** Bucket by bucket. In sparse rows, a column with a centre has an entry in every row. */
-function sumIntoBuckets(
-  rows: Rows,
-  factors: Float64Array,
+/** Bucket by bucket, as yet without their own factors. In sparse rows, a column with a centre has an entry in every row. */
+function sumLaps(
+  workspace: Workspace,
+  { rows, outcomes: { weights } }: TrainingSet,
+  ofLap: Float64Array,
   centre: Float64Array,
-  bucketCount: number,
-): Float64Array {
+): Vector {
   const { rowCount, columnCount } = rows;
-  const buckets = new Float64Array(bucketCount * columnCount);
-  if (rows.isSparse) {
-    const { starts, indices, values } = rows;
-    for (let row = 0; row < rowCount; row++) {
-      const first = (row % MOST_BUCKETS) * columnCount;
-      for (let entry = starts[row]; entry < starts[row + 1]; entry++)
-        buckets[first + indices[entry]] += factors[row] * (values[entry] - centre[indices[entry]]);
+  const buckets = workspace.vector(Math.min(rowCount, MOST_BUCKETS) * columnCount);
+  const [block, centres] = [0, 1].map(() => workspace.vector(BLOCK_ROWS * columnCount));
+  for (let row = 0; row < BLOCK_ROWS; row++) centres.set(centre, row * columnCount);
+  for (let row = 0; row < rowCount; row += rows.isSparse ? 1 : BLOCK_ROWS) {
+    const factor = ofLap[Math.floor(row / MOST_BUCKETS)];
+    const first = (row % MOST_BUCKETS) * columnCount;
+    if (rows.isSparse) {
+      const { starts, indices, values } = rows;
+      for (let entry = starts[row]; weights?.[row] !== 0 && entry < starts[row + 1]; entry++)
+        buckets[first + indices[entry]] += factor * (values[entry] - centre[indices[entry]]);
+      continue;
     }
-    return buckets;
-  }
-  const block = new Float64Array(BLOCK_ROWS * columnCount);
-  for (let row = 0; row < rowCount; row += BLOCK_ROWS) {
-    const own = factors.subarray(row, row + BLOCK_ROWS);
-    rows.copyRows(row, own.length, block, 0);
-    addBlock(buckets.subarray((row % MOST_BUCKETS) * columnCount), block, own, centre);
+    const count = Math.min(BLOCK_ROWS, rowCount - row);
+    rows.copyRows(row, count, block, 0);
+    for (let at = 0; weights && at < count; at++)
+      if (weights[row + at] === 0) block.set(centre, at * columnCount);
+    const sums = buckets.subarray(first);
+    workspace.addScaled(block, block, -1, centres);
+    workspace.addScaled(sums, sums, factor, block.subarray(0, count * columnCount));
   }
   return buckets;
 }
 
-function addBlock(out: Float64Array, block: Float64Array, factors: Float64Array, centre: Float64Array): void {
-  for (let row = 0, at = 0; row < factors.length; row++) {
-    const factor = factors[row];
-    for (let column = 0; column < centre.length; column++, at++)
-      out[at] += factor * (block[at] - centre[column]);
+function foldRows(buckets: Float64Array, ofBucket: Float64Array, kept: number): Float64Array {
+  const columnCount = buckets.length / ofBucket.length;
+  const folded = new Float64Array(kept * columnCount);
+  for (let bucket = 0, from = 0; bucket < ofBucket.length; bucket++) {
+    const factor = ofBucket[bucket];
+    for (let to = (bucket % kept) * columnCount, end = to + columnCount; to < end; to++)
+      folded[to] += factor * buckets[from++];
   }
+  return folded;
+}
+
+/** The last of the `shares` is the intercept's. */
+function mix(
+  buckets: Float64Array,
+  ones: Float64Array,
+  ofBucket: Float64Array,
+  shares: Float64Array,
+): Float64Array {
+  const columnCount = shares.length - 1;
+  const mixture = new Float64Array(ones.length);
+  for (let bucket = 0, from = 0; bucket < ones.length; bucket++) {
+    let sum = 0;
+    for (let column = 0; column < columnCount; column++) sum += shares[column] * buckets[from++];
+    mixture[bucket] = ofBucket[bucket] * sum + shares[columnCount] * ones[bucket];
+  }
+  return mixture;
 }
 
 export function fold(line: Float64Array, bucketCount: number): Float64Array {
@@ -104,7 +152,5 @@ export function fold(line: Float64Array, bucketCount: number): Float64Array {
 }
 
 export function lengthOf(line: Float64Array): number {
-  let squares = 0;
-  for (let bucket = 0; bucket < line.length; bucket++) squares += line[bucket] * line[bucket];
-  return Math.sqrt(squares);
+  return Math.sqrt(dot(line, line));
 }

@@ -12,7 +12,6 @@ import { readClusters } from "./clusters.ts";
 import { withEvidence } from "./evidence.ts";
 import { examine } from "./examine.ts";
 import { LIBRARY_ADVICE, writeNotes } from "./notes.ts";
-import { sketchRows } from "./sketch.ts";
 import type { Advice } from "./subject.ts";
 import { type Summary, WEIGHT_KINDS, type WeightKind } from "./summary.ts";
 import { printingAsTable } from "./table.ts";
@@ -75,7 +74,7 @@ export function summarizeWith<L extends Label>(
       : readClusters(options.cluster, set.rows.rowCount, set.targets.weights);
   const robust = options.robust ?? (!settings.firth && (!!clusters || !weights.isLikelihood));
   const subject = { fitted, settings, set, weights, clusters, robust, level, advice };
-  const { diagnosis, numbers, centre, covariance } = runToEnd(
+  const { diagnosis, numbers, ...evidence } = runToEnd(
     inWorkspace(settings, (workspace) => examine(workspace, subject)),
   );
   const { observations } = weights;
@@ -91,9 +90,5 @@ export function summarizeWith<L extends Label>(
     ...numbers,
     notes,
   }) as Summary<L>;
-  const isComparable = diagnosis.kind === "optimum" && numbers.aic !== null && diagnosis.onBound.length === 0;
-  const sketch = isComparable
-    ? sketchRows(set, centre, settings.fitIntercept, diagnosis.parameterCount)
-    : undefined;
-  return withEvidence(summary, { weights: fitted.weights, centre, covariance, sketch });
+  return withEvidence(summary, { weights: fitted.weights, ...evidence });
 }
