@@ -53,6 +53,33 @@ it("gives a finite slope and interval under complete separation, which the plain
   expectRatiosNear([coef, ciLow, ciHigh], answerTo("firth, complete separation"), 1e-6);
 });
 
+it("finds the higher of two maxima, which logistf misses", () => {
+  const cells = [-0.541, 1.034, -0.632, 1.832, -0.893, -0.087, -0.813, -1.111];
+  const labels = [0, 0, 0, 0, 1, 0, 1, 1];
+  const penalised = (intercept, slope) => {
+    let [likelihood, total, first, second] = [0, 0, 0, 0];
+    for (const [row, x] of cells.entries()) {
+      const p = 1 / (1 + Math.exp(-intercept - slope * x));
+      likelihood += Math.log(labels[row] ? p : 1 - p);
+      [total, first, second] = [total + p * (1 - p), first + p * (1 - p) * x, second + p * (1 - p) * x * x];
+    }
+    return likelihood + Math.log(total * second - first * first) / 2;
+  };
+  let highest = -Infinity;
+  for (let intercept = -15; intercept < 3; intercept += 0.1)
+    for (let slope = -20; slope < 3; slope += 0.1) highest = Math.max(highest, penalised(intercept, slope));
+  const { model, summary } = fitWithSummary(
+    cells.map((x) => [x]),
+    labels,
+    firth,
+    {},
+    {},
+  );
+  expect(penalised(...coefOf(model))).toBeGreaterThanOrEqual(highest);
+  expect(model.report.history.at(-1).loss).toBeCloseTo(model.report.objective, 9);
+  expect(pluck(summary, "ciLow")).not.toContain(null);
+});
+
 it("adds a half to each cell of a table of counts, with or without an intercept", () => {
   const logOdds = (successes, failures) => Math.log((successes + 0.5) / (failures + 0.5));
   const lines = { trials: [12, 7] };

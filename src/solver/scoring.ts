@@ -35,6 +35,12 @@ const MOST_HALVINGS = 60;
 const SUFFICIENT_DECREASE = 1e-4;
 /** Where rounding stops the search, a decrement of this many times the value's noise is as close as can be. */
 const NOISES_FOR_CLOSE = 100;
+/**
+ * Where the penalty moves the estimate by this many squared standard errors, there may be other minima. They lie
+ * farther out, where other rows hold up the information, so a second search starts at this multiple of the first's end.
+ */
+const STRONG_PENALTY = 0.5;
+const FAR_START = 4;
 
 export function* fitFirth(
   objective: Objective,
@@ -62,11 +68,19 @@ export function* fitFirth(
     const warm = yield* firth.evaluate(point.model.slice());
     if (warm && warm.value < start.value) start = warm;
   }
-  const { status, model, value } = yield* minimiseByScoring(firth, start, {
-    isClose: (_, decrement) => decrement <= tol * tol,
-    maxIterations,
-    observe: () => observe(point),
-  });
+  const scoring: Scoring = { isClose: (_, decrement) => decrement <= tol * tol, maxIterations };
+  let best = yield* minimiseByScoring(firth, start, { ...scoring, observe: () => observe(point) });
+  const { penaltyGradient, inverse } = best.point;
+  if (
+    best.status === "converged" &&
+    dot(penaltyGradient, multiply(inverse, penaltyGradient)) > STRONG_PENALTY
+  ) {
+    const far = yield* firth.evaluate(best.model.map((weight) => FAR_START * weight));
+    const other = far && (yield* minimiseByScoring(firth, far, scoring));
+    if (other?.status === "converged" && other.value < best.value - NOISES_FOR_CLOSE * best.point.noise - tol)
+      best = observe(point) ? other : { ...other, status: "stopped" };
+  }
+  const { status, model, value } = best;
   point.model.set(model.map((weight, unknown) => weight * kept[unknown]));
   point.value = value / objective.problem.weightScale;
   return { status, point };

@@ -114,8 +114,8 @@ function* profileAll(
       other === unknown ? 1 : unknown === bias ? -kept[other] * (shape.centre?.[other] ?? 0) : 0,
     );
     const profile = new Profile(firth, minimum, along);
-    const statistic = yield* profile.test(origin, zeros[unknown]);
     const [low, high] = [yield* profile.findEnd(-reach), yield* profile.findEnd(reach)];
+    const statistic = yield* profile.test(origin, zeros[unknown]);
     profiles[unknown] = {
       p: statistic === undefined ? null : chiSquareTail(statistic, 1),
       ciLow: low === undefined ? null : low - zeros[unknown],

@@ -26,6 +26,8 @@ export class Profile {
   readonly #firth: FirthObjective;
   readonly #minimum: Minimum;
   readonly #along: Float64Array;
+  /** What one end of a regular profile has shown: its distance, and the second-order term of the best model. */
+  #known: { distance: number; bend: Float64Array } | undefined;
 
   constructor(firth: FirthObjective, minimum: Minimum, along: Float64Array) {
     this.#firth = firth;
@@ -49,18 +51,26 @@ export class Profile {
     const { model, point, value } = this.#minimum;
     const estimate = dot(this.#along, model);
     const target = value + (z * z) / 2;
-    const isClose: Scoring["isClose"] = (own, decrement) =>
-      decrement <=
-      Math.max(CLOSE_DECREMENT, isNear(own.value, target) ? 0 : Math.abs(own.value - target) / 100);
+    // The last step's error is the square of the miss, times how far the profile is from quadratic.
+    const skew = this.#known ? Math.abs(this.#known.distance - 1) : Infinity;
+    const closeMiss = CLOSE_MISS * (skew < NEARLY_QUADRATIC / 10 ? 20 : 1) + 1e-13 * Math.abs(target);
+    const isNear = (own: FirthPoint): boolean => Math.abs(own.value - target) <= closeMiss;
+    const isClose: Scoring["isClose"] = (own, decrement) => {
+      const miss = Math.abs(own.value - target);
+      return (
+        decrement <= Math.max(CLOSE_DECREMENT, isNear(own) ? 0 : miss / (miss < NEARLY_QUADRATIC ? 10 : 100))
+      );
+    };
     // Distances are in units of Wald's.
     const unit = z * Math.sqrt(dot(this.#along, multiply(point.inverse, this.#along)));
-    let [outside, distance] = [Infinity, 1];
+    // To second order, one end is as much farther than Wald's as the other is nearer.
+    let [outside, distance] = [Infinity, 2 - (this.#known?.distance ?? 1)];
     let inside = { held: this.#minimum, distance: 0 };
     let last = inside;
     for (let trial = 0; trial < MOST_TRIALS; trial++) {
       const coefficient = estimate + unit * distance;
       let held = yield* this.#minimise(this.#follow(last.held, coefficient), isClose);
-      if (held && isNear(held.point.value, target) && Math.abs(distance - 1) > NEARLY_QUADRATIC)
+      if (held && isNear(held.point) && Math.abs(distance - 1) > NEARLY_QUADRATIC)
         held = yield* this.#improve(held, inside.held, coefficient);
       if (!held) {
         [distance, last] = [(distance + inside.distance) / 2, inside];
@@ -70,7 +80,13 @@ export class Profile {
       if (Number.isNaN(root)) return undefined;
       const slope = unit * dot(this.#path(held.point), held.point.gradient);
       const next = distance + ((Math.abs(z) - root) * root) / slope;
-      if (isNear(held.point.value, target) && slope > 0) return estimate + unit * next;
+      if (isNear(held.point) && slope > 0) {
+        if (Math.abs(distance - 1) <= NEARLY_QUADRATIC && !this.#known) {
+          const beyond = addScaled(held.model, -1, this.#follow(this.#minimum, coefficient));
+          this.#known = { distance: next, bend: beyond.map((entry) => entry / (unit * distance) ** 2) };
+        }
+        return estimate + unit * next;
+      }
       last = { held, distance };
       if (held.value >= target) outside = distance;
       else [inside, outside] = [last, next >= outside || !(slope > 0) ? Infinity : outside];
@@ -114,8 +130,12 @@ export class Profile {
     return direction.map((entry) => entry / variance);
   }
 
-  #follow({ model, point }: Minimum, coefficient: number): Float64Array {
-    return addScaled(model, coefficient - dot(this.#along, model), this.#path(point));
+  #follow(from: Minimum, coefficient: number): Float64Array {
+    const change = coefficient - dot(this.#along, from.model);
+    const straight = addScaled(from.model, change, this.#path(from.point));
+    return from === this.#minimum && this.#known
+      ? addScaled(straight, change * change, this.#known.bend)
+      : straight;
   }
 
   *#minimise(model: Float64Array, isClose: Scoring["isClose"]): Steps<Minimum | undefined> {
@@ -137,10 +157,6 @@ export class Profile {
     });
     return held.status === "converged" ? held : undefined;
   }
-}
-
-function isNear(value: number, target: number): boolean {
-  return Math.abs(value - target) <= CLOSE_MISS + 1e-13 * Math.abs(target);
 }
 
 export function isSettled(_: FirthPoint, decrement: number): boolean {
