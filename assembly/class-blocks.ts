@@ -1,20 +1,22 @@
 // Each class's own curvature along a few directions, factored, and solves with it. src/solver/class-blocks.ts has the method.
 //
-// There are `Rank` directions, a multiple of eight, each of `Width` float64 numbers. `Projections` has the float32
+// There are `Rank` directions, a multiple of sixteen, as the rows of float64 `Panels`. `Projections` has the float32
 // scores of `Rows` rows along them, row by row, and `Curvatures` one float32 for each row, class by class.
 // `Ridge` and each class's factor are square, in float64. Tasks take the classes `First` up to `Last`.
 
 import { factorAll, substitute } from "./cholesky";
+import { multiplyPanels, scoreDense } from "./dense";
 import { clear, sumLanes, zeros } from "./lanes";
 import { multiplyStrips } from "./outer";
-import { BlockWord, GRAM_DEPTH, STRIP_BYTES, TILE_COLUMNS, Word } from "./protocol";
+import { BlockWord, GRAM_DEPTH, LINE_BYTES, listBytes, STRIP_BYTES, TILE_COLUMNS, Word } from "./protocol";
 import { word } from "./task";
-import { addScaled, dot, multiply } from "./vector";
+import { addScaled, multiply } from "./vector";
 
 /** A block is summed from about this many rows for each direction. */
 const ROWS_PER_DIRECTION: f32 = 12;
 /** Outweighs the rounding of a float32 Gram matrix. */
 const DAMPING = 1e-6;
+const PANEL_ROWS: usize = LINE_BYTES / 8;
 
 function part(task: usize, name: BlockWord): usize {
   return load<u32>(word(task, Word.Operand) + name * 4);
@@ -82,20 +84,52 @@ function addRows(task: usize, curvatures: usize, strips: usize, triangle: usize)
 export function solveBlocks(task: usize): void {
   const rank = part(task, BlockWord.Rank);
   const width = part(task, BlockWord.Width);
-  const directions = part(task, BlockWord.Directions);
-  const along = word(task, Word.Scratch);
-  const solved = along + rank * 8;
-  for (let output = word(task, Word.First); output < word(task, Word.Last); output++) {
-    const vector = word(task, Word.Model) + output * width * 8;
-    const out = word(task, Word.Out) + output * width * 8;
-    const remainder = load<f64>(part(task, BlockWord.Remainders) + output * 8);
-    for (let index: usize = 0; index < rank; index++)
-      store<f64>(along + index * 8, dot(directions + index * width * 8, vector, width));
-    multiply(solved, 1, along, 0, rank);
-    substitute(factorAt(task, output), rank, rank * 8, solved, solved + rank * 8, false);
-    addScaled<f64>(solved, solved, -remainder, along, rank);
-    multiply(out, remainder, vector, part(task, BlockWord.Inverses), width);
-    for (let index: usize = 0; index < rank; index++)
-      addScaled<f64>(out, out, load<f64>(solved + index * 8), directions + index * width * 8, width);
+  const first = word(task, Word.First);
+  const count = word(task, Word.Last) - first;
+  const vectors = word(task, Word.Model) + first * width * 8;
+  // The product takes two outputs or more.
+  const outputs = max<usize>(count, 2);
+  const panelCount = rank / PANEL_ROWS;
+  const stride = listBytes(width - 1) + (width - 1) * LINE_BYTES;
+  const panels = part(task, BlockWord.Panels) + listBytes(width - 1);
+  const solved = word(task, Word.Scratch);
+  const lines = solved + rank * 8;
+  const products = lines + outputs * rank * 8;
+  const marks = products + (outputs * width + 4) * 8;
+
+  // The last direction is the bias, which the panels leave out.
+  multiply(products, 1, vectors, 0, count * width);
+  for (let output: usize = 1; output <= count; output++) store<f64>(products + output * width * 8 - 8, 0);
+  for (let panel: usize = 0; panel < panelCount; panel++)
+    scoreDense<f64>(
+      panels + panel * stride,
+      width - 1,
+      products,
+      outputs,
+      lines + panel * outputs * LINE_BYTES,
+    );
+  for (let output: usize = 0; output < count; output++) {
+    const own = lines + output * LINE_BYTES;
+    const bias = (output + 1) * width * 8 - 8;
+    for (let panel: usize = 0; panel < panelCount; panel++)
+      multiply(solved + panel * LINE_BYTES, 1, own + panel * outputs * LINE_BYTES, 0, PANEL_ROWS);
+    store<f64>(lines - 8, part(task, BlockWord.HasBias) ? load<f64>(vectors + bias) : 0);
+    substitute(factorAt(task, first + output), rank, rank * 8, solved, lines, false);
+    store<f64>(word(task, Word.Out) + first * width * 8 + bias, load<f64>(lines - 8));
+    for (let panel: usize = 0; panel < panelCount; panel++) {
+      const line = own + panel * outputs * LINE_BYTES;
+      addScaled<f64>(line, solved + panel * LINE_BYTES, -remainderOf(task, first + output), line, PANEL_ROWS);
+    }
   }
+  multiplyPanels<f64>(panels, stride, panelCount, width - 1, lines, outputs, marks, products);
+  for (let output: usize = 0; output < count; output++) {
+    const at = output * width * 8;
+    const out = word(task, Word.Out) + first * width * 8 + at;
+    multiply(out, remainderOf(task, first + output), vectors + at, part(task, BlockWord.Inverses), width - 1);
+    addScaled<f64>(out, out, 1, products + at, width - 1);
+  }
+}
+
+function remainderOf(task: usize, output: usize): f64 {
+  return load<f64>(part(task, BlockWord.Remainders) + output * 8);
 }

@@ -2,7 +2,7 @@
 // Lines of zeros, which images and indicator columns are full of, are not in the panel's list and cost nothing.
 // Sums over rows go to "lanes": one vector for each sum, added across only when a chunk or batch ends.
 
-import { addTo, clear, mulAdd, sumLanes, zeros } from "./lanes";
+import { addTo, clear, mulAdd, sumAcross, sumLanes, upperHalf, zeros } from "./lanes";
 import { LINE_BYTES, listBytes } from "./protocol";
 
 function listEnd(list: usize): usize {
@@ -19,11 +19,7 @@ export function scoreDense<T>(panel: usize, columns: usize, model: usize, output
   const stride = (columns + 1) * sizeof<T>();
   const paired = outputs & ~1;
   if (outputs & 1) scoreOne<T>(panel, list, end, columns, model + paired * stride, out + paired * LINE_BYTES);
-  for (let output: usize = 0; output < paired; output++) {
-    const bias = v128.load_splat<T>(model + output * stride + columns * sizeof<T>());
-    for (let lane: usize = 0; lane < LINE_BYTES; lane += 16)
-      v128.store(out + output * LINE_BYTES + lane, bias);
-  }
+  writeBiases<T>(model, columns, paired, out);
   for (let first = list; paired && first < end; first += BLOCK_BYTES) {
     const last = min(first + BLOCK_BYTES, end);
     for (let output: usize = 0; output < paired; output += 2) {
@@ -31,6 +27,14 @@ export function scoreDense<T>(panel: usize, columns: usize, model: usize, output
       for (let half: usize = 0; half < LINE_BYTES; half += 64)
         scorePair<T>(panel + half, first, last, weights, weights + stride, out + output * LINE_BYTES + half);
     }
+  }
+}
+
+export function writeBiases<T>(model: usize, columns: usize, outputs: usize, out: usize): void {
+  for (let output: usize = 0; output < outputs; output++) {
+    const bias = v128.load_splat<T>(model + (output * (columns + 1) + columns) * sizeof<T>());
+    for (let lane: usize = 0; lane < LINE_BYTES; lane += 16)
+      v128.store(out + output * LINE_BYTES + lane, bias);
   }
 }
 
@@ -203,15 +207,13 @@ export function foldLanes<T>(lanes: usize, count: usize, out: usize): void {
 
 /** Stores the sums across four vectors, in float64. */
 function storeSums<T>(out: usize, a: v128, b: v128, c: v128, d: v128): void {
-  const ab = v128.add<T>(v128.shuffle<f64>(a, b, 0, 2), v128.shuffle<f64>(a, b, 1, 3));
-  const cd = v128.add<T>(v128.shuffle<f64>(c, d, 0, 2), v128.shuffle<f64>(c, d, 1, 3));
   if (sizeof<T>() === 8) {
-    v128.store(out, ab);
-    v128.store(out, cd, 16);
+    v128.store(out, f64x2.add(v128.shuffle<f64>(a, b, 0, 2), v128.shuffle<f64>(a, b, 1, 3)));
+    v128.store(out, f64x2.add(v128.shuffle<f64>(c, d, 0, 2), v128.shuffle<f64>(c, d, 1, 3)), 16);
   } else {
-    const sums = f32x4.add(v128.shuffle<f32>(ab, cd, 0, 2, 4, 6), v128.shuffle<f32>(ab, cd, 1, 3, 5, 7));
+    const sums = inline.always(sumAcross(a, b, c, d));
     v128.store(out, f64x2.promote_low_f32x4(sums));
-    v128.store(out, f64x2.promote_low_f32x4(v128.shuffle<f64>(sums, sums, 1, 1)), 16);
+    v128.store(out, f64x2.promote_low_f32x4(upperHalf(sums)), 16);
   }
 }
 

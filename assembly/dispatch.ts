@@ -10,6 +10,7 @@ import { measureChunk } from "./moments";
 import { interleaveColumns, packPanels } from "./pack";
 import { predictRows } from "./predict";
 import { Op, Word } from "./protocol";
+import { quantiseChunk } from "./quantised";
 import { sumScoreProducts } from "./scores";
 import { packEntries } from "./sparse";
 import { testStep } from "./step-test";
@@ -52,6 +53,7 @@ function runOnChunk<T>(task: usize): void {
   if (word(task, Word.Checksums)) writeChecksums<T>(task);
   if (word(task, Word.Op) === Op.None) return;
   if (word(task, Word.IsStaged)) pack<T>(task);
+  if (word(task, Word.IsToQuantise)) quantiseChunk<T>(task);
   if (word(task, Word.Codes)) writeTargetLines<T>(task);
   switch (<Op>word(task, Word.Op)) {
     case Op.Sum:

@@ -36,6 +36,13 @@ export function sumLanes<T>(vector: v128): f64 {
   return f64x2.extract_lane(halves, 0) + f64x2.extract_lane(halves, 1);
 }
 
+/** The sums across four float32 vectors. */
+export function sumAcross(a: v128, b: v128, c: v128, d: v128): v128 {
+  const ab = f32x4.add(v128.shuffle<f64>(a, b, 0, 2), v128.shuffle<f64>(a, b, 1, 3));
+  const cd = f32x4.add(v128.shuffle<f64>(c, d, 0, 2), v128.shuffle<f64>(c, d, 1, 3));
+  return f32x4.add(v128.shuffle<f32>(ab, cd, 0, 2, 4, 6), v128.shuffle<f32>(ab, cd, 1, 3, 5, 7));
+}
+
 /** Loads one vector of T from numbers of type S. */
 export function loadAs<S, T>(at: usize): v128 {
   if (sizeof<S>() === sizeof<T>()) return v128.load(at);

@@ -37,32 +37,50 @@ export function differentiate<T>(
   work: usize,
   curvatureLanes: usize,
 ): void {
-  const outputs = outputCount(task);
   scorePanel<T>(task, offset, model, work + RESIDUALS);
-  if (outputs === 1) {
-    addOffsets<T>(task, offset, work + RESIDUALS);
-    differentiateSigmoid<T>(task, labelsAt(task, offset), weights, work);
+  differentiateScores<T>(task, offset, weights, work + RESIDUALS, work, curvatureLanes);
+}
+
+/** The same from lines of scores, which it turns into residuals. */
+export function differentiateScores<T>(
+  task: usize,
+  offset: usize,
+  weights: usize,
+  scores: usize,
+  work: usize,
+  curvatureLanes: usize,
+): void {
+  const labels = labelsAt(task, offset);
+  if (outputCount(task) === 1) {
+    addOffsets<T>(task, offset, scores);
+    differentiateSigmoid<T>(task, labels, weights, scores, work);
     const minority = minorityAt<T>(task, offset);
-    if (minority) addMinority<T>(minority, labelsAt(task, offset), weights, work);
+    if (minority) addMinority<T>(minority, labels, weights, scores, work);
     addTo<T>(curvatureLanes, sumLine<T>(work + CURVATURE));
   } else {
-    differentiateSoftmax<T>(task, labelsAt(task, offset), weights, work + RESIDUALS, work, curvatureLanes);
+    differentiateSoftmax<T>(task, labels, weights, scores, work, curvatureLanes);
   }
 }
 
-function differentiateSigmoid<T>(task: usize, labels: usize, weights: usize, work: usize): void {
+function differentiateSigmoid<T>(
+  task: usize,
+  labels: usize,
+  weights: usize,
+  scores: usize,
+  work: usize,
+): void {
   const signBit = splat<T>(-0.0);
   const cut = splat<T>(real(task, Real.Cut));
   const least = splat<T>(LEAST_CURVATURE);
   const one = ones<T>();
   // Exponentiate −|z|, so that no score can overflow.
   for (let lane: usize = 0; lane < LINE_BYTES; lane += 16) {
-    v128.store(work + lane, v128.or(v128.load(work + lane, RESIDUALS), signBit), REST);
+    v128.store(work + lane, v128.or(v128.load(scores + lane), signBit), REST);
   }
   expNonPositive<T>(work + REST, work + REST, LINE_BYTES, real(task, Real.Negligible));
   for (let lane: usize = 0; lane < LINE_BYTES; lane += 16) {
     const at = work + lane;
-    const score = v128.load(at, RESIDUALS);
+    const score = v128.load(scores + lane);
     const rest = v128.load(at, REST);
     const flip = v128.and(v128.eq<T>(v128.load(labels + lane), one), signBit);
     const against = v128.xor(score, flip);
@@ -70,7 +88,7 @@ function differentiateSigmoid<T>(task: usize, labels: usize, weights: usize, wor
     const likelier = v128.div<T>(one, v128.add<T>(one, rest));
     const weighted = v128.mul<T>(likelier, v128.load(weights + lane));
     const miss = v128.mul<T>(weighted, v128.pmax<T>(rest, v128.and(one, isWrong)));
-    v128.store(at, v128.xor(miss, flip), RESIDUALS);
+    v128.store(scores + lane, v128.xor(miss, flip));
     v128.store(
       at,
       v128.pmax<T>(v128.mul<T>(v128.mul<T>(weighted, rest), likelier), v128.mul<T>(miss, least)),
@@ -83,7 +101,7 @@ function differentiateSigmoid<T>(task: usize, labels: usize, weights: usize, wor
 }
 
 /** Giving a share f of a row to the other class adds f · margin to its loss. Such a row is never separated. */
-function addMinority<T>(minority: usize, labels: usize, weights: usize, work: usize): void {
+function addMinority<T>(minority: usize, labels: usize, weights: usize, residuals: usize, work: usize): void {
   const signBit = splat<T>(-0.0);
   for (let lane: usize = 0; lane < LINE_BYTES; lane += 16) {
     const at = work + lane;
@@ -91,7 +109,7 @@ function addMinority<T>(minority: usize, labels: usize, weights: usize, work: us
     const margin = v128.load(at, MARGIN);
     const flip = v128.and(v128.eq<T>(v128.load(labels + lane), zeros()), signBit);
     const residual = v128.mul<T>(share, v128.load(weights + lane));
-    addTo<T>(at + RESIDUALS, v128.xor(residual, flip));
+    addTo<T>(residuals + lane, v128.xor(residual, flip));
     addTo<T>(at + SHORTFALL, v128.mul<T>(share, margin));
     v128.store(
       at,
@@ -107,8 +125,7 @@ export function classCurvaturesAt(task: usize, work: usize): usize {
   return work + RESIDUALS + word(task, Word.Classes) * LINE_BYTES;
 }
 
-/** Turns lines of scores into residuals. */
-export function differentiateSoftmax<T>(
+function differentiateSoftmax<T>(
   task: usize,
   labels: usize,
   weights: usize,

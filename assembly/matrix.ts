@@ -1,6 +1,13 @@
 // The products that every operation is built from, for the panel at `offset`, or all panels, of a dense or a sparse chunk.
 
-import { accumulateDense, accumulateDenseMoments, foldLanes, multiplyPanels, scoreDense } from "./dense";
+import {
+  accumulateDense,
+  accumulateDenseMoments,
+  foldLanes,
+  multiplyPanels,
+  scoreDense,
+  writeBiases,
+} from "./dense";
 import { clear } from "./lanes";
 import { LINE_BYTES, Word } from "./protocol";
 import { accumulateSparse, accumulateSparseFour, scoreSparse, scoreSparseFour } from "./sparse";
@@ -72,6 +79,15 @@ export function scoreChunk<T>(task: usize, every: usize, out: usize): void {
   const outputs = outputCount(task);
   const model = word(task, Word.Model);
   const outputBytes = (word(task, Word.Columns) + 1) * sizeof<T>();
+  if (!hasWeights<T>(model, outputs, outputBytes)) {
+    for (
+      let offset: usize = 0;
+      offset < rowBytes<T>(task);
+      offset += every * LINE_BYTES, out += outputs * LINE_BYTES
+    )
+      writeBiases<T>(model, word(task, Word.Columns), outputs, out);
+    return;
+  }
   for (let next: usize = 0; next < (isSparse(task) ? outputs : 1); next += 4) {
     // Memory serves the weights far faster in order than entry by entry.
     for (let at = next * outputBytes; isSparse(task) && at < min(next + 4, outputs) * outputBytes; at += 64)
@@ -86,6 +102,14 @@ export function scoreChunk<T>(task: usize, every: usize, out: usize): void {
       else scorePanel<T>(task, offset, model, lines);
     }
   }
+}
+
+/** Most fits begin without any. */
+function hasWeights<T>(model: usize, outputs: usize, outputBytes: usize): bool {
+  for (let first = model; first < model + outputs * outputBytes; first += outputBytes)
+    for (let at = first; at < first + outputBytes - sizeof<T>(); at += sizeof<T>())
+      if (load<T>(at) !== 0) return true;
+  return false;
 }
 
 /** out = [X 1]ᵀ·R, for lines as `scoreChunk` writes them. Sparse rows can also take the `squares` of their cells. */

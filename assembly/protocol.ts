@@ -14,6 +14,23 @@ export function listBytes(columns: usize): usize {
   return (columns * 4 + 16 + 63) & ~63;
 }
 
+/** A quantised chunk has blocks of this many rows. assembly/quantised.ts has its layout. */
+export const BLOCK_ROWS: usize = 16;
+
+export function paddedColumns(columns: usize): usize {
+  return (columns + 3) & ~3;
+}
+
+/** For a float32 unit each, in whole cache lines. */
+export function unitBytes(count: usize): usize {
+  return (count * 4 + 63) & ~63;
+}
+
+/** An odd number of lines, so that blocks fall into different cache sets. */
+export function blockBytes(columns: usize): usize {
+  return (paddedColumns(columns) * BLOCK_ROWS * 2) | LINE_BYTES;
+}
+
 /** Rows that are gathered before they are multiplied out into a Gram matrix. */
 export const GRAM_DEPTH: usize = 128;
 /** One strip holds two vectors of each gathered row. The padding keeps strips off the same cache sets. */
@@ -102,6 +119,11 @@ export enum Word {
   /** Where a sum task keeps float32 numbers for each row, or 0; and for curvatures, the bytes between classes. */
   Kept,
   KeptStride,
+  /** The chunk's 16-bit copy, or 0, and whether it must first be made. */
+  Quantised,
+  IsToQuantise,
+  /** Where a sum task finds and leaves each row's scores and residuals, or 0. */
+  Trail,
   /** The rows to work on, within a matrix. */
   First,
   Last,
@@ -132,6 +154,8 @@ export enum SumLevel {
   Loss,
   Gradient,
   Diagonal,
+  /** The model is a step from the trail's point. In place of the gradient, its change, from the 16-bit copy. */
+  Change,
   /** In place of the gradient, Σ h·x for each output by its own curvature, and then Σ h·x² likewise. */
   ClassMoments,
   /** The model's rows are directions v. In place of the gradient, Σ s·x·(x·v), over every `First`-th panel. */
@@ -238,7 +262,8 @@ export enum BlockWord {
   Width,
   Projections,
   Curvatures,
-  Directions,
+  Panels,
+  HasBias,
   Ridge,
   Factors,
   Inverses,

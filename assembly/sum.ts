@@ -2,15 +2,7 @@
 // One output goes panel by panel. Several make matrix products of the whole chunk.
 
 import { clear, loadAs, mulAdd, sumLanes, zeros } from "./lanes";
-import {
-  addTotals,
-  CURVATURE,
-  classCurvaturesAt,
-  differentiate,
-  differentiateSoftmax,
-  RESIDUALS,
-  workBytes,
-} from "./loss";
+import { addTotals, CURVATURE, classCurvaturesAt, differentiateScores, RESIDUALS, workBytes } from "./loss";
 import {
   accumulateMoments,
   accumulatePanel,
@@ -19,10 +11,12 @@ import {
   runningSumBytes,
   runningSums,
   scoreChunk,
+  scorePanel,
 } from "./matrix";
 import { LINE_BYTES, SumLevel, Total, Word } from "./protocol";
+import { multiplyQuantised, scoreQuantised } from "./quantised";
 import { addAt } from "./sparse";
-import { labelsAt, weightsAt } from "./targets";
+import { weightsAt } from "./targets";
 import { outputCount, rowBytes, word } from "./task";
 
 export function sumChunk<T>(task: usize): void {
@@ -36,8 +30,9 @@ export function sumChunk<T>(task: usize): void {
   clear(word(task, Word.Out), Total.Count * 8);
   clear(curvatureLanes, outputs * 16);
   if (level >= SumLevel.Product) sumDirections<T>(task, rest, result);
-  else if (outputs === 1) sumPanels<T>(task, work, curvatureLanes, runningSums(task, rest, result), result);
-  else sumClasses<T>(task, work, curvatureLanes, rest, result);
+  else if (outputs === 1 && level !== SumLevel.Change)
+    sumPanels<T>(task, work, curvatureLanes, runningSums(task, rest, result), result);
+  else sumLines<T>(task, work, curvatureLanes, rest, result);
   for (let output: usize = 0; output < outputs; output++) {
     store<f64>(curvatures + output * 8, sumLanes<T>(v128.load(curvatureLanes + output * 16)));
   }
@@ -49,9 +44,8 @@ function sumPanels<T>(task: usize, work: usize, curvatureLanes: usize, sums: usi
   const count: usize = level === SumLevel.Diagonal ? width * 3 : level === SumLevel.Gradient ? width : 0;
   clear(sums, (count + 3) * runningSumBytes(task));
   for (let offset: usize = 0; offset < rowBytes<T>(task); offset += LINE_BYTES) {
-    const weights = weightsAt<T>(task, offset);
-    differentiate<T>(task, word(task, Word.Model), offset, weights, work, curvatureLanes);
-    addTotals<T>(task, offset, weights, work, word(task, Word.Out));
+    scorePanel<T>(task, offset, word(task, Word.Model), work + RESIDUALS);
+    addLoss<T>(task, offset, work + RESIDUALS, work, curvatureLanes);
     if (level >= SumLevel.Gradient) accumulatePanel<T>(task, offset, work + RESIDUALS, sums);
     if (level === SumLevel.Diagonal)
       accumulateMoments<T>(task, offset, work + CURVATURE, sums + width * runningSumBytes(task));
@@ -59,32 +53,25 @@ function sumPanels<T>(task: usize, work: usize, curvatureLanes: usize, sums: usi
   finishSums<T>(task, sums, count, result);
 }
 
-function sumClasses<T>(task: usize, work: usize, curvatureLanes: usize, lines: usize, result: usize): void {
+function sumLines<T>(task: usize, work: usize, curvatureLanes: usize, lines: usize, result: usize): void {
   const level = <SumLevel>word(task, Word.Mode);
   const outputs = outputCount(task);
   const width = word(task, Word.Columns) + 1;
   const bytes = rowBytes<T>(task);
   const rowCurvatures = lines + outputs * bytes;
   const rest = rowCurvatures + bytes;
-  scoreChunk<T>(task, 1, lines);
+  if (level === SumLevel.Change) scoreQuantised<T>(task, rest, lines);
+  else scoreChunk<T>(task, 1, lines);
   for (let offset: usize = 0; offset < bytes; offset += LINE_BYTES) {
-    const weights = weightsAt<T>(task, offset);
-    differentiateSoftmax<T>(
-      task,
-      labelsAt(task, offset),
-      weights,
-      lines + offset * outputs,
-      work,
-      curvatureLanes,
-    );
-    addTotals<T>(task, offset, weights, work, word(task, Word.Out));
+    addLoss<T>(task, offset, lines + offset * outputs, work, curvatureLanes);
     copy(rowCurvatures + offset, work + CURVATURE, LINE_BYTES);
     if (level === SumLevel.ClassMoments)
       copy(lines + offset * outputs, classCurvaturesAt(task, work), outputs * LINE_BYTES);
     if (word(task, Word.Kept)) keepCurvatures<T>(task, offset, classCurvaturesAt(task, work));
   }
   if (level === SumLevel.Loss) return;
-  multiplyChunk<T>(task, 1, lines, false, rest, result);
+  if (level === SumLevel.Change) multiplyQuantised<T>(task, lines, rest, result);
+  else multiplyChunk<T>(task, 1, lines, false, rest, result);
   const moments = result + outputs * width * 8;
   if (level === SumLevel.ClassMoments) multiplyChunk<T>(task, 1, lines, true, rest, moments);
   if (level !== SumLevel.Diagonal) return;
@@ -93,6 +80,27 @@ function sumClasses<T>(task: usize, work: usize, curvatureLanes: usize, lines: u
   for (let offset: usize = 0; offset < bytes; offset += LINE_BYTES)
     accumulateMoments<T>(task, offset, rowCurvatures + offset, sums);
   finishSums<T>(task, sums, 2 * width, moments);
+}
+
+/** Turns a panel's scores into residuals. A trail keeps both, and for `SumLevel.Change` the lines hold their changes. */
+function addLoss<T>(task: usize, offset: usize, lines: usize, work: usize, curvatureLanes: usize): void {
+  const weights = weightsAt<T>(task, offset);
+  const bytes = word(task, Word.Trail) ? outputCount(task) * LINE_BYTES : 0;
+  const scores = word(task, Word.Trail) + 2 * offset * outputCount(task);
+  const residuals = scores + bytes;
+  const isChange = i32x4.splat(-(<i32>(word(task, Word.Mode) === SumLevel.Change)));
+  for (let at: usize = 0; at < bytes; at += 16) {
+    const score = v128.add<T>(v128.load(lines + at), v128.and(v128.load(scores + at), isChange));
+    v128.store(lines + at, score);
+    v128.store(scores + at, score);
+  }
+  differentiateScores<T>(task, offset, weights, lines, work, curvatureLanes);
+  addTotals<T>(task, offset, weights, work, word(task, Word.Out));
+  for (let at: usize = 0; at < bytes; at += 16) {
+    const residual = v128.load(lines + at);
+    v128.store(lines + at, v128.sub<T>(residual, v128.and(v128.load(residuals + at), isChange)));
+    v128.store(residuals + at, residual);
+  }
 }
 
 function keepCurvatures<T>(task: usize, offset: usize, lines: usize): void {

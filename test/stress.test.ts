@@ -1,7 +1,8 @@
 // Hard problems against the plain float64 optimiser. LOGIT_STRESS sets how many random ones there are of each kind.
 
-import { beforeAll, describe, expect, it, vi } from "vitest";
+import { beforeAll, describe, expect, it, onTestFinished, vi } from "vitest";
 import { LogisticRegression } from "../src/index.ts";
+import { Objective } from "../src/solver/objective.ts";
 import { times } from "./support/generate.ts";
 import { expectWithinBounds } from "./support/objective.ts";
 import * as plain from "./support/plain.ts";
@@ -35,6 +36,14 @@ it.each(seeds(200))("fits problem %i", (seed) => {
 
 it.each(seeds(150))("fits problem %i with trials, offsets, factors and bounds", (seed) => {
   expectPromiseKept(kinds.extended(seed));
+});
+
+// Only wide fits make estimates unasked, and the plain optimiser would take minutes over those.
+it.each(seeds(150))("fits problem %i by estimates", (seed) => {
+  const isWide = vi.spyOn(Objective.prototype, "isWide", "get").mockReturnValue(true);
+  onTestFinished(() => isWide.mockRestore());
+  // The even seeds have dense rows.
+  expectPromiseKept((seed % 3 ? kinds.plain : kinds.extended)(2 * seed + 1000));
 });
 
 describe("descent", () => {

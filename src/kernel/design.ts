@@ -1,7 +1,7 @@
 // A design: the user's rows, centred and cut into chunks for the kernel. It holds no labels and no fit changes it,
 // so folds and paths share one. A chunk is packed when it is first visited. As many stay as the memory allows.
 
-import { type Op, Word } from "../../assembly/protocol.ts";
+import { BLOCK_ROWS, blockBytes, type Op, unitBytes, Word } from "../../assembly/protocol.ts";
 import type { Random } from "../data/random.ts";
 import type { Rows } from "../data/rows.ts";
 import type { SparseRows } from "../data/sparse.ts";
@@ -33,6 +33,9 @@ export interface Job {
   /** Whether each chunk needs the one before it. With `random`, they come in a new order. */
   inSequence?: boolean;
   random?: Random;
+  /** Whether it, or a job to follow, reads the 16-bit copy. */
+  isQuantised?: boolean;
+  isReversed?: boolean;
   /** Sets the operation's own fields, given the record's index in `heap.words`. */
   prepare(task: number, rowCount: number): void;
   collect?(outPtr: number, firstRow: number, rowCount: number): void;
@@ -48,13 +51,18 @@ export interface Visit {
   checksums?: Uint32Array;
 }
 
-/** The packed chunks of one precision. */
+/** The first few chunks in one form: those that stay. */
+interface Resident {
+  ptrs: number[];
+  isReady: boolean[];
+}
+
+/** The chunks of one precision. */
 interface Cache {
   numberBytes: 4 | 8;
   centrePtr: number;
-  /** The addresses of the first few chunks: those that stay. */
-  chunkPtrs: number[];
-  isPacked: boolean[];
+  packed: Resident;
+  quantised?: Resident;
 }
 
 export class Design {
@@ -93,8 +101,9 @@ export class Design {
     this.chunks = this.starts.slice(1).map((_, chunk) => chunk);
   }
 
-  countRows(chunks: readonly number[]): number {
-    return chunks.reduce((sum, chunk) => sum + this.starts[chunk + 1] - this.starts[chunk], 0);
+  /** Each chunk's rows are rounded up to a multiple of `step`. */
+  countRows(chunks: readonly number[], step = 1): number {
+    return chunks.reduce((sum, chunk) => sum + roundUp(this.starts[chunk + 1] - this.starts[chunk], step), 0);
   }
 
   /** A new design of some of the columns of sparse rows. */
@@ -116,8 +125,8 @@ export class Design {
 
   /** Gives back the memory of the packed chunks. */
   release(): void {
-    this.workspace.free(this.#cache?.chunkPtrs[0] ?? 0);
-    this.workspace.free(this.#cache?.centrePtr ?? 0);
+    const { packed, quantised, centrePtr } = this.#cache ?? {};
+    for (const ptr of [packed?.ptrs[0], quantised?.ptrs[0], centrePtr]) this.workspace.free(ptr ?? 0);
     this.#cache = undefined;
   }
 
@@ -126,8 +135,11 @@ export class Design {
     const { columnCount } = this.shape;
     const { classCount } = targets;
     const { starts } = this;
-    const { centrePtr, chunkPtrs, isPacked } = this.#cacheFor(numberBytes);
-    const chunks = job.random?.shuffle([...wanted]) ?? wanted;
+    const cache = this.#cacheFor(numberBytes);
+    const { centrePtr, packed } = cache;
+    if (job.isQuantised) cache.quantised ??= this.#keep((chunk) => this.#quantisedBytes(chunk));
+    const quantised = job.isQuantised ? cache.quantised : undefined;
+    const chunks = job.random?.shuffle([...wanted]) ?? (job.isReversed ? wanted.toReversed() : wanted);
     const largest = (measure: (chunk: number) => number): number =>
       chunks.reduce((most, chunk) => Math.max(most, measure(chunk)), 0);
     const mostRows = largest((chunk) => starts[chunk + 1] - starts[chunk]);
@@ -136,20 +148,24 @@ export class Design {
     const checksumsAt = scratchAt + roundUp(job.scratchBytes(paddedRows), 64);
     const targetsAt = checksumsAt + (checksums ? roundUp(classCount * 4, 64) : 0);
     const stagingAt = targetsAt + targetBytes(mostRows);
-    const isAllPacked = chunks.every((chunk) => isPacked[chunk]);
-    const chunkAt = stagingAt + (isAllPacked ? 0 : this.#layout.stagingBytes(mostRows));
+    const isAllPacked = chunks.every((chunk) => packed.isReady[chunk]);
+    const quantisedAt = stagingAt + (isAllPacked ? 0 : this.#layout.stagingBytes(mostRows));
+    const chunkAt =
+      quantisedAt +
+      (quantised ? largest((chunk) => (quantised.ptrs[chunk] ? 0 : this.#quantisedBytes(chunk))) : 0);
 
     yield* runSweep(this.workspace, {
       taskCount: chunks.length,
-      slotBytes: chunkAt + largest((chunk) => (chunkPtrs[chunk] ? 0 : this.#chunkBytes(chunk, numberBytes))),
+      slotBytes:
+        chunkAt + largest((chunk) => (packed.ptrs[chunk] ? 0 : this.#chunkBytes(chunk, numberBytes))),
       cycles: this.countRows(chunks) * job.cyclesPerRow,
       inSequence: job.inSequence,
       prepare: (index, taskPtr, slotPtr) => {
         const chunk = chunks[index];
         const first = starts[chunk];
         const end = starts[chunk + 1];
-        const chunkPtr = chunkPtrs[chunk] ?? slotPtr + chunkAt;
-        const isStaged = !isPacked[chunk];
+        const chunkPtr = packed.ptrs[chunk] ?? slotPtr + chunkAt;
+        const isStaged = isDue(packed, chunk);
         const task = taskPtr / 4;
         const { words } = heap;
         words[task + Word.Op] = job.op;
@@ -173,7 +189,10 @@ export class Design {
           numberBytes,
           isStaged ? slotPtr + stagingAt : undefined,
         );
-        if (chunk < isPacked.length) isPacked[chunk] = true;
+        if (quantised) {
+          words[task + Word.Quantised] = quantised.ptrs[chunk] ?? slotPtr + quantisedAt;
+          words[task + Word.IsToQuantise] = Number(isDue(quantised, chunk));
+        }
         job.prepare(task, end - first);
       },
       collect: (index, slotPtr) => {
@@ -190,7 +209,12 @@ export class Design {
     return this.#layout.chunkBytes(this.starts[chunk], this.starts[chunk + 1], numberBytes);
   }
 
-  /** Makes room for the centre, and for as many chunks as may stay. A third of what is free is left for the solver. */
+  #quantisedBytes(chunk: number): number {
+    const { columnCount } = this.shape;
+    const rowCount = roundUp(this.starts[chunk + 1] - this.starts[chunk], 2 * BLOCK_ROWS);
+    return unitBytes(columnCount) + (rowCount / BLOCK_ROWS) * blockBytes(columnCount);
+  }
+
   #cacheFor(numberBytes: 4 | 8): Cache {
     if (this.#cache?.numberBytes === numberBytes) return this.#cache;
     this.release();
@@ -206,21 +230,34 @@ export class Design {
         centre.length,
         rows.isFloat32 ? numberBytes : 8,
       );
+    const packed = this.#keep((chunk) => this.#chunkBytes(chunk, numberBytes));
+    this.#cache = { numberBytes, centrePtr, packed };
+    return this.#cache;
+  }
 
+  /** Makes room for as many chunks as may stay. A third of what is free is left for the solver. */
+  #keep(bytesOf: (chunk: number) => number): Resident {
+    const { workspace } = this;
     const room =
       this.#residentBytes && Math.min(this.#residentBytes, (workspace.heap.largestGapBytes * 2) / 3);
     const offsets = [0];
     for (const chunk of this.chunks) {
-      const end = offsets[chunk] + this.#chunkBytes(chunk, numberBytes);
+      const end = offsets[chunk] + bytesOf(chunk);
       if (end > room) break;
       offsets.push(end);
     }
-    let chunkPtrs: number[] = [];
-    for (let count = offsets.length - 1; count > 0 && chunkPtrs.length === 0; count >>= 1) {
+    let ptrs: number[] = [];
+    for (let count = offsets.length - 1; count > 0 && ptrs.length === 0; count >>= 1) {
       const ptr = workspace.tryAllocate(offsets[count]);
-      if (ptr) chunkPtrs = offsets.slice(0, count).map((offset) => workspace.makeLasting(ptr) + offset);
+      if (ptr) ptrs = offsets.slice(0, count).map((offset) => workspace.makeLasting(ptr) + offset);
     }
-    this.#cache = { numberBytes, centrePtr, chunkPtrs, isPacked: chunkPtrs.map(() => false) };
-    return this.#cache;
+    return { ptrs, isReady: ptrs.map(() => false) };
   }
+}
+
+/** Whether the next task must make the chunk. One that stays counts as ready from then on. */
+function isDue({ isReady }: Resident, chunk: number): boolean {
+  const wasReady = isReady[chunk];
+  if (chunk < isReady.length) isReady[chunk] = true;
+  return !wasReady;
 }

@@ -14,6 +14,8 @@ export interface Pass {
   rowCount: number;
   /** Where it is known beforehand. */
   chunkCount?: number;
+  /** With each chunk padded to whole panels. */
+  paddedRows?: number;
   visit(job: Job): Steps<void>;
 }
 
@@ -24,13 +26,7 @@ export function* visitAt(pass: Pass, { model, negligible }: AtModel, job: Job): 
   const isCopied = pass.numberBytes === 4 || job.inSequence;
   const modelPtr = isCopied ? copyForKernel(pass, model) : model.byteOffset;
   yield* pass.visit({
-    op: job.op,
-    scratchBytes: job.scratchBytes,
-    outBytes: job.outBytes,
-    cyclesPerRow: job.cyclesPerRow,
-    inSequence: job.inSequence,
-    random: job.random,
-    collect: job.collect,
+    ...job,
     prepare(task, rowCount) {
       heap.words[task + Word.Model] = modelPtr;
       heap.reals[task / 2 + Real.Negligible] = negligible;

@@ -6,7 +6,7 @@ import { answer } from "./operations.ts";
 import type { Pass } from "./pass.ts";
 import { Precision } from "./precision.ts";
 import type { Request, Results, Sums } from "./requests.ts";
-import { passCyclesPerRow, type Shape } from "./shape.ts";
+import { outputCount, passCyclesPerRow, type Shape } from "./shape.ts";
 import type { Steps } from "./steps.ts";
 import type { Targets } from "./targets.ts";
 import type { Workspace } from "./workspace.ts";
@@ -20,6 +20,8 @@ export interface Reducer {
   /** Rough counts of cycles for each row: of a gradient's arithmetic, and of coming by the row beyond memory. */
   readonly rowCycles: number;
   readonly fetchCycles: number;
+  /** The length of a gradient request's trail. Only where the rows can have a 16-bit copy. */
+  readonly trailLength?: number;
   /** How many times the rows have been read, counting a sample as a fraction. */
   readonly passes: number;
   /** A gradient's sums may go `into` those of an earlier one. */
@@ -35,6 +37,8 @@ export interface Reducer {
 /** Fewer chunks than this are read whole: a few of them would be a poor sample of sorted rows. */
 const LEAST_CHUNKS_TO_SAMPLE = 12;
 const LEAST_CHUNKS_IN_SAMPLE = 4;
+/** Larger rows and their copy would not both stay in memory. */
+const MOST_BYTES_TO_QUANTISE = 1.5 * 2 ** 30;
 
 export class MemoryReducer implements Reducer {
   readonly workspace: Workspace;
@@ -45,6 +49,7 @@ export class MemoryReducer implements Reducer {
   readonly #design: Design;
   readonly #targets: Targets;
   readonly #chunks: readonly number[];
+  readonly #paddedRows: number;
   /** Shared with samples. */
   #tally: { rowsRead: number; rowCount: number };
 
@@ -52,8 +57,9 @@ export class MemoryReducer implements Reducer {
   constructor(design: Design, targets: Targets, precision?: Precision, chunks = design.chunks) {
     this.workspace = design.workspace;
     this.shape = { ...design.shape, classCount: targets.classCount };
-    this.precision = precision ?? new Precision(design.rows.isFloat32, !design.rows.isSparse);
+    this.precision = precision ?? new Precision(design.rows.isFloat32);
     this.rowCount = design.countRows(chunks);
+    this.#paddedRows = design.countRows(chunks, 32);
     this.#design = design;
     this.#targets = targets;
     this.#chunks = chunks;
@@ -68,6 +74,12 @@ export class MemoryReducer implements Reducer {
     return passCyclesPerRow(this.shape, this.precision.numberBytes);
   }
 
+  get trailLength(): number | undefined {
+    const { isSparse, byteCount, classCount } = this.shape;
+    if (isSparse || byteCount > MOST_BYTES_TO_QUANTISE) return undefined;
+    return (this.#paddedRows * outputCount(classCount) * this.precision.numberBytes) / 4;
+  }
+
   get passes(): number {
     return this.#tally.rowsRead / this.#tally.rowCount;
   }
@@ -78,9 +90,12 @@ export class MemoryReducer implements Reducer {
     const visit: Pass["visit"] = (job) =>
       this.#design.visit(job, { numberBytes, targets: this.#targets, chunks: this.#chunks });
     this.#tally.rowsRead += rowCount;
-    return answer({ workspace, shape, numberBytes, rowCount, chunkCount, visit }, request, into) as Steps<
-      Results[Kind]
-    >;
+    const paddedRows = this.#paddedRows;
+    return answer(
+      { workspace, shape, numberBytes, rowCount, chunkCount, paddedRows, visit },
+      request,
+      into,
+    ) as Steps<Results[Kind]>;
   }
 
   sample(rowCount: number): Reducer {

@@ -25,6 +25,15 @@ export interface GradientRequest extends AtModel {
   isDirection?: boolean;
   /** With several outputs: takes each row's curvature for each class. It has `keptLength` for that many. */
   keep?: Vector;
+  trail?: Trail;
+}
+
+/** What one pass leaves for the next, so that `SumLevel.Change` can go on from there. */
+export interface Trail {
+  /** Each row's scores and residuals. It has the reducer's `trailLength`. */
+  rows: Vector;
+  /** Passes go back and forth, so that each begins with rows that are still in the cache. */
+  isReversed: boolean;
 }
 
 /** For sparse rows and several outputs: Σ h·x for each entry of a model, by its own class's curvature, and then Σ h·x². */

@@ -1,6 +1,6 @@
 // The requests that the kernel's fused pass answers. assembly/sum.ts says what each level writes.
 
-import { LINE_BYTES, Op, Real, SumLevel, Total, Word } from "../../assembly/protocol.ts";
+import { LINE_BYTES, Op, Real, SumLevel, Total, unitBytes, Word } from "../../assembly/protocol.ts";
 import { roundUp } from "./heap.ts";
 import { laneBytes, type Pass, panelWorkBytes, visitAt } from "./pass.ts";
 import {
@@ -24,14 +24,19 @@ const FEW_CHUNKS = 8;
 export function* sumGradient(pass: Pass, request: GradientRequest, into: Sums | undefined): Steps<Sums> {
   const { workspace, shape } = pass;
   const { heap } = workspace;
-  const { level, cut, isDirection, keep } = request;
+  const { level, cut, isDirection, keep, trail } = request;
   const sums = into ?? newSums(workspace, outputCount(shape.classCount), shape.columnCount + 1);
   const end =
-    [sums.gradient, sums.firstMoments][level]?.byteOffset ?? sums.all.byteOffset + sums.all.byteLength;
+    level === SumLevel.Diagonal
+      ? sums.all.byteOffset + sums.all.byteLength
+      : (level ? sums.firstMoments : sums.gradient).byteOffset;
   yield* sum(pass, request, level, sums.all, (end - sums.all.byteOffset) / 8, (task, firstKept) => {
     if (isDirection) heap.words[task + Word.Offsets] = 0;
     heap.reals[task / 2 + Real.Cut] = cut;
     heap.reals[task / 2 + Real.SafeMargin] = 0.5 + Math.min(Math.abs(cut), 20);
+    if (trail)
+      heap.words[task + Word.Trail] =
+        trail.rows.byteOffset + 2 * firstKept * outputCount(shape.classCount) * pass.numberBytes;
     if (!keep) return;
     heap.words[task + Word.Kept] = keep.byteOffset + firstKept * 4;
     heap.words[task + Word.KeptStride] = keep.byteLength / shape.classCount;
@@ -83,7 +88,7 @@ function withOutputs(pass: Pass, directions: Vector): Pass {
 /** Sums the first `length` numbers of `total`. `prepare` is told where a task's rows begin among those that are kept. */
 function* sum(
   pass: Pass,
-  at: AtModel,
+  at: AtModel & Pick<GradientRequest, "trail">,
   level: SumLevel,
   total: Vector,
   length: number,
@@ -98,25 +103,33 @@ function* sum(
   const parts = isDeferred
     ? Array.from({ length: chunkCount }, () => workspace.uncleared(length + 6).subarray(0, length))
     : [];
-  let [started, firstKept] = [0, 0];
+  const isReversed = at.trail?.isReversed;
+  let [started, firstKept] = [0, isReversed ? (pass.paddedRows as number) : 0];
   if (!isDeferred) workspace.clear(total);
   yield* visitAt(pass, at, {
     op: Op.Sum,
     scratchBytes: (rowCount) =>
       panelWorkBytes(classCount) +
-      (classCount === 2
-        ? laneBytes(shape, length)
-        : laneBytes(shape, 2 * columnCount + 2) +
-          (classCount + 1) * rowCount * numberBytes +
-          (shape.isSparse ? 0 : ((columnCount + 4) * rowCount * numberBytes) / (4 * LINE_BYTES))),
+      (level === SumLevel.Change
+        ? (classCount + 1) * (rowCount * (numberBytes + 2) + 128) +
+          (classCount / 2 + 1) * unitBytes(columnCount) +
+          256
+        : classCount === 2
+          ? laneBytes(shape, length)
+          : laneBytes(shape, 2 * columnCount + 2) +
+            (classCount + 1) * rowCount * numberBytes +
+            (shape.isSparse ? 0 : ((columnCount + 4) * rowCount * numberBytes) / (4 * LINE_BYTES))),
+    isQuantised: at.trail !== undefined,
+    isReversed,
     outBytes: () => (isDeferred ? 0 : (length + 6) * 8),
     cyclesPerRow: passCyclesPerRow(shape, numberBytes),
     prepare(task, rowCount) {
       heap.words[task + Word.Mode] = level;
       heap.words[task + Word.Classes] = classCount;
       if (isDeferred) heap.words[task + Word.Out] = parts[started++].byteOffset;
-      prepare?.(task, firstKept);
-      firstKept += roundUp(rowCount, 32);
+      const before = firstKept;
+      firstKept += (isReversed ? -1 : 1) * roundUp(rowCount, 32);
+      prepare?.(task, Math.min(before, firstKept));
     },
     collect: isDeferred
       ? undefined

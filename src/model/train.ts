@@ -7,7 +7,7 @@ import type { Reducer } from "../kernel/reducer.ts";
 import type { Steps } from "../kernel/steps.ts";
 import { type Conditions, inWorkspace } from "../kernel/workspace.ts";
 import { minimiseOnActiveSets, suitsActiveSets } from "../solver/active-set.ts";
-import { curvatureAt, type FitCurvature } from "../solver/curvature.ts";
+import { type FitCurvature, Spread } from "../solver/curvature.ts";
 import { descend } from "../solver/descent.ts";
 import { minimise } from "../solver/newton.ts";
 import { Objective } from "../solver/objective.ts";
@@ -77,12 +77,14 @@ export function* pose(
     terms = standardize(given, moments);
     if (isForFit) terms = holdConstants(terms, moments, settings);
   }
+  // Steps at a given rate have no use for it.
+  const spread = settings.learningRate === undefined ? new Spread(rows) : undefined;
   return {
     rows,
     problem(C = settings.C) {
       checkBoundsMatter(given, rows.shape.classCount, C);
       const problem = weighting.problem(C);
-      return { ...problem, penalty: { ...problem.penalty, ...terms } };
+      return { ...problem, penalty: { ...problem.penalty, ...terms }, spread };
     },
   };
 }
@@ -123,9 +125,7 @@ export function* solve(
   const passes = Math.ceil(rows.passes - passesBefore - 1e-9);
   return {
     weights: objective.toUncentred(point.model),
-    // Steps at a given rate have no use for it.
-    curvature:
-      settings.learningRate === undefined ? yield* curvatureAt(rows, point, problem.weightScale) : undefined,
+    curvature: problem.spread && (yield* problem.spread.curvatureAt(point, problem.weightScale)),
     report: {
       status,
       iterations: history.length,

@@ -70,8 +70,8 @@ export class Certificate {
       this.#isBoundByRidge(point) ||
       this.#isReadyToProve(point);
     if (!this.#tolerance.isRough) this.#ridgeBound = yield* this.#boundByRidge(point);
-    if (objective.precision.isReduced && mayEnd()) {
-      yield* search.restorePrecision(point);
+    if (point.isEstimate && !this.#tolerance.isRough && mayEnd()) {
+      yield* search.verify(point);
       this.#ridgeBound = yield* this.#boundByRidge(point);
     }
     if (yield* isCompletelySeparated(objective, point)) return "separable";

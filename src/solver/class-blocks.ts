@@ -9,6 +9,7 @@ import {
   type Blocks,
   blockCycles,
   buildBlocks,
+  packDirections,
   solveBlocks,
   spreadCurvatures,
 } from "../kernel/class-blocks.ts";
@@ -133,6 +134,7 @@ export class ClassBlocks implements Preconditioner {
     }
     orthonormalise(objective, principal, diagonal);
     blocks.directions[blocks.directions.length - 1] = Number(problem.fitIntercept);
+    blocks.panels = packDirections(workspace, blocks);
 
     const captured =
       (yield* rows.reduce({ kind: "projection", directions: blocks.directions, keep: blocks.projections })) -
@@ -154,7 +156,15 @@ export class ClassBlocks implements Preconditioner {
       ridge: beyond(trace(penalty.l2), capturedRidge),
     };
     this.#blocks = blocks;
-    for (const block of [all, diagonal, old?.directions, old?.projections, old?.ridge, old?.factors])
+    for (const block of [
+      all,
+      diagonal,
+      old?.directions,
+      old?.panels,
+      old?.projections,
+      old?.ridge,
+      old?.factors,
+    ])
       if (block) workspace.free(block);
   }
 }

@@ -16,8 +16,6 @@ const HALVINGS_IN_A_FIT = 18;
 /** Work this small is not worth saving. */
 const FREE_CYCLES = 3e5;
 
-const LONG_PASSES = 20;
-
 /** No plan stands for the diagonal. */
 type Choice = HessianPlan | undefined;
 
@@ -79,16 +77,6 @@ export class CostRule {
     return gain > 1
       ? Math.min(most, ((recent.length - 1) * workspace.log(factor)) / workspace.log(gain))
       : most;
-  }
-
-  /** Whether so many large passes lie ahead that coarser ones, twice as fast, repay the change there and back. */
-  isLong(factor: number): boolean {
-    const isSettled = this.#decrements.length > 2 && this.#current?.kind !== GramKind.Pairs;
-    return (
-      isSettled &&
-      this.#objective.passCycles > 10 * FREE_CYCLES &&
-      this.passesToShrink(factor) > Math.max(4, LONG_PASSES / Math.sqrt(this.#objective.outputCount))
-    );
   }
 
   /** The preconditioner to make now, if any, when the decrement has still to shrink by `factor`. */

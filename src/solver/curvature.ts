@@ -5,7 +5,6 @@
 import type { Moments } from "../data/moments.ts";
 import type { Reducer } from "../kernel/reducer.ts";
 import type { Steps } from "../kernel/steps.ts";
-import type { Workspace } from "../kernel/workspace.ts";
 import { LEAST_VARIANCE_SHARE, type Point } from "./point.ts";
 
 /** In the user's units. */
@@ -16,21 +15,48 @@ export interface FitCurvature {
   variances: Float64Array;
 }
 
-interface Spread extends Omit<FitCurvature, "outputs"> {
+interface Measured extends Omit<FitCurvature, "outputs"> {
   rowCount: number;
 }
 
-/** A workspace's samples, folds and steps of a path share their columns. Each keeps the pass with the most columns, and of those the most rows. */
-const atNoWeights = new WeakMap<Workspace, Spread>();
-const atSomeWeights = new WeakMap<Workspace, Spread>();
+/** The spread of a reducer's columns. The fits to its samples, and the steps of a path, share one. */
+export class Spread {
+  readonly #rows: Reducer;
+  #atNoWeights: Measured | undefined;
+  /** Of all the rows, since a sample misses rare columns. */
+  #atSomeWeights: Measured | undefined;
 
-/** `point` has just been evaluated with its moments. */
-export function noteSpread(rows: Reducer, point: Point): void {
-  const seen = hasWeights(point.model, rows.shape.columnCount) ? atSomeWeights : atNoWeights;
-  const known = seen.get(rows.workspace);
-  if (known && (known.means.length - rows.shape.columnCount || known.rowCount - rows.rowCount) >= 0) return;
-  const spread = toSpread(rows, point.moments(true));
-  if (spread) seen.set(rows.workspace, spread);
+  constructor(rows: Reducer) {
+    this.#rows = rows;
+  }
+
+  /** `point` has just been evaluated on `rows`, with its moments. */
+  note(rows: Reducer, point: Point): void {
+    const { columnCount } = rows.shape;
+    if (columnCount !== this.#rows.shape.columnCount || (this.#atNoWeights?.rowCount ?? 0) >= rows.rowCount)
+      return;
+    if (!hasWeights(point.model, columnCount))
+      this.#atNoWeights = measure(rows, point.moments(true)) ?? this.#atNoWeights;
+    else if (rows === this.#rows) this.#atSomeWeights ??= measure(rows, point.moments(true));
+  }
+
+  /** `end` is the fitted model, on weights that were divided by `weightScale`. */
+  *curvatureAt(end: Point, weightScale: number): Steps<FitCurvature | undefined> {
+    if (!this.#atNoWeights) {
+      const sample = this.#rows.sample(1);
+      this.#atNoWeights = measure(sample, yield* sample.reduce({ kind: "moments" }));
+    }
+    if (!this.#atNoWeights) return undefined;
+    const { means, variances, rowCount } = this.#atNoWeights;
+    const whole = rowCount < this.#rows.rowCount ? this.#atSomeWeights : undefined;
+    return {
+      outputs: end.sums.curvatures.map((curvature) => curvature * weightScale),
+      means,
+      variances: whole
+        ? variances.map((variance, column) => Math.max(variance, whole.variances[column]))
+        : variances,
+    };
+  }
 }
 
 function hasWeights(model: Float64Array, columnCount: number): boolean {
@@ -39,34 +65,10 @@ function hasWeights(model: Float64Array, columnCount: number): boolean {
   return false;
 }
 
-/** `end` is the fitted model, on weights that were divided by `weightScale`. */
-export function* curvatureAt(
-  rows: Reducer,
-  end: Point,
-  weightScale: number,
-): Steps<FitCurvature | undefined> {
-  const { workspace } = rows;
-  const outputs = end.sums.curvatures.map((curvature) => curvature * weightScale);
-  let spread = atNoWeights.get(workspace);
-  if (spread?.means.length !== rows.shape.columnCount) {
-    const sample = rows.sample(1);
-    spread = toSpread(sample, yield* sample.reduce({ kind: "moments" }));
-    if (!spread) return undefined;
-    atNoWeights.set(workspace, spread);
-  }
-  const whole = spread.rowCount < rows.rowCount ? atSomeWeights.get(workspace) : undefined;
-  // A sample misses rare columns.
-  const variances =
-    whole?.means.length === spread.means.length
-      ? spread.variances.map((variance, column) => Math.max(variance, whole.variances[column]))
-      : spread.variances;
-  return { outputs, means: spread.means, variances };
-}
-
-function toSpread(
+function measure(
   { shape, rowCount }: Reducer,
   { total, means, sumsOfSquares }: Moments,
-): Spread | undefined {
+): Measured | undefined {
   let sum = 0;
   for (let column = 0; column < means.length; column++) {
     const mean = means[column];

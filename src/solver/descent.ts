@@ -116,7 +116,7 @@ class Watch {
 
   constructor(objective: Objective, start: Point, tol: number) {
     this.#objective = objective;
-    this.#search = new QuasiNewton(objective, false, false);
+    this.#search = new QuasiNewton(objective, false);
     this.#certificate = new Certificate(objective, this.#search, { tol }, false);
     this.#tol = tol;
     this.#lastValue = start.value;

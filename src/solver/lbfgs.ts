@@ -18,8 +18,8 @@ interface Pair {
 
 /** The pairs may take this much memory, and this share of a pass's time unless that is next to nothing. */
 const MEMORY_BYTES = 12 * 2 ** 20;
-const PASS_SHARE = 0.1;
-const FREE_CYCLES = 3e5;
+const PASS_SHARE = 0.02;
+const FREE_CYCLES = 1.5e5;
 const CYCLES_PER_ENTRY = 5;
 /** On a quadratic, two steps see the same curvature in each other. This is the squared difference that may pass. */
 const MOST_SKEW = 0.01;
@@ -58,7 +58,11 @@ export class Lbfgs {
       yield* preconditioner.apply(pair.solvedY, pair.y, point);
       [pair.ySolvedY] = yield* this.#objective.program.dot(pair.y, pair.solvedY).run();
     }
-    yield* preconditioner.apply(this.#solvedGradient, point.pseudoGradient, point);
+    yield* this.solveGradient(preconditioner, point);
+  }
+
+  solveGradient(preconditioner: Preconditioner, point: Point): Steps<void> {
+    return preconditioner.apply(this.#solvedGradient, point.pseudoGradient, point);
   }
 
   *remember(preconditioner: Preconditioner, from: Point, to: Point): Steps<void> {
@@ -67,7 +71,7 @@ export class Lbfgs {
     [pair.solvedY, this.#solvedGradient] = [this.#solvedGradient, pair.solvedY];
     const { s, y, solvedY } = pair;
     const last = this.#keepsConjugate ? this.#pairs.at(-1) : undefined;
-    yield* preconditioner.apply(this.#solvedGradient, to.pseudoGradient, to);
+    yield* this.solveGradient(preconditioner, to);
     program.addScaled(s, to.model, -1, from.model).addScaled(y, to.gradient, -1, from.gradient);
     if (penalty.kinks) {
       // Pseudo-gradients do not differ by y, and only the free weights matter (OWL-QN).

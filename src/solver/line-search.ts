@@ -11,6 +11,8 @@ export interface Line {
   stepLength: number;
   /** What to evaluate at each trial. */
   level: SumLevel;
+  /** Whether an estimate will do for the first trial. */
+  mayEstimate: boolean;
   /** Whether weights stop where an L1 term has its kink. A proximal step has already settled which may cross. */
   stopsAtZero: boolean;
 }
@@ -25,6 +27,7 @@ interface Sample {
 /** Wolfe's two conditions (Nocedal and Wright, "Numerical Optimization", §3.1). */
 const SUFFICIENT_DECREASE = 1e-4;
 const SUFFICIENT_FLATTENING = 0.9;
+const ESTIMATE_NOISE = 1e-5;
 
 /**
  * Looks for a lower point at up to `stepLength` times `direction`, and leaves it in `trial`. Returns false if there
@@ -33,13 +36,12 @@ const SUFFICIENT_FLATTENING = 0.9;
 export function* searchLine(
   objective: Objective,
   from: Point,
-  { direction, slope, stepLength, level, stopsAtZero }: Line,
+  { direction, slope, stepLength, level, mayEstimate, stopsAtZero }: Line,
   trial: Point,
 ): Steps<boolean> {
   const { program, penalty, precision } = objective;
   // A long search on coarse sums is lost in rounding, and giving up brings finer ones.
-  const mostTrials = precision.isFull ? 40 : 10;
-  const noise = from.value * precision.limits.noise;
+  const mostTrials = from.isEstimate ? 5 : precision.isFull ? 40 : 10;
   let near: Sample = { stepLength: 0, rise: 0, slope };
   let far: Sample | undefined;
   let haste = 1;
@@ -47,7 +49,10 @@ export function* searchLine(
   for (let count = 1; count <= mostTrials && slope < 0 && stepLength > 0; count++) {
     yield* program.addScaled(trial.model, from.model, stepLength, direction).run();
     penalty.project(trial.model, stopsAtZero ? from.model : undefined);
-    yield* objective.evaluate(trial, level);
+    if (mayEstimate && objective.trail?.point === from) yield* objective.estimate(trial, from);
+    else yield* objective.evaluate(trial, level);
+    const noise =
+      from.value * (from.isEstimate || trial.isEstimate ? ESTIMATE_NOISE : precision.limits.noise);
     const sample = {
       stepLength,
       rise: trial.value - from.value,

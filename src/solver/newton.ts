@@ -1,5 +1,6 @@
 // The "auto" solver: a direction, a line search and a certificate, until the certificate holds.
 
+import { SumLevel } from "../kernel/requests.ts";
 import type { Steps } from "../kernel/steps.ts";
 import { Certificate, type Tolerance } from "./certificate.ts";
 import { searchLine } from "./line-search.ts";
@@ -22,7 +23,7 @@ export function* minimise(
   settings: NewtonSettings,
   observe: Observer = () => true,
 ): Steps<Outcome> {
-  const search = new QuasiNewton(objective, !settings.isRough);
+  const search = new QuasiNewton(objective);
   const certificate = new Certificate(objective, search, settings, true);
   const walk = new Walk(objective, search, point);
   const stall = new Stall();
@@ -43,14 +44,15 @@ export function* minimise(
     yield* certificate.noteStep(walk.point, hasMoved);
     if (hasMoved && !observe(walk.point)) status = "stopped";
     else if (stall.isStuck(hasMoved, walk.point.value, search.decrement)) {
-      const isSpent = stall.isRepeated && search.rule.isExact;
+      const isSpent = stall.isRepeated && search.rule.isExact && !walk.point.isEstimate;
       if (!isSpent && (yield* search.escalate(walk.point, true))) certificate.restart();
       else status = (yield* certificate.prove(walk.point)) ?? "iteration-limit";
     }
   }
   // The rows may serve another fit.
   objective.keptCurvatures = undefined;
-  if (objective.precision.isReduced) objective.precision.raise();
+  objective.closeTrail();
+  if (walk.point.isEstimate && !settings.isRough) yield* objective.evaluate(walk.point, SumLevel.Gradient);
   return { status: status ?? "iteration-limit", point: walk.point };
 }
 

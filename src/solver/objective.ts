@@ -4,12 +4,11 @@
 import { inputError } from "../data/errors.ts";
 import type { Precision } from "../kernel/precision.ts";
 import type { Reducer } from "../kernel/reducer.ts";
-import { type AtModel, type StepTest, SumLevel } from "../kernel/requests.ts";
+import { type AtModel, type StepTest, SumLevel, type Trail } from "../kernel/requests.ts";
 import { outputCount, type Shape } from "../kernel/shape.ts";
 import type { Steps } from "../kernel/steps.ts";
 import { VectorProgram } from "../kernel/vector-program.ts";
 import type { Vector, Workspace } from "../kernel/workspace.ts";
-import { noteSpread } from "./curvature.ts";
 import { Penalty } from "./penalty.ts";
 import { Point } from "./point.ts";
 import type { Problem } from "./problem.ts";
@@ -28,6 +27,9 @@ const NEGLIGIBLE_SHARE = 1e-20;
 const CYCLES_AROUND_A_PASS = 2e4;
 /** A penalty outweighs a column whose sum of squares is this small, but without one it would be lost. */
 const LEAST_UNPENALISED = 1e-290;
+/** In narrower rows, the exponentials are most of a pass. With fewer unknowns, a Hessian leaves few passes. */
+const LEAST_COLUMNS_TO_ESTIMATE = 48;
+const LEAST_UNKNOWNS_TO_ESTIMATE = 500;
 
 export class Objective {
   readonly workspace: Workspace;
@@ -46,6 +48,8 @@ export class Objective {
   prior: Prior | undefined;
   /** If set, each pass leaves each row's curvature for each class here. */
   keptCurvatures: Vector | undefined;
+  /** If set, each pass leaves each row's scores and residuals here, and `estimate` can go on from its point. */
+  trail: (Trail & { point?: Point }) | undefined;
   /** Smaller probabilities count as 0. */
   negligible = 0;
   readonly #cut: number;
@@ -98,6 +102,23 @@ export class Objective {
     this.negligible = value * NEGLIGIBLE_SHARE;
   }
 
+  /** Whether passes are so long and so many that a 16-bit copy of the rows repays its making. */
+  get isWide(): boolean {
+    return this.shape.columnCount >= LEAST_COLUMNS_TO_ESTIMATE && this.length >= LEAST_UNKNOWNS_TO_ESTIMATE;
+  }
+
+  /** Lets the passes to come be estimates, where that pays. */
+  openTrail(): void {
+    const { trailLength } = this.rows;
+    if (trailLength && this.isWide && !this.prior)
+      this.trail ??= { rows: this.workspace.uncleared(trailLength), isReversed: false };
+  }
+
+  closeTrail(): void {
+    if (this.trail) this.workspace.free(this.trail.rows);
+    this.trail = undefined;
+  }
+
   /** At the zero model, and not yet evaluated. */
   newPoint(): Point {
     return new Point(this.workspace, this.outputCount, this.width, this.penalty.kinks !== undefined);
@@ -108,25 +129,53 @@ export class Objective {
   }
 
   *evaluate(point: Point, level: SumLevel, isDirection = false): Steps<void> {
+    yield* this.#sum(point, point.model, level, isDirection);
+    yield* this.penalty.addSmoothPart(point, this.work);
+    this.prior?.addTo(point);
+    this.#finish(point, level);
+    if (level === SumLevel.Diagonal) this.problem.spread?.note(this.rows, point);
+  }
+
+  /**
+   * The gradient by its change since `from`, where the trail ends. The rows' 16-bit copy is twice as fast or more,
+   * and its errors are in proportion to the step, so they do not grow as the steps shrink.
+   */
+  *estimate(point: Point, from: Point): Steps<void> {
+    const { program, work } = this;
+    yield* program.addScaled(work, point.model, -1, from.model).run();
+    yield* this.#sum(point, work, SumLevel.Change, false);
+    program
+      .multiply(work, 1, from.model, this.penalty.l2)
+      .addScaled(work, from.gradient, -1, work)
+      .addScaled(point.gradient, point.gradient, 1, work);
+    yield* this.penalty.addSmoothPart(point, work);
+    this.#finish(point, SumLevel.Gradient);
+  }
+
+  *#sum(point: Point, model: Vector, level: SumLevel, isDirection: boolean): Steps<void> {
+    const trail = level === SumLevel.Loss ? undefined : this.trail;
     yield* this.rows.reduce(
       {
         kind: "gradient",
-        model: point.model,
+        model,
         negligible: this.negligible,
         level,
         cut: this.#cut,
         isDirection,
         keep: this.keptCurvatures,
+        trail,
       },
       point.sums,
     );
+    if (trail) [trail.point, trail.isReversed] = [point, !trail.isReversed];
     point.value = point.loss;
-    yield* this.penalty.addSmoothPart(point, this.work);
-    this.prior?.addTo(point);
+    point.isEstimate = level === SumLevel.Change;
+  }
+
+  #finish(point: Point, level: SumLevel): void {
     if (!this.problem.fitIntercept) this.setBiases(point.gradient, 0);
     this.penalty.addKinks(point);
     point.level = level;
-    if (level === SumLevel.Diagonal) noteSpread(this.rows, point);
     point.workingSet = undefined;
   }
 
@@ -135,6 +184,7 @@ export class Objective {
     yield* this.evaluate(point, SumLevel.Diagonal);
     if (this.suitsPrecision(point)) return;
     yield* this.rows.checkCells();
+    this.closeTrail();
     if (!this.precision.raise())
       throw inputError(
         RangeError,

@@ -23,6 +23,8 @@ export class Point {
   readonly pseudoGradient: Vector;
   value = Number.NaN;
   level: SumLevel = SumLevel.Loss;
+  /** Whether its sums come from the rows' 16-bit copy, so that they may steer a fit but not end it. */
+  isEstimate = false;
   /** Kept here once it has been worked out. */
   workingSet: WorkingSet | undefined;
 

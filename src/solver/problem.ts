@@ -1,4 +1,6 @@
-// What is to be minimised, beyond the rows and their targets. It is plain data.
+// What is to be minimised, beyond the rows and their targets.
+
+import type { Spread } from "./curvature.ts";
 
 /** Σ lasso·l1Factor·|w| + ½·ridge·l2Factor·w², within the bounds. Lists have one number for each column. */
 export interface PenaltyTerms {
@@ -19,6 +21,8 @@ export interface Problem {
   threshold: number;
   /** Where rows have offsets: what was subtracted from them, and a bound on Σ weight·|offset| of what is left. */
   offsets?: { centre: number; size: number };
+  /** Where the fit notes what online learning will need. */
+  spread?: Spread;
 }
 
 export interface ColumnPenalty {

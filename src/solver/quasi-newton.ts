@@ -7,6 +7,7 @@ import type { Vector } from "../kernel/workspace.ts";
 import { ClassBlocks } from "./class-blocks.ts";
 import { CostRule } from "./cost-rule.ts";
 import { Diagonal } from "./diagonal.ts";
+import { Estimates } from "./estimates.ts";
 import { Hessian } from "./hessian.ts";
 import { type HessianPlan, hasClassBlocks, hasManyUnknowns, mostUnknowns } from "./hessian-plan.ts";
 import { Lbfgs } from "./lbfgs.ts";
@@ -36,12 +37,12 @@ export class QuasiNewton {
   #isGramRough: boolean;
   /** Of the last Hessian that was built. */
   #leastPivot = 1;
-  /** A long fit may once go on with coarser sums. */
-  #mayCoarsen: boolean;
+  readonly #estimates: Estimates;
+  #mayEstimate = false;
   /** What the next step evaluates. */
   #level = SumLevel.Gradient;
 
-  constructor(objective: Objective, mayCoarsen: boolean, isSearching = true) {
+  constructor(objective: Objective, isSearching = true) {
     this.diagonal = new Diagonal(objective);
     this.rule = new CostRule(objective);
     this.#objective = objective;
@@ -51,7 +52,7 @@ export class QuasiNewton {
     this.#isByClass =
       !!this.#blocks || (isSearching && objective.shape.isSparse && hasManyUnknowns(objective));
     this.#isGramRough = !objective.shape.isSparse;
-    this.#mayCoarsen = mayCoarsen && objective.precision.isFull;
+    this.#estimates = new Estimates(objective, this.rule);
   }
 
   /** At a point that was evaluated with its moments. */
@@ -75,6 +76,7 @@ export class QuasiNewton {
       slope: -this.decrement,
       stepLength,
       level: this.#level,
+      mayEstimate: this.#mayEstimate,
       stopsAtZero: !this.#isProximal || stepLength > 1,
     };
   }
@@ -82,6 +84,7 @@ export class QuasiNewton {
   /** Learns from a step. */
   *update(from: Point, to: Point): Steps<void> {
     this.#objective.expectValue(to.value);
+    this.#mayEstimate = false;
     yield* this.#lbfgs.remember(this.#preconditioner, from, to);
     yield* this.#findDirection(to);
     this.rule.noteIteration(this.decrement);
@@ -95,11 +98,7 @@ export class QuasiNewton {
     const canWait = renewal && this.#needsMoments(renewal.plan) && !hasMoments;
     this.#level = canWait ? SumLevel.Diagonal : SumLevel.Gradient;
     if (renewal && !canWait) yield* this.renew(point, renewal.plan);
-
-    if (!this.#mayCoarsen || !this.rule.isLong(factor)) return;
-    if (hasMoments) this.#objective.precision.lower(point.sums.secondMoments);
-    else this.#level = SumLevel.Diagonal;
-    this.#mayCoarsen = !hasMoments;
+    this.#mayEstimate = this.#estimates.mayFollow(point, this.decrement, factor) && !canWait;
   }
 
   /** Renews the preconditioner at `point`: a Hessian by `plan`, or without one the diagonal. */
@@ -125,7 +124,12 @@ export class QuasiNewton {
 
   /** Brings finer sums to bear or, if the search is stuck, the exact Hessian. Returns false if both are spent. */
   *escalate(point: Point, isStuck: boolean): Steps<boolean> {
-    this.#mayCoarsen = false;
+    if (isStuck && point.isEstimate) {
+      this.#estimates.distrust();
+      yield* this.verify(point);
+      return true;
+    }
+    this.#objective.closeTrail();
     if (this.#objective.precision.raise()) yield* this.#objective.evaluate(point, SumLevel.Diagonal);
     else if (this.rule.isFreshAndExact(point)) return false;
     else if (isStuck) this.rule.growSamples(Infinity);
@@ -133,11 +137,10 @@ export class QuasiNewton {
     return true;
   }
 
-  /** Goes back from coarser sums to the rows' own. */
-  *restorePrecision(point: Point): Steps<void> {
-    this.#objective.precision.raise();
+  /** Replaces an estimate by exact sums. */
+  *verify(point: Point): Steps<void> {
     yield* this.#objective.evaluate(point, SumLevel.Gradient);
-    yield* this.#lbfgs.restart(this.#preconditioner, point, 5);
+    yield* this.#lbfgs.solveGradient(this.#preconditioner, point);
     yield* this.#findDirection(point);
   }
 

@@ -22,6 +22,7 @@ const MOST_STAGES = 12;
 export function* findStart(objective: Objective, previous: Float64Array | undefined): Steps<Point> {
   const point = objective.newPoint();
   const guess = previous ?? (yield* objective.workspace.temporarily(() => makeGuess(objective)));
+  objective.openTrail();
   if (guess) {
     objective.setStart(point.model, guess);
     yield* objective.penalty.centreClasses(point.model);

@@ -1,0 +1,43 @@
+// When a pass may be an estimate from the rows' 16-bit copy. The errors of the steps add up, so now and then an
+// exact pass clears them, as residual replacement does in conjugate gradients (van der Vorst and Ye, 2000).
+
+import type { CostRule } from "./cost-rule.ts";
+import type { Objective } from "./objective.ts";
+import type { Point } from "./point.ts";
+
+/** How far the decrement may fall between two exact passes, at first and at the least. */
+const MOST_FALL = 1e5;
+const LEAST_FALL = 10;
+/** An exact pass that finds the decrement this much higher shows that the errors had taken over. */
+const MOST_RISE = 10;
+
+export class Estimates {
+  readonly #objective: Objective;
+  readonly #rule: CostRule;
+  #fall = MOST_FALL;
+  #lastExact = Infinity;
+  #lastEstimate = Infinity;
+
+  constructor(objective: Objective, rule: CostRule) {
+    this.#objective = objective;
+    this.#rule = rule;
+  }
+
+  /** Whether an estimate may follow `point`, when its decrement has still to shrink by `factor`. */
+  mayFollow(point: Point, decrement: number, factor: number): boolean {
+    if (!this.#objective.trail) return false;
+    if (!point.isEstimate) {
+      if (decrement > MOST_RISE * this.#lastEstimate) this.distrust();
+      this.#lastExact = decrement;
+    }
+    this.#lastEstimate = point.isEstimate ? decrement : Infinity;
+    // The last pass must be exact.
+    return decrement * this.#fall > this.#lastExact && this.#rule.passesToShrink(factor) > 1;
+  }
+
+  /** Nearly collinear columns magnify the errors. */
+  distrust(): void {
+    this.#fall /= 30;
+    if (this.#fall < LEAST_FALL) this.#objective.closeTrail();
+  }
+}

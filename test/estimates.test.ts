@@ -1,0 +1,96 @@
+// A wide fit is steered by a 16-bit copy of its rows. None of that may show in the result.
+
+import { afterEach, describe, expect, it, vi } from "vitest";
+import { LogisticRegression } from "../src/index.ts";
+import { SumLevel, Total } from "../src/kernel/requests.ts";
+import { runToEnd } from "../src/kernel/steps.ts";
+import { Objective } from "../src/solver/objective.ts";
+import { makeData, times } from "./support/generate.ts";
+import { difference, precisions, withChunks } from "./support/kernel.ts";
+import * as plain from "./support/plain.ts";
+
+afterEach(() => vi.restoreAllMocks());
+
+// Below, at and above the edges of a block, a panel, a chunk, a tile and a run of 32-bit sums.
+const shapes = [
+  ...[1, 15, 16, 17, 33, 2049].map((rows) => [rows, 5]),
+  ...[1, 2, 3, 4, 15, 16, 17, 127, 128, 129, 300].map((cols) => [37, cols]),
+];
+
+describe.each(precisions.filter(({ isSparse }) => !isSparse))("a change in $name", ({ Kind }) => {
+  /** The gradient at half the model, and then its change from there to the whole. */
+  const stepOut = (shape) =>
+    withChunks({ ...shape, Kind }, ({ workspace, data, probe, model, problem }) => {
+      const trail = { rows: workspace.vector(data.trailLength).fill(Number.NaN), isReversed: false };
+      workspace.multiply(probe.model, 0.5, probe.model);
+      const sum = (level) => runToEnd(data.reduce({ kind: "gradient", ...probe, level, cut: 0, trail }));
+      sum(SumLevel.Gradient);
+      trail.isReversed = true;
+      const { gradient, totals } = sum(SumLevel.Change);
+      return { change: [...gradient], loss: totals[Total.Loss], model, problem };
+    });
+
+  it.each(shapes.flatMap((shape) => [2, 3, 4].map((classes) => [...shape, classes])))(
+    "has three digits: %i × %i, %i classes",
+    (rows, cols, classes) => {
+      const { change, loss, model, problem } = stepOut({ rows, cols, classes });
+      const half = model.map((row) => row.map((weight) => weight / 2));
+      const before = plain.gradient(problem, half).flat();
+      const after = plain.gradient(problem, model).flat();
+      const exact = after.map((slope, entry) => slope - before[entry]);
+      expect(difference(change, exact)).toBeLessThan(2e-3);
+      expect(difference([loss], [plain.objective(problem, model)])).toBeLessThan(2e-3);
+    },
+  );
+
+  it("has the same bits where no rows stay in memory", () => {
+    const shape = { rows: 5000, cols: 9, classes: 3 };
+    expect(stepOut({ ...shape, residentBytes: 0 }).change).toEqual(stepOut(shape).change);
+  });
+});
+
+it("does not overflow where every term is the largest", () => {
+  const y = times(4096, (row) => row % 2);
+  const X = y.map((label) => times(600, () => 2 * label - 1));
+  const estimate = vi.spyOn(Objective.prototype, "estimate");
+  const { report } = new LogisticRegression({ C: 1e-6, fitIntercept: false }).fit(X, y);
+  const narrow = new LogisticRegression({ C: 600e-6, fitIntercept: false }).fit(
+    X.map((row) => [row[0]]),
+    y,
+  );
+  expect(estimate).toHaveBeenCalled();
+  for (const [index, { loss }] of report.history.entries())
+    expect(loss).toBeLessThan((report.history[index - 1]?.loss ?? 4096 * Math.LN2) * (1 + 1e-5));
+  expect(report.objective / narrow.report.objective).toBeCloseTo(1, 6);
+});
+
+const { X: near, y } = makeData({ rows: 1500, cols: 250, classes: 12, signal: 6, correlation: 0.9 });
+
+it.each([
+  ["ordinary columns", 0],
+  ["columns whose detail float32 could not hold", 1e7],
+])("ends on exact sums with %s", { timeout: 30_000 }, (_, offset) => {
+  const estimate = vi.spyOn(Objective.prototype, "estimate");
+  const X = near.map((row) => row.map((value) => value + offset));
+  const model = new LogisticRegression().fit(X, y);
+  expect(model.report.status).toBe("converged");
+  expect(estimate.mock.calls.length).toBeGreaterThan(model.report.iterations / 2);
+
+  const unshifted = X.map((row) => row.map((value) => value - offset));
+  const weights = plain.modelOf(model).map((row) =>
+    row.with(
+      -1,
+      row.slice(0, -1).reduce((sum, w) => sum + w * offset, row.at(-1)),
+    ),
+  );
+  const problem = plain.problemOf(unshifted, y);
+  const slopes = plain.gradient(problem, weights).flat();
+  expect(Math.abs(model.report.objective / plain.objective(problem, weights) - 1)).toBeLessThan(1e-10);
+  expect(plain.dot(slopes, slopes) / 2 / model.report.objective).toBeLessThan(1.1e-6);
+});
+
+it("reports the exact objective of a fit that was stopped", () => {
+  const model = new LogisticRegression({ onProgress: ({ iteration }) => iteration < 2 }).fit(near, y);
+  const exact = plain.objective(plain.problemOf(near, y), plain.modelOf(model));
+  expect(Math.abs(model.report.objective / exact - 1)).toBeLessThan(1e-10);
+});
