@@ -1,4 +1,4 @@
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, vi } from "vitest";
 import { LogisticRegression } from "../src/index.ts";
 import { makeData, times } from "./support/generate.ts";
 import * as plain from "./support/plain.ts";
@@ -24,6 +24,8 @@ describe("columns that differ by a part in ten billion", () => {
     [duration, 1, 2],
     [duration, Infinity, 2],
     [duration, 1, 3],
+    [duration, 1, 8],
+    [duration, Infinity, 6],
   ]);
 
   it.each(cases)("reach the optimum: %d ms, C = %d, %i classes", (duration, C, classes) => {
@@ -47,18 +49,35 @@ describe("columns that differ by a part in ten billion", () => {
     [1000, 2],
     [1000, 3],
     [1e4, 5],
+    [3, 4],
+    [3, 7],
+    [300, 8],
   ])("reach it under a lasso: %d ms, %i classes", (duration, classes) => {
     const { status, gap } = fitLasso(requests(1000, duration, classes));
     expect(status).toBe("converged");
     expect(gap).toBeLessThan(1e-6);
   });
 
-  it.each([
-    [1700, 3, 4],
-    [1000, 300, 8],
-  ])("are not called converged short of it: %i rows, %d ms, %i classes", (...shape) => {
-    const { status, gap } = fitLasso(requests(...shape));
-    expect(status === "converged" && gap > 1e-6).toBe(false);
+  it("reach it before a column that is nearly their difference", () => {
+    const { X, y } = requests(1000, 30);
+    const timed = (row) => X[row][1] - X[row][0] + (((row * 0.569840291) % 1) + 0.3 * y[row]) / 4;
+    const reportFor = (cells) =>
+      new LogisticRegression({ C: Infinity }).fit(
+        X.map((row, i) => [...cells(row), timed(i)]),
+        y,
+      ).report;
+    const { status, objective } = reportFor((row) => row);
+    expect(status).toBe("converged");
+    expect(
+      Math.abs(objective / reportFor(([start, end]) => [start, end - start]).objective - 1),
+    ).toBeLessThan(1e-6);
+  });
+
+  it("are not called converged short of it, where the classes are too many to measure", () => {
+    vi.spyOn(console, "warn").mockImplementationOnce(() => {});
+    const data = requests(200, 30, 36);
+    const { status, objective } = new LogisticRegression({ maxIterations: 60 }).fit(data.X, data.y).report;
+    expect(status === "converged" && objective / optimumByDuration(data, 1) - 1 > 1e-6).toBe(false);
   });
 
   it("reach it from sampled Hessians", () => {

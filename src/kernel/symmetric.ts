@@ -123,13 +123,19 @@ export class SymmetricMatrix {
     return square;
   }
 
-  /** A new matrix of these rows and columns, which are in order. */
+  /** Zeros a row beyond the diagonal. */
+  clearRow(row: number): void {
+    this.#entries.fill(0, row * (this.#stride + 1) + 1, (row + 1) * this.#stride);
+  }
+
+  /** A new matrix of these rows and columns. */
   select(indices: readonly number[]): SymmetricMatrix {
     const part = new SymmetricMatrix(this.#workspace, indices.length);
+    const [from, to, stride] = [this.#entries, part.#entries, this.#stride];
     for (let row = 0; row < indices.length; row++) {
-      const [from, to] = [indices[row] * this.#stride, row * part.#stride];
+      const [own, at] = [indices[row], row * part.#stride];
       for (let column = row; column < indices.length; column++)
-        part.#entries[to + column] = this.#entries[from + indices[column]];
+        to[at + column] = from[Math.min(own, indices[column]) * stride + Math.max(own, indices[column])];
     }
     return part;
   }

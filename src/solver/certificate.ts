@@ -115,6 +115,7 @@ export class Certificate {
     const isWithin = (part: number): boolean =>
       part <= (isWhole ? target : (target * (plan?.shortfall ?? 1)) / UNPROVED_SAFETY) &&
       (!plan?.columns || point.workingSet?.isComplete === true) &&
+      !hessian?.isBlind &&
       !search.needsPrecision(point);
     // A tail hides nothing along directions that were measured on the data, and must be crossed whatever they show.
     const unmeasured = Math.max(0, decrement - (hessian?.measured ?? 0));

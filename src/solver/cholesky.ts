@@ -46,6 +46,16 @@ export class Cholesky {
     return factor;
   }
 
+  /** Of these unknowns alone. The system stays as it is. */
+  static ofPart(workspace: Workspace, { matrix, entries, scales }: System, part: number[]): Steps<Cholesky> {
+    const pick = (list: number[]): number[] => part.map((index) => list[index]);
+    return Cholesky.of(workspace, {
+      matrix: matrix.select(part),
+      entries: pick(entries),
+      scales: pick(scales),
+    });
+  }
+
   private constructor(workspace: Workspace, system: System) {
     this.#workspace = workspace;
     this.system = system;
@@ -54,6 +64,12 @@ export class Cholesky {
   /** Empty unknowns aside. */
   get leastPivot(): number {
     return this.pivots.reduce((least, pivot) => Math.min(least, pivot || 1), 1);
+  }
+
+  /** The unknowns past the numerical rank. */
+  get lost(): number[] {
+    const { pivots } = this;
+    return [...pivots.keys()].filter((index) => pivots[index] > 0 && pivots[index] < RANK_TOLERANCE);
   }
 
   /** Writes the solution to the `entries` of `out`. They may hold several runs of the unknowns, each a system of its own. */
@@ -89,6 +105,12 @@ export class Cholesky {
   setPivot(index: number, curvature: number): void {
     const { matrix } = this.system;
     matrix.add(index, index, Math.sqrt(curvature) - matrix.diagonal(index));
+  }
+
+  /** Takes a share of an earlier unknown's null vector from this one's. */
+  subtractNullVector(index: number, earlier: number, share: number): void {
+    const { matrix } = this.system;
+    matrix.add(earlier, index, share * matrix.diagonal(earlier));
   }
 
   free(): void {

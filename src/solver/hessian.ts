@@ -6,13 +6,14 @@ import type { Steps } from "../kernel/steps.ts";
 import type { Vector } from "../kernel/workspace.ts";
 import { assemble, type HessianRequest, pooledShare, referenceClass } from "./assemble.ts";
 import { Cholesky, DAMPING, equilibrate, type System } from "./cholesky.ts";
-import { measureNullSpace } from "./numerical-rank.ts";
+import { type Mended, mayMeasure, mendRank } from "./numerical-rank.ts";
 import type { Objective } from "./objective.ts";
 import type { Point } from "./point.ts";
 import { type FactoredHessian, stepAgainstGradient } from "./preconditioner.ts";
 
 export class Hessian implements FactoredHessian {
   readonly factor: Cholesky;
+  readonly isBlind: boolean;
   readonly #objective: Objective;
   /** A pooled matrix serves every entry, by each class's share of the curvature. */
   readonly #pooled: { entries: Uint32Array; shares: number[] } | undefined;
@@ -24,18 +25,28 @@ export class Hessian implements FactoredHessian {
     if (request.isEstimate && request.plan.rowRatio > 1) mendDiagonal(objective, point, system, isPooled);
     addRidge(objective, system);
     equilibrate(workspace, system, DAMPING);
-    const factor = yield* Cholesky.of(workspace, system);
-    yield* measureNullSpace(objective, point, request, factor);
-    return new Hessian(objective, point, factor, isPooled);
+    // Mending needs the matrix a second time.
+    const isKept = mayMeasure(objective, request);
+    const first = yield* isKept
+      ? Cholesky.ofPart(workspace, system, [...system.entries.keys()])
+      : Cholesky.of(workspace, system);
+    const mended = yield* mendRank(objective, point, request, system, first);
+    if (isKept) system.matrix.free();
+    return new Hessian(objective, point, mended, isPooled);
   }
 
-  private constructor(objective: Objective, point: Point, factor: Cholesky, isPooled: boolean) {
+  private constructor(objective: Objective, point: Point, { factor, decrement }: Mended, isPooled: boolean) {
+    const { width } = objective;
     const mean = point.totalCurvature / objective.outputCount;
     const shareOf = (curvature: number): number => (curvature > 0 ? curvature / mean : 1);
     this.factor = factor;
+    this.isBlind = decrement === Infinity;
     this.#objective = objective;
     this.#pooled = isPooled
-      ? { entries: range(objective.length), shares: Array.from(point.sums.curvatures, shareOf) }
+      ? {
+          entries: range(objective.length).map((at) => at - (at % width) + factor.system.entries[at % width]),
+          shares: Array.from(point.sums.curvatures, shareOf),
+        }
       : undefined;
   }
 

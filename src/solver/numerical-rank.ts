@@ -1,12 +1,15 @@
 // A Gram matrix squares the columns' closeness, so it loses what sets apart, say, start and end timestamps.
 // Left at the damping, such a pivot would overstate the curvature and hide the gap. So it is measured anew, on the data.
 
+import type { StepTest } from "../kernel/requests.ts";
 import type { Steps } from "../kernel/steps.ts";
+import type { Vector } from "../kernel/workspace.ts";
 import type { HessianRequest } from "./assemble.ts";
-import { type Cholesky, DAMPING, RANK_TOLERANCE } from "./cholesky.ts";
+import { Cholesky, DAMPING, RANK_TOLERANCE, type System } from "./cholesky.ts";
 import type { Objective } from "./objective.ts";
 import type { Point } from "./point.ts";
 
+/** Each pair of them takes a pass. */
 const MOST_MEASURED = 32;
 /** Along a null vector, a smaller slope or curvature is rounding too: the columns are collinear. */
 const LEAST_SLOPE = 2e-14;
@@ -14,57 +17,110 @@ export const LEAST_CURVATURE = 1e-23;
 /** A direction must also move the scores by this many times what errors alone would. */
 const LEAST_ROUNDINGS = 16;
 
-/** Mends the pivots past the factor's numerical rank. Returns the part of the Newton decrement along their null vectors. */
-export function* measureNullSpace(
+export interface Mended {
+  factor: Cholesky;
+  /** Newton's step along the null vectors, and its part of the decrement: infinite if they are too many to measure. */
+  step?: Float64Array;
+  decrement: number;
+}
+
+export function mayMeasure({ precision }: Objective, { isRough }: HessianRequest): boolean {
+  return !isRough && precision.isFull;
+}
+
+/** Takes over the factor of a part of `whole`, and mends it past its numerical rank. */
+export function* mendRank(
   objective: Objective,
   point: Point,
-  { plan, isEstimate, isRough }: HessianRequest,
+  request: HessianRequest,
+  whole: System,
   factor: Cholesky,
-): Steps<number> {
-  const { workspace, penalty } = objective;
+): Steps<Mended> {
+  const { lost, system } = factor;
+  if (lost.length === 0 || !mayMeasure(objective, request)) return { factor, decrement: 0 };
+  // A null vector is conjugate only to the unknowns before it, so the lost ones must come last.
+  const places = new Map(whole.entries.map((entry, index) => [entry, index]));
+  const isLost = new Set(lost.map((index) => system.entries[index]));
+  const order = system.entries
+    .toSorted((left, right) => Number(isLost.has(left)) - Number(isLost.has(right)))
+    .map((entry) => places.get(entry) as number);
+  factor.free();
+  const reordered = yield* Cholesky.ofPart(objective.workspace, whole, order);
+  return yield* measureNullSpace(objective, point, request, reordered);
+}
+
+function* measureNullSpace(
+  objective: Objective,
+  point: Point,
+  { plan, isEstimate }: HessianRequest,
+  factor: Cholesky,
+): Steps<Mended> {
+  const { workspace, penalty, program, work, length } = objective;
   const { pivots } = factor;
-  const deficient = [...pivots.keys()].filter((index) => pivots[index] > 0 && pivots[index] < RANK_TOLERANCE);
-  if (deficient.length === 0 || isRough || !objective.precision.isFull) return 0;
   // Stretched this far, a direction between near twins still moves no score. One that does has lost its curvature
   // to rows far out on the loss's tail, and is better left damped.
   const stretch = 1e3 * Math.sqrt(objective.rows.rowCount);
-  const { totalCurvature } = point;
-  const direction = workspace.vector(objective.length);
+  function* measure(step: Vector): Steps<StepTest & { whole: number }> {
+    const test = yield* plan.rows.reduce({ kind: "step", model: point.model, negligible: 0, step });
+    const [ofRidge] = yield* program.multiply(work, 1, step, penalty.l2).dot(work, step).run();
+    return { ...test, whole: test.curvature * (isEstimate ? plan.rowRatio : 1) + ofRidge };
+  }
+  const slopes = point.pseudoGradient;
+  const [step, sum, direction] = [0, 0, 0].map(() => workspace.vector(length));
+  const measured: { index: number; direction: Vector; whole: number }[] = [];
   let decrement = 0;
-  for (const index of deficient.slice(0, MOST_MEASURED)) {
+
+  for (const index of factor.lost) {
     yield* factor.nullVector(index, direction);
     yield* penalty.centreClasses(direction);
-    const slope = workspace.dot(direction, point.pseudoGradient);
-    if (Math.abs(slope) < LEAST_SLOPE) continue;
+    if (Math.abs(workspace.dot(direction, slopes)) < LEAST_SLOPE) continue;
     workspace.multiply(direction, stretch, direction);
-    const test = yield* plan.rows.reduce({
-      kind: "step",
-      model: point.model,
-      negligible: 0,
-      step: direction,
-    });
-    if (test.isDualInfeasible) continue;
-    // Off-centre twins differ by their own rounding, and a model that fitted that could not be used on them.
-    const blur = LEAST_ROUNDINGS * objective.scoreRounding(direction);
-    if (test.curvature * plan.rowRatio < blur * blur * totalCurvature) continue;
-    const [ofRidge] = yield* objective.program
-      .multiply(objective.work, 1, direction, penalty.l2)
-      .dot(objective.work, direction)
-      .run();
-    const curvature = (test.curvature * (isEstimate ? plan.rowRatio : 1) + ofRidge) / (stretch * stretch);
-    if (curvature <= Math.max(LEAST_CURVATURE, leakedCurvature(pivots.slice(0, index)))) continue;
-    factor.setPivot(index, curvature);
-    decrement += (slope * slope) / curvature;
+    let test = yield* measure(direction);
+    const isSound = (): boolean => {
+      // Off-centre twins differ by their own rounding, and a model that fitted that could not be used on them.
+      const blur = LEAST_ROUNDINGS * objective.scoreRounding(direction);
+      return (
+        !test.isDualInfeasible &&
+        test.curvature * plan.rowRatio >= blur * blur * point.totalCurvature &&
+        test.whole > stretch * stretch * Math.max(LEAST_CURVATURE, leakedCurvature(pivots))
+      );
+    };
+    if (!isSound()) continue;
+    if (measured.length === MOST_MEASURED) {
+      decrement = Infinity;
+      break;
+    }
+
+    // Gram–Schmidt, with each product from the polarisation identity.
+    const shares: number[] = [];
+    for (const earlier of measured) {
+      const ratio = Math.sqrt(test.whole / earlier.whole);
+      workspace.addScaled(sum, direction, ratio, earlier.direction);
+      shares.push(((yield* measure(sum)).whole / 2 - test.whole) / (ratio * earlier.whole));
+    }
+    for (const [place, earlier] of measured.entries()) {
+      workspace.addScaled(direction, direction, -shares[place], earlier.direction);
+      factor.subtractNullVector(index, earlier.index, shares[place]);
+    }
+    if (measured.length > 0) test = yield* measure(direction);
+    if (!isSound()) continue;
+    factor.system.matrix.clearRow(index);
+    factor.setPivot(index, test.whole / (stretch * stretch));
+    const kept = workspace.vector(length);
+    kept.set(direction);
+    measured.push({ index, direction: kept, whole: test.whole });
+    const slope = workspace.dot(direction, slopes);
+    decrement += (slope * slope) / test.whole;
+    workspace.addScaled(step, step, -slope / test.whole, direction);
   }
-  workspace.free(direction);
-  return decrement;
+  const result = { factor, step: step.slice(), decrement };
+  for (const vector of [step, sum, direction, ...measured.map((each) => each.direction)])
+    workspace.free(vector);
+  return result;
 }
 
 /** Damping tilts the direction between exact twins towards the columns before them, the more so if those are close. */
-function leakedCurvature(earlierPivots: readonly number[]): number {
-  const least = earlierPivots.reduce(
-    (low, pivot) => (pivot < RANK_TOLERANCE ? low : Math.min(low, pivot)),
-    1,
-  );
+function leakedCurvature(pivots: readonly number[]): number {
+  const least = pivots.reduce((low, pivot) => (pivot < RANK_TOLERANCE ? low : Math.min(low, pivot)), 1);
   return (LEAST_ROUNDINGS * DAMPING * DAMPING) / least;
 }

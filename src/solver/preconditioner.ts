@@ -14,6 +14,8 @@ export interface Preconditioner {
 
 export interface FactoredHessian extends Preconditioner {
   readonly factor: Cholesky;
+  /** Whether it hides directions that it could not measure, and so proves nothing. */
+  readonly isBlind: boolean;
   /** The part of the decrement that was measured on the data, along null vectors. */
   readonly measured?: number;
   free(): void;

@@ -84,7 +84,7 @@ export class ProximalQuadratic {
     }
   }
 
-  /** Of the free weights' part of H. Needs `minimise`. */
+  /** Of the free weights' part of H. Needs `minimise`, after which it is the caller's to free. */
   get factor(): Cholesky {
     return this.#factor as Cholesky;
   }
@@ -106,7 +106,6 @@ export class ProximalQuadratic {
 
   free(): void {
     this.#system.matrix.free();
-    this.#factor?.free();
     this.#workspace.free(this.#gradient);
   }
 
@@ -190,15 +189,9 @@ export class ProximalQuadratic {
   }
 
   *#refactor(free: number[]): Steps<void> {
-    const { matrix, entries, scales } = this.#system;
-    const pick = (list: number[]): number[] => free.map((index) => list[index]);
     this.#factor?.free();
     this.#free = free;
-    this.#factor = yield* Cholesky.of(this.#workspace, {
-      matrix: matrix.select(free),
-      entries: pick(entries),
-      scales: pick(scales),
-    });
+    this.#factor = yield* Cholesky.ofPart(this.#workspace, this.#system, free);
   }
 }
 

@@ -6,18 +6,18 @@ import type { Vector } from "../kernel/workspace.ts";
 import { assemble, type HessianRequest } from "./assemble.ts";
 import { type Cholesky, DAMPING, equilibrate } from "./cholesky.ts";
 import type { Diagonal } from "./diagonal.ts";
-import { measureNullSpace } from "./numerical-rank.ts";
+import { type Mended, mendRank } from "./numerical-rank.ts";
 import type { Objective } from "./objective.ts";
 import type { Point } from "./point.ts";
 import type { FactoredHessian } from "./preconditioner.ts";
 import { ProximalQuadratic } from "./proximal-quadratic.ts";
 
-/** Shifts of all classes are flat too, and blur the null vectors: each then shows only a trace of its gain. */
-const SAFETY_WITH_CLASSES = 1e5;
-
 export class ProximalHessian implements FactoredHessian {
-  /** The part of the decrement that the damping hides from the quadratic. */
+  readonly factor: Cholesky;
+  readonly isBlind: boolean;
+  /** The part of the decrement that the damping hides from the quadratic, and the step that goes with it. */
   readonly measured: number;
+  readonly #nullStep: Float64Array | undefined;
   readonly #objective: Objective;
   readonly #diagonal: Diagonal;
   readonly #quadratic: ProximalQuadratic;
@@ -48,8 +48,8 @@ export class ProximalHessian implements FactoredHessian {
 
     const quadratic = new ProximalQuadratic(workspace, system, point, penalty);
     yield* quadratic.minimise(request.isRough);
-    const measured = yield* measureNullSpace(objective, point, request, quadratic.factor);
-    return new ProximalHessian(objective, diagonal, quadratic, plan.columns as Uint32Array, measured);
+    const mended = yield* mendRank(objective, point, request, system, quadratic.factor);
+    return new ProximalHessian(objective, diagonal, quadratic, plan.columns as Uint32Array, mended);
   }
 
   private constructor(
@@ -57,23 +57,23 @@ export class ProximalHessian implements FactoredHessian {
     diagonal: Diagonal,
     quadratic: ProximalQuadratic,
     columns: Uint32Array,
-    measured: number,
+    { factor, step, decrement }: Mended,
   ) {
     this.#objective = objective;
     this.#diagonal = diagonal;
     this.#quadratic = quadratic;
     this.#columns = columns;
-    this.measured = measured * (objective.outputCount > 1 ? SAFETY_WITH_CLASSES : 1);
-  }
-
-  get factor(): Cholesky {
-    return this.#quadratic.factor;
+    this.factor = factor;
+    this.isBlind = decrement === Infinity;
+    this.measured = decrement;
+    this.#nullStep = step;
   }
 
   *newtonStep(out: Vector, { model }: Point): Steps<number> {
     const { penalty, prior } = this.#objective;
     const { gain, isSolved } = this.#quadratic;
     this.#quadratic.writeStep(out.fill(0), model);
+    for (const [entry, move] of this.#nullStep?.entries() ?? []) out[entry] += move;
     yield* penalty.centreClasses(out);
     const shifted = prior ? 0 : penalty.addClassShifts(model, out, this.#columns);
     return isSolved ? 2 * (gain + shifted) + this.measured : Infinity;
@@ -86,5 +86,6 @@ export class ProximalHessian implements FactoredHessian {
 
   free(): void {
     this.#quadratic.free();
+    this.factor.free();
   }
 }
