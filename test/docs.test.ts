@@ -7,6 +7,7 @@ import { expect, it } from "vitest";
 const pages = [
   "README.md",
   "docs/api.md",
+  "docs/export.md",
   "docs/features.md",
   "docs/files.md",
   "docs/metrics.md",

@@ -5,6 +5,7 @@ import * as logit from "../src/index.ts";
 import Ml from "../src/ml/index.ts";
 import { LogisticRegressionClassifier } from "../src/natural/index.ts";
 import { toONNX } from "../src/onnx/index.ts";
+import { toSQL } from "../src/sql/index.ts";
 import { expectRefusal, train } from "./support/assertions.ts";
 import { makeData } from "./support/generate.ts";
 
@@ -82,6 +83,7 @@ describe("an unknown option", () => {
     () => new LogisticRegression({ solver: "sgd", init: { coef: [1], ...stray } }),
     () => new LogisticRegression().fitStream(() => [{ X, y, ...stray }]),
     () => toONNX(model, stray),
+    () => toSQL(model, { dialect: "sqlite", table: "rows", ...stray }),
     () => new Ml(stray),
     () => Ml.load(ml.toJSON(), stray),
     () => ml.train(X, y, stray),

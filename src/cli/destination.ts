@@ -10,7 +10,7 @@ import { inFile } from "./errors.ts";
 const [STDIN, STDOUT, STDERR] = [0, 1, 2];
 
 /** Each is a path or a descriptor. Links and redirections give one file many names. */
-function isSameFile(...places: [string | number, string | number]): boolean {
+export function isSameFile(...places: [string | number, string | number]): boolean {
   const [left, right] = places.map((place) => {
     try {
       return typeof place === "number"
@@ -29,9 +29,9 @@ function placeOf(dataPath: string): string | number {
 }
 
 /** Output that is appended to an input would damage it, and be read again without end. */
-export function checkStandardOutput(dataPath: string, modelPath: string | undefined): void {
+export function checkStandardOutput(dataPath: string | undefined, modelPath: string | undefined): void {
   const refusal = (what: string): Error => new Error(`standard output: it is the ${what}. Choose another`);
-  if (isSameFile(STDOUT, placeOf(dataPath))) throw refusal("data file");
+  if (dataPath !== undefined && isSameFile(STDOUT, placeOf(dataPath))) throw refusal("data file");
   if (modelPath !== undefined && isSameFile(STDOUT, modelPath)) throw refusal("model file");
 }
 
@@ -64,7 +64,7 @@ function firstLineOf(text: string): string | undefined {
 }
 
 /** Whoever reads the path meanwhile gets the old text or the new one, whole. */
-export function writeWhole(path: string, text: string): void {
+export function writeWhole(path: string, text: string | Uint8Array): void {
   try {
     const old = fs.statSync(path, { throwIfNoEntry: false });
     // A device or a pipe must not be replaced by a file.
@@ -81,7 +81,7 @@ function followLinks(path: string): string {
   return followLinks(resolve(fs.realpathSync.native(dirname(path)), fs.readlinkSync(path)));
 }
 
-function replace(path: string, text: string, mode: number | undefined): void {
+function replace(path: string, text: string | Uint8Array, mode: number | undefined): void {
   const draft = join(fs.realpathSync.native(dirname(path)), `logit-${randomUUID()}.tmp`);
   try {
     fs.writeFileSync(draft, text, { flag: "wx", mode, flush: true });

@@ -9,6 +9,7 @@ import { WEIGHT_KINDS } from "../statistics/summary.ts";
 import { checkStandardOutput } from "./destination.ts";
 import { inFile } from "./errors.ts";
 import { evaluate } from "./evaluate.ts";
+import { exportFlags, exportModel } from "./export.ts";
 import {
   columnsFlag,
   flag,
@@ -116,6 +117,13 @@ addCommand("summary", "fit without a penalty, and print standard errors, p-value
   ...termFlags(),
   ...modelFlags(Infinity),
 ]);
+
+const exporting = program
+  .command("export")
+  .description("write a model as a SQL query or an ONNX file")
+  .argument("<model>", "a file that train saved")
+  .action(exportModel);
+for (const option of exportFlags()) exporting.addOption(option);
 
 // The library's warnings become notes, so that the two fits of train do not both print one.
 redirectWarnings((warning) => {

@@ -38,6 +38,7 @@ const FLAGS = [
   "group",
   "top",
   "explain",
+  "table",
 ];
 
 export const KEEPING_IDENTIFIERS =

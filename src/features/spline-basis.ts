@@ -40,7 +40,7 @@ export function countUpTo(edges: readonly number[], number: number): number {
 }
 
 /** Each basis function's second derivative at each knot, with the range as the unit. The system is tridiagonal. */
-function curvaturesOf(knots: number[]): Float64Array[] {
+export function curvaturesOf(knots: number[]): Float64Array[] {
   const last = knots.length - 1;
   const gaps = knots.slice(1).map((knot, index) => (knot - knots[index]) / (knots[last] - knots[0]));
   return gaps.map((_, basis) => {

@@ -64,6 +64,12 @@ describe.each([
     expect(run(program)).toBe("1");
   });
 
+  it("logit-wasm/sql exports the main entry's model", () => {
+    const program = `${take("{ LogisticRegression }", "logit-wasm")}${take("{ toSQL }", "logit-wasm/sql")}
+      console.log(toSQL(new LogisticRegression().fit([[0], [1]], [0, 1]), { dialect: "duckdb", table: "t" }));`;
+    expect(run(program)).toContain('AS "probability_1"');
+  });
+
   it("logit-wasm/onnx exports the main entry's model", () => {
     const program = `${take("{ LogisticRegression }", "logit-wasm")}${take("{ toONNX }", "logit-wasm/onnx")}
       console.log(Buffer.from(toONNX(new LogisticRegression().fit([[0], [1]], [0, 1]))).toString("latin1"));`;

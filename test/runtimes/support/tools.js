@@ -1,6 +1,6 @@
 // Finds the programs and packages that these tests need. .ci/run installs them all.
 
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -13,6 +13,12 @@ const onPath = (...names) =>
 
 const installed = (name) => join(root, "test/runtimes/node_modules", name);
 
+/** Debian keeps the server off the PATH, in a folder for each version. */
+const DEBIAN_POSTGRES = "/usr/lib/postgresql";
+const debianPostgres = (existsSync(DEBIAN_POSTGRES) ? readdirSync(DEBIAN_POSTGRES) : [])
+  .map((version) => join(DEBIAN_POSTGRES, version, "bin/postgres"))
+  .findLast(existsSync);
+
 export const tools = {
   packages: installed("puppeteer-core"),
   playground: join(root, "examples/playground/node_modules"),
@@ -21,6 +27,9 @@ export const tools = {
   workerd: installed(".bin/workerd"),
   "Node 22": join(root, "build/node-22/bin/node"),
   "Node 24": join(root, "build/node-24/bin/node"),
+  postgres: onPath("postgres") ?? debianPostgres,
+  sqlite: onPath("sqlite3"),
+  duckdb: join(root, "test/adapters/node_modules/@duckdb/node-api"),
   Chromium: process.env.CHROMIUM ?? onPath("chromium", "chromium-browser", "google-chrome"),
   Firefox: process.env.FIREFOX ?? onPath("firefox-esr", "firefox"),
 };
