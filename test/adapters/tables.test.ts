@@ -8,6 +8,7 @@ const ml = original("ml-matrix");
 const tf = original("@tensorflow/tfjs");
 const ort = original("onnxruntime-common");
 const arrow = original("apache-arrow");
+const ndarray = original("ndarray");
 // danfo.js brings a second TensorFlow.js, which warns once for each kernel that the first has registered.
 const warnings = vi.spyOn(console, "warn").mockImplementation(() => {});
 const danfo = original("danfojs");
@@ -28,14 +29,7 @@ const inBatches = (rows, make = undefined) =>
   toArrow(rows.slice(0, 7), make).concat(toArrow(rows.slice(7, 2500), make), toArrow(rows.slice(2500), make));
 const toDanfo = (rows) => new danfo.DataFrame(rows, { columns: NAMES });
 
-/** The fields of the ndarray package's views. */
-const strided = (data, stride, offset = 0) => ({
-  data,
-  shape: [X.length, 6],
-  stride,
-  offset,
-  get: (row, column) => data[offset + row * stride[0] + column * stride[1]],
-});
+const strided = (data, stride, offset = 0) => ndarray(data, [X.length, 6], stride, offset);
 
 function expectSameFit(input, plain, options = {}) {
   const [model, expected] = [train(input, y, options), train(plain, y, options)];
@@ -66,12 +60,41 @@ describe.skipIf(!isInstalled)(titled("other libraries' data"), () => {
       () => strided(Float64Array.from(NAMES.flatMap((_, at) => columnOf(X, at))), [1, X.length]),
     ],
     ["an ndarray on a plain array", () => strided(X.flat(), [6, 1])],
+    [
+      "a transposed ndarray",
+      () =>
+        ndarray(Float64Array.from(NAMES.flatMap((_, at) => columnOf(X, at))), [6, X.length]).transpose(1, 0),
+    ],
+    [
+      "an ndarray stepped backwards",
+      () => ndarray(Float64Array.from(X.toReversed().flat()), [X.length, 6]).step(-1, 1),
+    ],
+    [
+      "a plane of an ndarray",
+      () =>
+        ndarray(Float64Array.from(X.flat().flatMap((cell) => [9, cell])), [X.length, 6, 2]).pick(
+          null,
+          null,
+          1,
+        ),
+    ],
     ["a Table", () => toArrow(X)],
     ["a Table in batches", () => inBatches(X)],
     ["a RecordBatch", () => toArrow(X).batches[0]],
     ["a slice across batches", () => inBatches([...X.slice(0, 11), ...X, ...X.slice(0, 5)]).slice(11, -5)],
     ["a Table read from bytes", () => arrow.tableFromIPC(arrow.tableToIPC(inBatches(X)))],
   ])("reads %s as X", (_, make) => expectSameFit(make(), X));
+
+  it("reads ndarrays as rows and as labels", () => {
+    const whole = strided(Float64Array.from(X.flat()), [6, 1]);
+    const labels = ndarray(Int32Array.from(y.flatMap((label) => [label, 9])), [X.length, 2]).pick(null, 0);
+    expect(
+      train(
+        X.map((_, row) => whole.pick(row)),
+        labels,
+      ).coef,
+    ).toEqual(train(X, y).coef);
+  });
 
   it("reads a list of tensors as rows", () => {
     const tensors = X.map((row, at) => new ort.Tensor("float64", row, at % 2 ? [6] : [1, 6]));
