@@ -171,6 +171,17 @@ describe("the encoding", () => {
   });
 
   it.each([
+    [10, ["city"]],
+    [11, []],
+  ])("takes %i rows that are all alike for copies, or for a level", (each, leftOut) => {
+    const rows = times(30 * each, (row) => ({ city: `c${row % 30}`, population: 1000 + 37 * (row % 30) }));
+    expect(train(rows, alternate(rows.length)).report.leftOut.map(({ column }) => column)).toEqual(leftOut);
+    // Any other column that varies within a city shows that they are no copies.
+    const people = rows.map((row, age) => ({ ...row, age }));
+    expect(train(people, alternate(rows.length)).report.leftOut).toEqual([]);
+  });
+
+  it.each([
     ["twice", (rows) => [...rows, ...rows]],
     ["nine times running", (rows) => rows.flatMap((row) => times(9, () => row))],
     ["as a bootstrap draws it", (rows, draws = new Draws(2)) => rows.map(() => ({ ...draws.pick(rows) }))],

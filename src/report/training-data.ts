@@ -9,10 +9,9 @@ import type { Feature } from "../features/spec.ts";
 import { type Batch, labelsOf, type Texts } from "../table/batch.ts";
 import { amountIn, looksNumeric, splitSign } from "../table/cells.ts";
 import { type Input, readWithHindsight } from "../table/input.ts";
-import type { DecimalMark } from "../table/options.ts";
 import type { Terms } from "./errors.ts";
 import { noteTwins } from "./hints.ts";
-import type { Origin } from "./origin.ts";
+import type { Origin, TableOrigin } from "./origin.ts";
 import { checkRoles, rowOptionsOf, successesOf } from "./roles.ts";
 import { type Room, Store } from "./store.ts";
 import { type Choices, type TrainingReader, trainingReader } from "./training-reader.ts";
@@ -51,8 +50,10 @@ export interface Host {
   onRead?(share: number, rowCount: number): void;
 }
 
-/** More whole numbers than this, side by side and far from 0, are measurements such as ages, and no class codes. */
+/** More whole numbers than this, side by side, may be measurements such as ages, and no class codes. */
 const FEW_CLASSES = 20;
+/** Ages that are spread evenly from 0 differ from class codes in nothing but their name. */
+const AGE = /(?<![A-Za-z])(?:age|AGE)s?(?![a-z])|Ages?(?![a-z])/;
 
 export function readTrainingData(input: Input, choices: Choices, host: Host): Promise<TrainingData> {
   return readWithHindsight(input, (own) => readOnce(own, choices, host));
@@ -149,11 +150,11 @@ function classTarget(reader: TrainingReader, source: string, note: Input["note"]
       const isPlain = reader.roles.weight === undefined;
       if (isPlain && texts.length > Math.max(20, rowCount / 2) && !texts.every(looksNumeric))
         throw inputError(RangeError, "y", "it has a different value in most rows", { code: "many-classes" });
-      if (!reader.hasClasses) refuseMeasurements(labels, reader.decimal);
-      noteTwins(labels, "classes", note);
       const sizes = new Map<Label, number>();
       for (const [text, label] of labelOf)
         sizes.set(label, (sizes.get(label) ?? 0) + (written.get(text) as number));
+      if (!reader.hasClasses) refuseMeasurements(sizes, reader);
+      noteTwins(labels, "classes", note);
       const lone = labelOf.get(last.word) as Label;
       if (isPlain && sizes.get(lone) === 1) note(describeLoneLastRow(lone, last.line));
       return {
@@ -165,17 +166,21 @@ function classTarget(reader: TrainingReader, source: string, note: Input["note"]
   };
 }
 
-/** The library takes amounts for text, and a run of whole numbers for classes. */
-function refuseMeasurements(labels: Label[], decimal: DecimalMark | undefined): void {
-  const values = [...new Set(labels)];
+/** The library takes amounts for text, and a run of whole numbers for classes. `sizes` are the rows of each label. */
+function refuseMeasurements(sizes: Map<Label, number>, { decimal, origin }: TrainingReader): void {
+  const values = [...sizes.keys()];
   const numbers = values.map((label) =>
     typeof label === "string" ? amountIn(label, decimal) : Number(label),
   );
   if (values.length <= FEW_CLASSES || !numbers.every(Number.isFinite)) return;
   const [least, most] = [Math.min(...numbers), Math.max(...numbers)];
   const areAmounts = values.some((label) => typeof label === "string" && splitSign(label).sign);
-  const areCounts = typeof values[0] === "number" && least > 1 && 2 * values.length > most - least;
-  if (areAmounts || areCounts)
+  const isRun = typeof values[0] === "number" && 2 * values.length > most - least;
+  // Classes are numbered from 0 or 1, and the last of them have rows enough. Measurements thin out.
+  const rowsFrom = (bar: number): number =>
+    [...sizes.values()].reduce((sum, size, index) => sum + (numbers[index] >= bar ? size : 0), 0);
+  const thinsOut = rowsFrom(most - (most - least) / 10) < rowsFrom(least) / 40;
+  if (areAmounts || (isRun && (least > 1 || thinsOut || AGE.test((origin() as TableOrigin).target))))
     throw inputError(
       RangeError,
       "y",
