@@ -22,7 +22,7 @@ it("gives one model from CSV and JSON Lines, and scores either with it", () => {
 it("trains on Parquet, from a path or a pipe, and will not write over it", () => {
   const path = resolve("test/fixtures/kinds-zstd.parquet");
   const flags = ["--ignore", "tags,id,day,time"];
-  expect(fail(["train", path])).toContain('column "tags": expected a number, text, a boolean or null');
+  expect(fail(["train", path])).toContain('column "tags", entry 0: expected a number, got "a"');
   expect(json(["train", path, ...flags])).toMatchObject({ rows: 19, classes: ["false", "true"] });
   const input = readFileSync(path);
   train(input, ...flags, "--memory", "0");
@@ -86,11 +86,29 @@ it("keeps line ends and labels as they were written", () => {
 
 it.each([
   ["ages", (row) => 18 + (row % 67)],
+  ["ages from 0, with few of the old", (row) => (row < 134 ? row % 67 : row % 45)],
+  ["even ages from 1", (row) => 1 + (row % 67), "patient_age"],
   ["percentages", (row) => `${(row % 67) / 10}%`],
-])("takes a target of %s for continuous, unless it is called categorical", (_, label) => {
-  const input = `x,y\n${lines(670, (row) => `${row % 9},${label(row)}`)}`;
+])("takes a target of %s for continuous, unless it is called categorical", (_, label, name = "y") => {
+  const input = `x,${name}\n${lines(670, (row) => `${row % 9},${label(row)}`)}`;
   expect(fail(["train"], { input })).toMatch(/it looks continuous.*--categorical/);
-  expect(train(input, "--categorical", "y").classes).toHaveLength(67);
+  expect(train(input, "--categorical", name).classes).toHaveLength(67);
+});
+
+it("trains on lists in JSON Lines, in memory or not, and scores them", () => {
+  const input = lines(300, (row) =>
+    JSON.stringify({ e: [row % 7, Math.sin(row)], y: row % 11 ? +(row % 7 > 3) : null }),
+  );
+  for (const flags of [[], ["--memory", "0.001"]]) {
+    expect(json(["train", "--out", "model.json", ...flags], { input })).toMatchObject({
+      features: 2,
+      rows: 272,
+      streamed: flags.length > 0,
+      heldOut: { accuracy: 1 },
+    });
+    expect(predict('{"e":[6,0.5]}\n', "--keep", "e")).toMatch(/^1,.*,"\[6,0.5\]"$/m);
+  }
+  expect(fail(["train", "-t", "e"], { input })).toMatch(/line 1, column "e": expected a label.*--target/);
 });
 
 it("takes many classes that are numbered from 0", () => {

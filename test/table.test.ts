@@ -308,6 +308,45 @@ describe("JSON Lines and Parquet", () => {
     for (const source of [path, createReadStream(path)])
       expect((await readTable(source, { ignore: ["tags"] })).records()).toEqual(expected);
   });
+
+  it("reads Parquet's lists of numbers as vectors", async () => {
+    const { X } = (await readTable(fixture("lists.parquet"))).split("y");
+    const rows = [...Array(20).keys()].filter((row) => row !== 5);
+    expect(X.records()).toEqual(
+      rows.map((row) => ({
+        fixed: Float64Array.of(row / 4, row % 3),
+        counts: row % 7 ? Float64Array.of(row % 2, 1, row) : null,
+      })),
+    );
+  });
+
+  it("fits lists as it does the same records, whole and in chunks of which one has none", async () => {
+    const rows = Array.from({ length: 3000 }, (_, row) => ({
+      e: row < 2000 && row % 9 ? [Math.sin(row), row % 4, Math.cos(row * row)] : null,
+      y: row % 50 === 7 ? null : row % 3 === 0,
+    }));
+    const text = rows.map((row) => JSON.stringify(row).padEnd(1200)).join("\n");
+    const labelled = rows.filter(({ y }) => y !== null);
+    const fresh = () => new LogisticRegression({ tol: 1e-13 });
+    const { coef } = fresh().fit(
+      labelled.map(({ e }) => ({ e })),
+      labelled.map(({ y }) => y),
+    );
+    const { X, y } = (await readText(text)).split("y");
+    expect(fresh().fit(X, y).coef).toEqual(coef);
+    const streamed = await fresh().fitStream(readChunks(new Blob([text])).split("y"));
+    expect(streamed.coef[0]).toEqual(coef[0].map((value) => expect.closeTo(value, 5)));
+  });
+
+  it("names the line of a list that does not fit", async () => {
+    await expect(readText('{"e":[1,2]}\n{"e":[1,null]}\n')).rejects.toThrow(
+      /line 2, column "e", entry 1: expected a number/,
+    );
+    const { X, y } = (await readText('{"e":[1,2],"y":0}\n{"e":[],"y":0}\n{"e":[1],"y":1}\n')).split();
+    expect(() => new LogisticRegression().fit(X, y)).toThrow(
+      /line 3, column "e": expected a list of 2 numbers/,
+    );
+  });
 });
 
 it("reads LIBSVM as sparse rows", async () => {

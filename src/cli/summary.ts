@@ -22,7 +22,7 @@ export async function summary(path: string, given: SummaryFlags): Promise<void> 
   createModel(flags);
   const data = await readRowsToFit(await openData(path, flags), flags);
   const model = await fitModel("Fitting", data, flags);
-  for (const line of describeEncoding(model.report, KEEPING_IDENTIFIERS)) note(line);
+  for (const line of describeEncoding(model, KEEPING_IDENTIFIERS)) note(line);
   if (data.origin.format === "libsvm")
     note(`The term x0 is index ${data.origin.firstIndex} of the file, and so on.`);
   const [{ X, y, ...rowOptions }] = data.chunks();

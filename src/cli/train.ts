@@ -77,7 +77,7 @@ export async function train(path: string, flags: TrainFlags): Promise<void> {
     [
       [
         `${count(rows, "row")}, ${count(features, "feature")}. Classes${target === null ? "" : ` of ${describe(target)}`}: ${listLabels(classes)}.`,
-        ...describeEncoding(report, KEEPING_IDENTIFIERS),
+        ...describeEncoding(model, KEEPING_IDENTIFIERS),
         ...(flags.cv ? [`Cross-validation chose C = ${Number(C.toPrecision(3))}.`] : []),
         describeStatus(model),
       ].join("\n"),

@@ -2,8 +2,8 @@
 
 import { describe } from "../data/checks.ts";
 import type { Label } from "../data/labels.ts";
-import type { Report } from "../model/fitted.ts";
 import { count } from "../table/notes.ts";
+import type { Model } from "./origin.ts";
 
 export { count };
 
@@ -17,7 +17,12 @@ export function describeLoneLastRow(label: Label, line: number): string {
 }
 
 /** Names are given whole, because the questions of a survey often start alike. `keeping` says how to keep an identifier. */
-export function describeEncoding({ filled = [], leftOut = [] }: Report, keeping?: string): string[] {
+export function describeEncoding(
+  { report, features }: Pick<Model, "report" | "features">,
+  keeping?: string,
+): string[] {
+  const { filled = [], leftOut = [] } = report;
+  const vectors = new Set(features?.terms.map((term) => term.kind === "vector" && term.column));
   const why = {
     identifier: "it identifies rows",
     date: "it holds dates or times. To use it, turn it into numbers, such as days or minutes since a start",
@@ -28,7 +33,7 @@ export function describeEncoding({ filled = [], leftOut = [] }: Report, keeping?
     ...(keeping && leftOut.some(({ reason }) => reason === "identifier") ? [`${keeping}.`] : []),
     ...filled.map(
       ({ column, count: gaps, value }) =>
-        `Filled ${count(gaps, "gap")} in ${JSON.stringify(column)} with the median, ${Number(value.toPrecision(6))}.`,
+        `Filled ${count(gaps, "gap")} in ${JSON.stringify(column)} with ${vectors.has(column) ? "zeros" : `the median, ${Number(value.toPrecision(6))}`}.`,
     ),
   ];
 }

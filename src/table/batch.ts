@@ -12,17 +12,24 @@ export interface Texts {
 }
 
 export interface Cells {
-  /** NaN for a gap or a word. */
+  /** NaN for a gap, a word or a list. */
   numbers: Float64Array;
   /** Only where some cell is a word. */
   texts?: Texts;
+  /** Only where some cell is a list. The other rows have no values. */
+  lists?: Lists;
 }
 
-export interface Entries {
+/** Row r has the values from `indptr[r]` up to `indptr[r + 1]`. */
+export interface Lists {
   values: Float64Array;
+  indptr: Int32Array;
+  indices?: Int32Array;
+}
+
+export interface Entries extends Lists {
   /** As the file numbers them. */
   indices: Int32Array;
-  indptr: Int32Array;
 }
 
 export interface Batch {
@@ -77,7 +84,9 @@ export class TextsBuilder {
   }
 }
 
-export function cellAt({ numbers, texts }: Cells, row: number): Cell {
+export function cellAt({ numbers, texts, lists }: Cells, row: number): Cell {
+  if (lists && lists.indptr[row] < lists.indptr[row + 1])
+    return lists.values.subarray(lists.indptr[row], lists.indptr[row + 1]);
   return texts?.words[texts.codes[row]] || (Number.isNaN(numbers[row]) ? null : numbers[row]);
 }
 
@@ -95,8 +104,12 @@ export function partsOfTable(
     names,
     column(index: number) {
       const cells = (features as Cells[])[index];
-      const { texts, numbers } = cells;
-      return { at: (row: number) => cellAt(cells, row), buffers: texts ? undefined : [numbers], texts };
+      const { texts, numbers, lists } = cells;
+      return {
+        at: (row: number) => cellAt(cells, row),
+        buffers: texts || lists ? undefined : [numbers],
+        texts,
+      };
     },
     place: (row: number) => ({ source, line: lines[row] }),
   };
@@ -139,7 +152,11 @@ export function sizeOf({ lines, labels, features }: Batch): number {
   const sizeOfTexts = (texts: Texts | undefined): number =>
     texts ? texts.words.reduce((sum, word) => sum + word.length + 3, texts.codes.byteLength) : 0;
   const own = Array.isArray(features)
-    ? features.reduce((sum, { numbers, texts }) => sum + numbers.byteLength + sizeOfTexts(texts), 0)
+    ? features.reduce(
+        (sum, { numbers, texts, lists }) =>
+          sum + numbers.byteLength + sizeOfTexts(texts) + (lists?.values.byteLength ?? 0),
+        0,
+      )
     : features.values.byteLength + features.indices.byteLength + features.indptr.byteLength;
   return lines.byteLength + sizeOfTexts(labels) + own;
 }

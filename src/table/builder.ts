@@ -2,8 +2,9 @@
 
 import { describe, wrongKind } from "../data/checks.ts";
 import { inputError, type Place } from "../data/errors.ts";
-import { type Batch, type Cells, TextsBuilder } from "./batch.ts";
+import { type Batch, type Cells, type Lists, TextsBuilder } from "./batch.ts";
 import { asCategory, type Cell, Gaps, isGap, readCell, splitSign } from "./cells.ts";
+import { concat } from "./join.ts";
 import type { Plan, Schema } from "./schema.ts";
 
 const BATCH_CELLS = 2 ** 17;
@@ -37,6 +38,8 @@ export class TableBuilder {
   readonly #lines: Float64Array;
   readonly #numbers: (Float64Array | undefined)[];
   readonly #words: (TextsBuilder | undefined)[];
+  /** By column and row. */
+  readonly #lists: number[][][] = [];
   readonly #verbatim: (TextsBuilder | undefined)[];
   readonly #place = (): Place => ({ source: this.#schema.source, line: this.line });
 
@@ -81,6 +84,10 @@ export class TableBuilder {
       direct[this.rowCount] = value;
       return;
     }
+    if (Array.isArray(value)) {
+      this.#setList(column, value);
+      return;
+    }
     const cell = this.#cellOf(column, value);
     if (this.#verbatim[column]) this.#setVerbatim(column, `${cell ?? ""}`);
     const numbers = this.#numbers[column];
@@ -92,6 +99,22 @@ export class TableBuilder {
     );
   }
 
+  /** An empty list is a gap. */
+  #setList(column: number, list: unknown[]): void {
+    const stray = list.findIndex((entry) => typeof entry !== "number" && typeof entry !== "bigint");
+    if (stray >= 0) throw this.#nested(column, "a number", list[stray], `entry ${stray}`);
+    if (column === this.#plan.target)
+      throw wrongKind({ ...this.#place(), column: this.#schema.names[column] }, "a label", list, {
+        code: "many-classes",
+      });
+    if (this.#verbatim[column]) this.#setVerbatim(column, `[${list}]`);
+    const numbers = this.#numbers[column];
+    if (!numbers) return;
+    numbers[this.rowCount] = Number.NaN;
+    this.#lists[column] ??= [];
+    this.#lists[column][this.rowCount] = typeof list[0] === "bigint" ? list.map(Number) : (list as number[]);
+  }
+
   endRow(): void {
     if (this.hasLabel) {
       this.#lines[this.rowCount++] = this.line;
@@ -100,6 +123,7 @@ export class TableBuilder {
     this.unlabelled++;
     for (const words of this.#words) words?.set(this.rowCount, "");
     for (const column of this.#plan.features) {
+      this.#lists[column]?.splice(this.rowCount);
       this.leftOut[column] ??= [];
       this.leftOut[column].push((this.#numbers[column] as Float64Array)[this.rowCount]);
     }
@@ -119,7 +143,11 @@ export class TableBuilder {
         this.#gaps.clear(numbers);
         const texts = this.#words[column]?.finish(rowCount);
         // The only words may have been those of unlabelled rows.
-        return { numbers, texts: texts?.codes.some(Boolean) ? texts : undefined };
+        return {
+          numbers,
+          texts: texts?.codes.some(Boolean) ? texts : undefined,
+          lists: this.#lists[column] && packLists(this.#lists[column], rowCount),
+        };
       }),
     };
   }
@@ -173,14 +201,20 @@ export class TableBuilder {
     if (typeof value === "boolean") return `${value}`;
     if (typeof value === "bigint") return Number.isSafeInteger(Number(value)) ? Number(value) : `${value}`;
     if (value instanceof Date) return value.getTime();
-    throw wrongKind(
-      { ...this.#place(), column: this.#schema.names[column] },
-      "a number, text, a boolean or null",
-      value,
-      {
-        code: "nested-cell",
-        advice: "To do without the column, name it in ignore",
-      },
-    );
+    throw this.#nested(column, "a number, text, a boolean, a list of numbers or null", value);
   }
+
+  #nested(column: number, expected: string, value: unknown, part?: string): Error {
+    return wrongKind({ ...this.#place(), column: this.#schema.names[column], part }, expected, value, {
+      code: "nested-cell",
+      advice: "To do without the column, name it in ignore",
+    });
+  }
+}
+
+/** `rows` has holes where a cell is no list. */
+function packLists(rows: number[][], rowCount: number): Lists {
+  const indptr = new Int32Array(rowCount + 1);
+  for (let row = 0; row < rowCount; row++) indptr[row + 1] = indptr[row] + (rows[row]?.length ?? 0);
+  return { values: concat(Float64Array, rows.filter(Boolean)), indptr };
 }

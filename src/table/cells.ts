@@ -5,7 +5,7 @@ import { isMissingMark, parseNumber } from "../features/cells.ts";
 import type { DecimalMark } from "./options.ts";
 import type { Schema } from "./schema.ts";
 
-export type Cell = number | string | null;
+export type Cell = number | string | Float64Array | null;
 
 // Thousands may be set off by the other mark, by an apostrophe or by any kind of space.
 const WITH_POINT = /^[+-]?(?:[1-9]\d{0,2}(?:[,'’\s]\d{3})+(?:\.\d*)?)$/;

@@ -1,6 +1,6 @@
 // Many batches as one.
 
-import { type Batch, type Cells, type Entries, type Texts, TextsBuilder } from "./batch.ts";
+import { type Batch, type Cells, type Entries, type Lists, type Texts, TextsBuilder } from "./batch.ts";
 
 /** The batches have no kept columns. */
 export function joinBatches(batches: Batch[]): Batch {
@@ -9,35 +9,30 @@ export function joinBatches(batches: Batch[]): Batch {
   const features = batches.map((batch) => batch.features);
   const joinColumn = (_: unknown, column: number): Cells => {
     const parts = (features as Cells[][]).map((columns) => columns[column]);
-    const texts = parts.map((part) => part.texts);
     return {
-      numbers: concat(
-        Float64Array,
-        parts.map(({ numbers }) => numbers),
-      ),
-      texts: texts.some(Boolean) ? joinTexts(texts, lengths) : undefined,
+      numbers: concat(Float64Array, pluck(parts, "numbers")),
+      texts: joinTexts(pluck(parts, "texts"), lengths),
+      lists: joinLists(pluck(parts, "lists"), lengths),
     };
   };
   return {
-    lines: concat(
-      Float64Array,
-      batches.map(({ lines }) => lines),
-    ),
+    lines: concat(Float64Array, pluck(batches, "lines")),
     mayEndInTotals: batches.at(-1)?.mayEndInTotals,
-    labels:
-      batches[0].labels &&
-      joinTexts(
-        batches.map(({ labels }) => labels),
-        lengths,
-      ),
+    labels: joinTexts(pluck(batches, "labels"), lengths),
     kept: [],
-    features: Array.isArray(features[0]) ? features[0].map(joinColumn) : joinEntries(features as Entries[]),
+    features: Array.isArray(features[0])
+      ? features[0].map(joinColumn)
+      : (joinLists(features as Entries[], lengths) as Entries),
   };
+}
+
+function pluck<Item, Key extends keyof Item>(items: Item[], key: Key): Item[Key][] {
+  return items.map((item) => item[key]);
 }
 
 export function concat<List extends Float64Array | Int32Array | Uint8Array>(
   List: new (length: number) => List,
-  parts: List[],
+  parts: ArrayLike<number>[],
 ): List {
   const whole = new List(parts.reduce((sum, { length }) => sum + length, 0));
   let at = 0;
@@ -48,7 +43,8 @@ export function concat<List extends Float64Array | Int32Array | Uint8Array>(
   return whole;
 }
 
-function joinTexts(parts: (Texts | undefined)[], lengths: number[]): Texts {
+function joinTexts(parts: (Texts | undefined)[], lengths: number[]): Texts | undefined {
+  if (!parts.some(Boolean)) return undefined;
   const rowCount = lengths.reduce((sum, length) => sum + length);
   const whole = new TextsBuilder(rowCount);
   let start = 0;
@@ -61,22 +57,20 @@ function joinTexts(parts: (Texts | undefined)[], lengths: number[]): Texts {
   return whole.finish(rowCount, false);
 }
 
-function joinEntries(parts: Entries[]): Entries {
+function joinLists(parts: (Lists | undefined)[], lengths: number[]): Lists | undefined {
+  if (!parts.some(Boolean)) return undefined;
   const ends: Int32Array[] = [new Int32Array(1)];
   let before = 0;
-  for (const { indptr, values } of parts) {
-    ends.push(indptr.subarray(1).map((end) => before + end));
-    before += values.length;
+  for (const [index, part] of parts.entries()) {
+    ends.push((part?.indptr.subarray(1) ?? new Int32Array(lengths[index])).map((end) => before + end));
+    before += part?.values.length ?? 0;
   }
   return {
     values: concat(
       Float64Array,
-      parts.map(({ values }) => values),
+      parts.map((part) => part?.values ?? []),
     ),
-    indices: concat<Int32Array>(
-      Int32Array,
-      parts.map(({ indices }) => indices),
-    ),
-    indptr: concat<Int32Array>(Int32Array, ends),
+    indices: parts[0]?.indices && concat(Int32Array, pluck(parts as Entries[], "indices")),
+    indptr: concat(Int32Array, ends),
   };
 }

@@ -37,7 +37,7 @@ interface Parts {
   readonly names: string[];
   /** What was skipped or changed in reading, as sentences. */
   readonly notes: readonly string[];
-  /** One column: numbers, text, and null for a gap. */
+  /** One column: numbers, text, lists of numbers, and null for a gap. */
   cells(name: string): Cell[];
   records(): Record<string, Cell>[];
   /** Parts the features from the target, by default the last column. Rows with no label are left out. */
@@ -130,7 +130,7 @@ export class ColumnTable extends OwnTable implements Parts {
 function numbersOf(cells: Cells, lines: Float64Array, source: string, column: string): Float64Array {
   return cells.numbers.map((_, row) => {
     const cell = cellAt(cells, row);
-    const number = typeof cell === "string" ? numberIn(cell, ".") : (cell ?? Number.NaN);
+    const number = typeof cell === "string" ? numberIn(cell, ".") : cells.numbers[row];
     if (Number.isNaN(number)) throw outOfRange({ source, line: lines[row], column }, "a number", cell);
     return number;
   });

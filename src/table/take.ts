@@ -1,6 +1,6 @@
 // Some rows of a batch, as a batch of their own.
 
-import { type Batch, type Entries, type Texts, TextsBuilder } from "./batch.ts";
+import { type Batch, type Lists, type Texts, TextsBuilder } from "./batch.ts";
 import { concat } from "./join.ts";
 
 /** The result shares no memory with the batch. */
@@ -10,11 +10,12 @@ export function takeRows({ lines, labels, kept, features }: Batch, rows: number[
     labels: labels && takeTexts(labels, rows),
     kept: kept.map((texts) => takeTexts(texts, rows)),
     features: Array.isArray(features)
-      ? features.map(({ numbers, texts }) => ({
+      ? features.map(({ numbers, texts, lists }) => ({
           numbers: takeNumbers(numbers, rows),
           texts: texts && takeTexts(texts, rows),
+          lists: lists && takeLists(lists, rows),
         }))
-      : takeEntries(features, rows),
+      : takeLists(features, rows),
   };
 }
 
@@ -30,14 +31,14 @@ function takeTexts({ words, codes }: Texts, rows: number[]): Texts {
   return taken.finish(rows.length, false);
 }
 
-function takeEntries({ values, indices, indptr }: Entries, rows: number[]): Entries {
+function takeLists<Own extends Lists>({ values, indices, indptr }: Own, rows: number[]): Own {
   const starts = new Int32Array(rows.length + 1);
   for (const [at, row] of rows.entries()) starts[at + 1] = starts[at] + indptr[row + 1] - indptr[row];
   const partsOf = <List extends Float64Array | Int32Array>(list: List): List[] =>
     rows.map((row) => list.subarray(indptr[row], indptr[row + 1]) as List);
   return {
     values: concat(Float64Array, partsOf(values)),
-    indices: concat<Int32Array>(Int32Array, partsOf(indices)),
+    indices: indices && concat<Int32Array>(Int32Array, partsOf(indices)),
     indptr: starts,
-  };
+  } as Own;
 }
