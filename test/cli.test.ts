@@ -438,7 +438,7 @@ it.each(
     [
       ["train"],
       example.replace(/^(C(?:[^,]*,){3}\d+)/gm, "$1 months"),
-      'months". If the column holds categories, name it in --categorical; to do without it, pass it to --ignore',
+      'months". Correct the cell, or name it in --missing if it marks a gap. If the column holds categories, name it in --categorical; to do without it, pass it to --ignore',
     ],
     [["train"], "x,y,notes\n1,a,\n2,b,\n", 'no rows with a label. The target is "notes"'],
     [

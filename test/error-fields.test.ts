@@ -32,14 +32,14 @@ it.each([
   [
     () => train([{ age: 1 }, { age: "old" }, { age: 3 }]),
     TypeError,
-    'X, row 1, column "age": expected a number, like the others, got "old". If the column holds categories, name it in categorical; to do without it, remove it',
+    'X, row 1, column "age": expected a number, like the others, got "old". Correct the cell, or write null if it marks a gap. If the column holds categories, name it in categorical; to do without it, remove it',
     {
       argument: "X",
       row: 1,
       column: "age",
       code: "not-a-number",
       problem: 'expected a number, like the others, got "old"',
-      advice: "If the column holds categories, name it in categorical; to do without it, remove it",
+      advice: "Correct the cell, or write null if it marks a gap. If the column holds categories, name it in categorical; to do without it, remove it",
     },
   ],
   [
@@ -82,7 +82,7 @@ it("leaves alone the user's words that look like the library's", async () => {
     train([{ "Raise tol": 1 }, { "Raise tol": "name it in categorical" }, { "Raise tol": 3 }]),
   );
   const start =
-    'row 1, column "Raise tol": expected a number, like the others, got "name it in categorical". If the column holds categories';
+    'row 1, column "Raise tol": expected a number, like the others, got "name it in categorical". Correct the cell, or write null if it marks a gap. If the column holds categories';
   expect(describeError(error, COMMAND_TERMS)).toContain(`the data, ${start}, name it in --categorical;`);
   expect(inPageTerms(error)).toContain(`The table, ${start}, set it to Categories;`);
   const empty = await errorOf(() => readTable(new File([], "seed")));

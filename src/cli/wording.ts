@@ -56,7 +56,7 @@ export const COMMAND_TERMS: Terms = {
   byCode: {
     "not-a-number": {
       advice:
-        "If the column holds categories, name it in --categorical; to do without it, pass it to --ignore",
+        "Correct the cell, or name it in --missing if it marks a gap. If the column holds categories, name it in --categorical; to do without it, pass it to --ignore",
     },
     "only-identifiers": { advice: KEEPING_IDENTIFIERS },
     "unknown-reference": { advice: undefined },
@@ -74,7 +74,7 @@ export const COMMAND_TERMS: Terms = {
       advice: "Pass --header or --no-header to say which. --skip passes over lines above the table",
     },
     "unclear-decimal": { advice: "Pass --decimal , or --decimal . to say which" },
-    "unknown-encoding": { advice: "Name its encoding in --encoding, such as windows-1252 or utf-16le" },
+    "unknown-encoding": { advice: "Name its encoding in --encoding, such as windows-1252, utf-16le or utf-16be" },
     "broken-quote": {
       advice: "A quotation mark inside one is written twice. If the file quotes no fields, pass --no-quotes",
     },

@@ -72,7 +72,7 @@ export async function* textBlocks(
 export function notText(source: string, problem: string): Error {
   return inputError(TypeError, { source }, problem, {
     code: "unknown-encoding",
-    advice: 'Name its encoding in the option encoding, such as "windows-1252" or "utf-16le"',
+    advice: 'Name its encoding in the option encoding, such as "windows-1252", "utf-16le" or "utf-16be"',
   });
 }
 

@@ -180,7 +180,7 @@ function learnTextColumns(
         {
           code: "not-a-number",
           advice:
-            "If the column holds categories, name it in categorical; to do without it, name it in ignore",
+            "Correct the cell, or name it in missing if it marks a gap. If the column holds categories, name it in categorical; to do without it, name it in ignore",
         },
       ),
     );
