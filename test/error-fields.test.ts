@@ -39,7 +39,8 @@ it.each([
       column: "age",
       code: "not-a-number",
       problem: 'expected a number, like the others, got "old"',
-      advice: "Correct the cell, or write null if it marks a gap. If the column holds categories, name it in categorical; to do without it, remove it",
+      advice:
+        "Correct the cell, or write null if it marks a gap. If the column holds categories, name it in categorical; to do without it, remove it",
     },
   ],
   [
@@ -82,9 +83,11 @@ it("leaves alone the user's words that look like the library's", async () => {
     train([{ "Raise tol": 1 }, { "Raise tol": "name it in categorical" }, { "Raise tol": 3 }]),
   );
   const start =
-    'row 1, column "Raise tol": expected a number, like the others, got "name it in categorical". Correct the cell, or write null if it marks a gap. If the column holds categories';
-  expect(describeError(error, COMMAND_TERMS)).toContain(`the data, ${start}, name it in --categorical;`);
-  expect(inPageTerms(error)).toContain(`The table, ${start}, set it to Categories;`);
+    'row 1, column "Raise tol": expected a number, like the others, got "name it in categorical". Correct the cell';
+  expect(describeError(error, COMMAND_TERMS)).toContain(`the data, ${start}, or name it in --missing`);
+  expect(inPageTerms(error)).toContain(
+    `The table, ${start}. If the column holds categories, set it to Categories;`,
+  );
   const empty = await errorOf(() => readTable(new File([], "seed")));
   expect(describeError(empty, COMMAND_TERMS)).toBe("seed: the file is empty");
 });

@@ -1,13 +1,21 @@
 // Finds the columns that can be fitted as they are stored, at the speed of memory.
 
 import { type TypedArray, typeName } from "./checks.ts";
-import type { Column } from "./foreign.ts";
+import type { Column, Table } from "./foreign.ts";
 import { type FloatArray, MAX_MAGNITUDE } from "./matrix.ts";
 
 /** Whether the column's buffers hold a usable number for every row. The column remembers the answer. */
 export function isComplete(column: Column): boolean {
   column.isComplete ??= column.buffers?.every(isAllUsable) ?? false;
   return column.isComplete;
+}
+
+/** Marks the columns complete without a look, which would take a quarter of the fit, if all are stored as numbers. */
+export function trustNumbers(table: Table): Column[] {
+  const columns = Array.from({ length: table.columnCount }, (_, index) => table.column(index));
+  if (!columns.every(({ buffers }) => buffers)) return [];
+  for (const column of columns) column.isComplete = true;
+  return columns;
 }
 
 function isAllUsable(buffer: TypedArray): boolean {

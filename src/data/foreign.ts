@@ -63,12 +63,16 @@ export class OwnTable implements Table {
   }
 }
 
+export function isArrowTable(value: unknown): value is ArrowTable {
+  return isRecord(value) && !!value.schema && !!value.getChildAt;
+}
+
 /** A view of anything foreign but a tensor. A vector or series is one unnamed column. */
 export function asTable(value: unknown): Table | undefined {
   if (!isRecord(value)) return undefined;
   if (value instanceof OwnTable) return value;
   if ("$isSeries" in value) return danfoTable(value as unknown as DanfoFrame);
-  if (value.schema && value.getChildAt) return arrowTable(value as unknown as ArrowTable);
+  if (isArrowTable(value)) return arrowTable(value);
   if (typeof value.get !== "function") return undefined;
   if (typeof value.columns === "number") return mlTable(value as unknown as MlMatrix);
   if (!Array.isArray(value.data) || !isRecord(value.type) || !("typeId" in value.type)) return undefined;

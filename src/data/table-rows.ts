@@ -75,13 +75,11 @@ export class TableRows extends DenseRows {
   /** Copies some cells of one column to `out`, from index `at`, `stride` apart. */
   copyColumn(index: number, firstRow: number, count: number, out: FloatArray, at: number, stride = 1): void {
     const floats = this.#floats[index];
+    const cells = floats ?? this.#readColumn(index, firstRow, count);
+    const from = floats ? firstRow : 0;
     // A wide table is read in many short runs, for which a view costs more than a loop.
-    const isShort = floats && count < SHORT_RUN;
-    const cells = isShort ? floats : this.#readColumn(index, firstRow, count);
-    if (stride === 1 && !isShort) out.set(cells, at);
-    else
-      for (let row = 0, from = isShort ? firstRow : 0; row < count; row++)
-        out[at + row * stride] = cells[from + row];
+    if (stride === 1 && count >= SHORT_RUN) out.set(cells.subarray(from, from + count), at);
+    else for (let row = 0; row < count; row++) out[at + row * stride] = cells[from + row];
   }
 
   /** As floats, which keeps the copying loops fast: a view, if they are stored so. */

@@ -140,7 +140,7 @@ function select(values: Float64Array, weights: Float64Array | undefined, rest: n
     }
     const equalEnd = partition(values, weights, lessEnd, end, pivot, 1);
     rest -= weightOf(weights, first, equalEnd);
-    if (rest <= 0 || equalEnd === end) return pivot;
+    if (rest <= 0 || equalEnd === end || Number.isNaN(pivot)) return pivot;
     first = equalEnd;
   }
 }

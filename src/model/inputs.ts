@@ -1,8 +1,9 @@
 // Reads X as features: a matrix as it stands, and records or a table through an encoding.
 
 import { outOfRange, wrongKind } from "../data/checks.ts";
-import { type Argument, at } from "../data/errors.ts";
-import { asTable, type Column, type NamedTable, OwnTable } from "../data/foreign.ts";
+import { isComplete, trustNumbers } from "../data/complete.ts";
+import { type Argument, at, isInputError } from "../data/errors.ts";
+import { asTable, type Column, isArrowTable, type NamedTable, OwnTable } from "../data/foreign.ts";
 import { type RowOptions, readRowWeights } from "../data/outcomes.ts";
 import { isRecords, recordsTable } from "../data/records.ts";
 import { type Rows, readMatrix } from "../data/rows.ts";
@@ -92,6 +93,19 @@ export function* withEncoding<Result>(
   }
   if (table.rowCount === 0) throw outOfRange("X", "at least one row", 0);
   const batch = { argument: "X", table, weights: readRowWeights(options, table.rowCount) };
-  const encoding = yield* learnEncoding(sourceOf(batch, pace), settings);
-  return yield* run(new OwnTable(table), encoding);
+  function* attempt(): Steps<Result> {
+    return yield* run(new OwnTable(batch.table), yield* learnEncoding(sourceOf(batch, pace), settings));
+  }
+  const trusted =
+    isArrowTable(X) && !(batch.weights || settings.features || settings.categorical)
+      ? trustNumbers(table)
+      : [];
+  try {
+    return yield* attempt();
+  } catch (error) {
+    // As in a matrix, a NaN shows in the first pass's sums. Here it is a gap, so the fit starts again.
+    if (!isInputError(error) || trusted.every(({ buffers, at }) => isComplete({ buffers, at }))) throw error;
+    for (const column of trusted) column.isComplete = undefined;
+    return yield* attempt();
+  }
 }

@@ -85,6 +85,35 @@ describe.skipIf(!isInstalled)(titled("other libraries' data"), () => {
     ["a Table read from bytes", () => arrow.tableFromIPC(arrow.tableToIPC(inBatches(X)))],
   ])("reads %s as X", (_, make) => expectSameFit(make(), X));
 
+  it.each([
+    ["a fit", (table) => train(table, y)],
+    ["a lasso", (table) => train(table, y, { l1Ratio: 1, standardize: true })],
+    ["Firth's method", (table) => train(table, y, { firth: true })],
+    ["descent", (table) => train(table, y, { solver: "sgd", epochs: 1, tol: 0 })],
+    [
+      "a class of no weight",
+      (table) =>
+        train(
+          table,
+          y.map((label, row) => (row > 2000 ? 2 : label)),
+          { classWeight: { 2: 0 } },
+        ),
+    ],
+    ["cross-validation", (table) => new LogisticRegressionCV({ Cs: [1], folds: 2 }).fit(table, y)],
+  ])("takes an Arrow table's NaN for a gap in %s", (_, fit) => {
+    const rows = X.map((row, at) =>
+      row.map((cell, column) => (column === 2 && at % 1500 === 1400 && at > 2000 ? Number.NaN : cell)),
+    );
+    const model = fit(toArrow(rows));
+    expect(model.report.filled).toMatchObject([{ column: "c", count: 2 }]);
+    expect(model.coef).toEqual(fit(toDanfo(rows)).coef);
+  });
+
+  it("leaves out an Arrow column of NaN alone", () => {
+    const table = toArrow(X.map((row) => row.with(1, Number.NaN)));
+    expect(train(table, y).report.leftOut).toEqual([{ column: "b", reason: "empty" }]);
+  });
+
   it("reads ndarrays as rows and as labels", () => {
     const whole = strided(Float64Array.from(X.flat()), [6, 1]);
     const labels = ndarray(Int32Array.from(y.flatMap((label) => [label, 9])), [X.length, 2]).pick(null, 0);
