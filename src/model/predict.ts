@@ -17,8 +17,9 @@ import type { Fitted } from "./fitted.ts";
 import { readRows } from "./inputs.ts";
 import { checkOffsetGiven } from "./linear.ts";
 import type { Settings } from "./options.ts";
+import { type Choice, topReceiver } from "./top.ts";
 
-export { Prediction };
+export { type Choice, Prediction };
 
 export function predictLabels<L extends Label>(
   fitted: Fitted<L>,
@@ -77,11 +78,6 @@ export function predictFlat(
   return { data, rows: rows.rowCount, cols };
 }
 
-export interface Choice<L extends Label = Label> {
-  label: L;
-  probability: number;
-}
-
 export interface OnePrediction<L extends Label = Label> extends Choice<L> {
   /** One for each of the model's classes. */
   probabilities: number[];
@@ -124,22 +120,7 @@ export function predictTop<L extends Label>(
   const count = Math.min(checkInteger("k", k, 1), classes.length);
   const rows = readRows("X", X, fitted);
   const result = new Array<Choice<L>[]>(rows.rowCount);
-  const best = new Int32Array(count + 1);
-  run(fitted, settings, rows, options, Prediction.Probabilities, (values, start, firstRow, rowCount) => {
-    for (let row = 0, first = start; row < rowCount; row++, first += classes.length) {
-      // An insertion sort that keeps only the best, as most classes fail its first comparison.
-      for (let code = 0; code < classes.length; code++) {
-        let place = Math.min(code, count);
-        for (; place > 0 && values[first + code] > values[first + best[place - 1]]; place--)
-          best[place] = best[place - 1];
-        best[place] = code;
-      }
-      const choices = new Array<Choice<L>>(count);
-      for (let place = 0; place < count; place++)
-        choices[place] = { label: classes[best[place]], probability: values[first + best[place]] };
-      result[firstRow + row] = choices;
-    }
-  });
+  run(fitted, settings, rows, options, Prediction.Probabilities, topReceiver(classes, count, result));
   return result;
 }
 
