@@ -283,6 +283,31 @@ describe("crossValidate", () => {
     );
   });
 
+  it("gives probabilities that the metrics take, under the weights of the rows that were held out", () => {
+    const { probabilities } = crossValidate(new LogisticRegression(), X, y, { ordered: true });
+    const sampleWeight = probabilities.map(([first]) => Number(!Number.isNaN(first)));
+    const first = sampleWeight.indexOf(1);
+    expect(first).toBeGreaterThan(0);
+    for (const metric of [bestThreshold, logLoss, averagePrecision, brierScore]) {
+      expectSame(
+        metric(y, probabilities, { sampleWeight }),
+        metric(y.slice(first), probabilities.slice(first)),
+        1e-12,
+      );
+      expect(() => metric(y, probabilities)).toThrow("sampleWeight of 0");
+    }
+  });
+
+  it("has no mean ranking figures where each fold is one row", () => {
+    const { mean } = crossValidate(
+      new LogisticRegression(),
+      X.slice(0, 12),
+      times(12, (row) => row % 2),
+      { folds: 12 },
+    );
+    expect(mean).toMatchObject({ auc: null, averagePrecision: null });
+  });
+
   it.each([
     [{ folds: fold, groups: fold }, "groups: expected none"],
     [{ groups: fold }, "at most 3, the number of groups"],

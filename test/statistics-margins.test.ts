@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { bins, interaction, spline } from "../src/features/index.ts";
+import { bins, category, interaction, spline } from "../src/features/index.ts";
 import { marginalEffects } from "../src/index.ts";
 import { toSparse } from "./support/generate.ts";
 import {
@@ -120,4 +120,15 @@ it("checks its rows", () => {
   );
   const plain = fitWithSummary(studyRows("age"), y);
   expect(() => marginalEffects(plain.summary, plain.model, [[1], [Number.NaN]])).toThrow(/row 1/);
+});
+
+it("gives rare levels one effect, which in a saturated model is a difference of shares", () => {
+  const towns = [..."aaaaaaaabbbbbbbbccdde"].map((town) => ({ town }));
+  const labels = [..."110000001111000011110"].map(Number);
+  const features = [category("town", { minCount: 3 })];
+  const { model, summary } = fitWithSummary(towns, labels, { C: Infinity, features });
+  const effects = marginalEffects(summary, model, towns);
+  expect(effects.map(({ name }) => name)).toEqual(["town=b", "town (other)"]);
+  expect(effects[1].effect).toBeCloseTo(4 / 5 - 2 / 8, 8);
+  expect(effects[1].stdError).toBeCloseTo(Math.sqrt((0.8 * 0.2) / 5 + (0.25 * 0.75) / 8), 8);
 });

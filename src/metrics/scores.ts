@@ -33,7 +33,7 @@ export function readScores(argument: "scores" | "probabilities", given: Scores, 
   const table = isVector
     ? { values: asNumbers(checkList(argument, scores, rowCount)), columnCount: 1 }
     : readColumns(argument, scores, rowCount);
-  const { values, columnCount } = table;
+  const { columnCount } = table;
   if (columnCount !== 1 && columnCount !== truth.classes.length) {
     throw classMismatch(argument, columnCount, truth);
   }
@@ -41,14 +41,22 @@ export function readScores(argument: "scores" | "probabilities", given: Scores, 
     argument === "scores"
       ? [-Number.MAX_VALUE, Number.MAX_VALUE, "a finite number"]
       : [0, 1, "a number from 0 to 1"];
-  const index = findOutside(values, least, most);
-  if (index < 0) return table;
+  let { values } = table;
+  let index = findOutside(values, least, most);
+  const { weights } = truth;
+  // A row of weight 0 is no row, and cross-validation gives it NaN.
+  if (index >= 0 && weights) {
+    values = values.map((value, at) => (weights[Math.floor(at / columnCount)] === 0 ? 0 : value));
+    index = findOutside(values, least, most);
+  }
+  if (index < 0) return { values, columnCount };
   const row = Math.floor(index / columnCount);
-  throw badNumber(
-    at(argument, isVector ? { row } : { row, column: index % columnCount }),
-    expected,
-    (isVector ? (scores as ArrayLike<unknown>) : values)[index],
-  );
+  const place = at(argument, isVector ? { row } : { row, column: index % columnCount });
+  const value = (isVector ? (scores as ArrayLike<unknown>) : values)[index];
+  if (!Number.isNaN(value)) throw badNumber(place, expected, value);
+  throw outOfRange(place, expected, value, {
+    advice: "To leave out rows that no fold held out, give them a sampleWeight of 0",
+  });
 }
 
 /** The positive class's code. It is −1 where a vector scores a class that the rows happen to lack. */

@@ -33,7 +33,7 @@ export interface CrossValidation<L extends Label = Label, Probabilities = number
   /** One for each column of `probabilities`. */
   classes: L[];
   folds: Evaluation<L>[];
-  /** Each figure's mean over the folds that have it. */
+  /** Each figure's mean over the folds. For `auc` and `averagePrecision`, over those with two classes. */
   mean: Figures;
 }
 
@@ -63,7 +63,10 @@ export function crossValidate<X extends Matrix, L extends Label = number>(
   const rows = data.length / cols;
   const probabilities = Array.isArray(X) ? toRows(data, cols) : { data, rows, cols };
   const meanOf = (name: keyof Figures): number | null => {
-    const values = folds.flatMap((fold) => fold[name] ?? []);
+    // Where all rows are positive, any ranking has an average precision of 1.
+    const values = folds.flatMap((fold) =>
+      name === "averagePrecision" && fold.auc === null ? [] : (fold[name] ?? []),
+    );
     return values.length > 0 ? sum(values) / values.length : null;
   };
   const names = Object.keys(FIGURE_NAMES) as (keyof Figures)[];

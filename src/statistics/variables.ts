@@ -20,7 +20,13 @@ export function listVariables(encoding: Encoding): Variable[] {
     if (terms.length === 1 && first.kind === "number" && !first.filled && place >= 0)
       return [{ name, kind: "feature", feature: encoding.starts[place] }];
     const category = terms.find((term) => term.kind === "category");
-    if (category) return [levelsOf(category)];
+    if (category)
+      return [
+        levelsOf(
+          category,
+          terms.every((term) => term.kind === "category" && term.hasOther),
+        ),
+      ];
     if (terms.every((term) => term.kind === "bins")) return [binsOf(first as BinsTerm)];
     if (!terms.every(({ kind }) => kind === "number" || kind === "spline")) return [];
     const scale = Math.min(...terms.map(closestKnots));
@@ -28,10 +34,12 @@ export function listVariables(encoding: Encoding): Variable[] {
   });
 }
 
-function levelsOf(term: CategoryTerm): Variable {
+function levelsOf(term: CategoryTerm, hasOther: boolean): Variable {
   const { levels, baseline } = term;
   const names = namesOfFeatures(term);
-  const changes = levels.map((to, code) => ({ name: names[code], to }));
+  // Any cell that is no level stands for the rare ones.
+  const cells = hasOther ? [...levels, `${[baseline, ...levels]} other`] : levels;
+  const changes = cells.map((to, code) => ({ name: names[code], to }));
   return {
     name: term.column,
     kind: "levels",
