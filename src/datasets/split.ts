@@ -4,6 +4,7 @@ import type { Foreign, OwnTable } from "../data/foreign.ts";
 import { encodeLabels, type LabelSource, type Labels } from "../data/labels.ts";
 import { readList } from "../data/lists.ts";
 import type { FlatMatrix } from "../data/matrix.ts";
+import { sum } from "../data/numbers.ts";
 import { DEFAULT_SEED, Random } from "../data/random.ts";
 import type { SparseMatrix } from "../data/sparse.ts";
 import { checkSampleWeight } from "../data/weights.ts";
@@ -135,7 +136,7 @@ export function trainTestSplit<X extends Splittable, Y extends LabelSource>(
 
 /** Test rows for each class, by largest remainder, with ties broken at random. Never a whole class. */
 function testQuotas(sizes: number[], testCount: number, random: Random): number[] {
-  const total = sizes.reduce((sum, size) => sum + size);
+  const total = sum(sizes);
   const quotas = sizes.map((size) => Math.floor((size * testCount) / total));
   const remainders = sizes.map((size) => (size * testCount) % total);
   const present = [...sizes.keys()].filter((code) => sizes[code] > 0);

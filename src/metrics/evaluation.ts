@@ -1,6 +1,7 @@
 // All the usual figures, from one table of probabilities.
 
 import type { Label } from "../data/labels.ts";
+import { sum } from "../data/numbers.ts";
 import { align, printingAs } from "../data/text-table.ts";
 import { predictedCode } from "./confusion.ts";
 import type { Truth } from "./inputs.ts";
@@ -61,10 +62,9 @@ export function evaluateProbabilities<L extends Label>(
   }
   const table = { values, columnCount: size };
   const confusion = countConfusion(truth, values, threshold);
-  const total = (numbers: number[]): number => numbers.reduce((sum, number) => sum + number, 0);
   const perClass = classes.map((label, code) => {
-    const [right, support] = [confusion[code][code], total(confusion[code])];
-    const predicted = total(confusion.map((row) => row[code]));
+    const [right, support] = [confusion[code][code], sum(confusion[code])];
+    const predicted = sum(confusion.map((row) => row[code]));
     const share = (whole: number): number => (whole > 0 ? right / whole : 0);
     const f1 = share(predicted / 2 + support / 2);
     return { label, precision: share(predicted), recall: share(support), f1, support };
@@ -76,10 +76,10 @@ export function evaluateProbabilities<L extends Label>(
     return { roc: areaUnderRoc(ranking), precision: areaUnderPrecision(ranking) };
   });
   const meanArea = (curve: "roc" | "precision"): number =>
-    total(areas.map((area) => area[curve])) / areas.length;
+    sum(areas.map((area) => area[curve])) / areas.length;
   const evaluation = {
     logLoss: meanLogLoss(truth, table),
-    accuracy: total(confusion.map((row, code) => row[code])) / total(perClass.map(({ support }) => support)),
+    accuracy: sum(confusion.map((row, code) => row[code])) / sum(perClass.map(({ support }) => support)),
     auc: present.length > 1 ? meanArea("roc") : null,
     averagePrecision: areas.length > 0 ? meanArea("precision") : null,
     brier: meanSquaredError(truth, table),

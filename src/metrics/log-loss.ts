@@ -1,6 +1,7 @@
 // Metrics that are a mean over the rows of some loss on their probabilities.
 
 import type { LabelSource } from "../data/labels.ts";
+import { sum } from "../data/numbers.ts";
 import { readTruth, type Truth } from "./inputs.ts";
 import {
   classMismatch,
@@ -42,7 +43,7 @@ export function meanLogLoss(
   positive?: number,
 ): number {
   let mean = 0;
-  const totalWeight = weights ? weights.reduce((sum, weight) => sum + weight) : codes.length;
+  const totalWeight = weights ? sum(weights) : codes.length;
   for (let row = 0; row < codes.length; row++) {
     const given = values[columnCount === 1 ? row : row * columnCount + (positive ?? codes[row])];
     const probability = positive === undefined || codes[row] === positive ? given : 1 - given;
@@ -60,7 +61,7 @@ export function meanSquaredError(
   const [first, end] = positive === undefined ? [0, columnCount] : [positive, positive + 1];
   const stride = columnCount === 1 ? 0 : 1;
   let mean = 0;
-  const totalWeight = weights ? weights.reduce((sum, weight) => sum + weight) : codes.length;
+  const totalWeight = weights ? sum(weights) : codes.length;
   for (let row = 0; row < codes.length; row++) {
     let squares = 0;
     for (let code = first; code < end; code++) {

@@ -4,6 +4,7 @@
 // all its rows predicted perfectly: a separation. Coefficients that neither kind changes keep their usual inference,
 // from the rows that remain (the limiting conditional model).
 
+import { sum } from "../data/numbers.ts";
 import { SumLevel } from "../kernel/requests.ts";
 import type { Steps } from "../kernel/steps.ts";
 import type { Vector } from "../kernel/workspace.ts";
@@ -90,7 +91,7 @@ export function* diagnose(
     const { decrement, isDualInfeasible } = yield* information.testNewtonStep();
     const distance = distanceOf(decrement);
     if (distance > MOST_DISTANCE) return { kind: "off-optimum" };
-    const parameterCount = (shape.classCount - 1) * kept.reduce((sum, one) => sum + one);
+    const parameterCount = (shape.classCount - 1) * sum(kept);
     return isDualInfeasible
       ? undefined
       : { kind: "optimum", information, separated, parameterCount, kept, distance };

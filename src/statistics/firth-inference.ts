@@ -1,5 +1,6 @@
 // What a model with Firth's penalty can say about its rows, as R's logistf has it.
 
+import { sum } from "../data/numbers.ts";
 import { MemoryReducer } from "../kernel/reducer.ts";
 import { Prediction } from "../kernel/requests.ts";
 import type { Steps } from "../kernel/steps.ts";
@@ -40,7 +41,7 @@ export function* inferWithFirth(
     return { diagnosis: { ...found, kind: "off-optimum" } };
 
   const information = yield* Information.at(objective, point, shape, kept);
-  const parameterCount = kept.reduce((sum, one) => sum + one);
+  const parameterCount = sum(kept);
   const diagnosis: Diagnosis = {
     ...found,
     kind: "optimum",
@@ -143,6 +144,6 @@ function* testAll(
   });
   if (status !== "converged") return undefined;
   const statistic = Math.max(0, 2 * (value - minimum.value));
-  const df = kept.reduce((sum, one) => sum + one) - kept[bias];
+  const df = sum(kept) - kept[bias];
   return { statistic, df, p: df > 0 ? chiSquareTail(statistic, df) : null };
 }

@@ -4,6 +4,7 @@
 import { checkKeys, outOfRange, wrongKind } from "../data/checks.ts";
 import { type Column, type NamedTable, OwnTable } from "../data/foreign.ts";
 import type { Label } from "../data/labels.ts";
+import { sum } from "../data/numbers.ts";
 import { ROW_OPTIONS, readOffsets, readRowWeights } from "../data/outcomes.ts";
 import type { Matrix, Rows } from "../data/rows.ts";
 import { numberOf } from "../features/cells.ts";
@@ -46,7 +47,7 @@ export function marginalEffects<L extends Label>(
   // Predicting checks the cells and the offsets.
   logProbabilitiesOf(fitted, settings, rows, options);
   const weights = readRowWeights(options, rows.rowCount) ?? new Float64Array(rows.rowCount).fill(1);
-  const total = weights.reduce((sum, weight) => sum + weight);
+  const total = sum(weights);
   if (!(total > 0 && total < Infinity)) throw outOfRange("sampleWeight", "a finite total above 0", total);
   const population = {
     shares: weights.map((weight) => weight / total),
@@ -134,7 +135,7 @@ class Effects {
 
     const { shares, offsets } = this.#population;
     const present = shares.map((share, row) => (Number.isNaN(numbers[row]) ? 0 : share));
-    const total = present.reduce((sum, share) => sum + share);
+    const total = sum(present);
     if (total === 0) return [];
     const size = numbers.reduce((most, number) => Math.max(most, Math.abs(number) || 0), 0) || 1;
     // A power of two that the largest number can hold, so that adding it is nearly always exact.

@@ -1,10 +1,10 @@
 // Which columns separate the classes: each that does so alone, or else a few that do so together.
 
-import type { Rows } from "../data/rows.ts";
 import { runToEnd } from "../kernel/steps.ts";
 import { type Settings, withDefaults } from "../model/options.ts";
 import { train } from "../model/train.ts";
 import { TrainingSet } from "../model/training-set.ts";
+import { RowReader } from "./row-reader.ts";
 
 /** A column with a value that has all rows of a class on one side, and all others on the other side or at it. */
 export interface LoneSeparator {
@@ -98,20 +98,11 @@ export function findJointSeparators(
 
 /** Visits the rows that have any weight. `cells` is reused. */
 function forEachRow({ rows, targets }: TrainingSet, visit: (cells: Float64Array, row: number) => void): void {
-  const cells = new Float64Array(rows.columnCount);
+  const [reader, cells] = [new RowReader(rows), new Float64Array(rows.columnCount)];
   for (let row = 0; row < rows.rowCount; row++) {
+    reader.read(row);
     if (targets.weights?.[row] === 0) continue;
-    copyRow(rows, row, cells);
+    reader.addTo(cells.fill(0), 0, 1);
     visit(cells, row);
   }
-}
-
-function copyRow(rows: Rows, row: number, cells: Float64Array): void {
-  if (!rows.isSparse) {
-    rows.copyRows(row, 1, cells, 0);
-    return;
-  }
-  cells.fill(0);
-  for (let entry = rows.starts[row]; entry < rows.starts[row + 1]; entry++)
-    cells[rows.indices[entry]] += rows.values[entry];
 }
