@@ -33,13 +33,15 @@ it("saves ONNX, and says that it takes encoded rows", () => {
     "model.json",
     "--to",
     "onnx",
+    "--rows",
+    "2",
     "--type",
     "float64",
     "-o",
     "model.onnx",
   ]);
   expect(new Uint8Array(readFileSync(join(folder, "model.onnx")))).toEqual(
-    toONNX(model, { type: "float64" }),
+    toONNX(model, { type: "float64", rows: 2 }),
   );
   expect(stderr).toContain("encoded rows");
 });

@@ -4,7 +4,7 @@ import { type OnnxOptions, toONNX } from "../onnx/index.ts";
 import { DIALECTS } from "../sql/dialects.ts";
 import { type SqlOptions, toSQL } from "../sql/index.ts";
 import { checkStandardOutput, isSameFile, writeWhole } from "./destination.ts";
-import { columnsFlag, flag } from "./flags.ts";
+import { columnsFlag, flag, number } from "./flags.ts";
 import { type ModelFile, readModel } from "./model-file.ts";
 import { printable, warn, write } from "./output.ts";
 
@@ -18,7 +18,7 @@ interface ExportFlags extends OnnxOptions {
   offset?: string;
 }
 
-const OWN_FLAGS = { sql: ["dialect", "table", "schema", "keep", "offset"], onnx: ["type"] };
+const OWN_FLAGS = { sql: ["dialect", "table", "schema", "keep", "offset"], onnx: ["type", "rows"] };
 
 export const exportFlags = (): Option[] => [
   flag("--to <format>", "what to write").choices(["sql", "onnx"]).makeOptionMandatory(),
@@ -30,9 +30,10 @@ export const exportFlags = (): Option[] => [
     columnsFlag("keep", "columns to copy to the result, with commas between"),
     flag("--offset <column>", "known log odds: a column's name, or one number (default: as in training)"),
   ].map((option) => option.helpGroup("With --to sql:")),
-  flag("--type <name>", "of the input and the sums (default: float32)")
+  flag("--type <name>", "of the input and the probabilities (default: float32)")
     .choices(["float32", "float64"])
     .helpGroup("With --to onnx:"),
+  flag("--rows <count>", "of each input (default: any number)", number).helpGroup("With --to onnx:"),
 ];
 
 export async function exportModel(modelPath: string, flags: ExportFlags): Promise<void> {
@@ -46,7 +47,7 @@ export async function exportModel(modelPath: string, flags: ExportFlags): Promis
 
   if (to === "onnx") {
     if (out === undefined) throw new Error("--to onnx: needs --out, as the file is binary");
-    writeWhole(out, toONNX(file.model, { type: flags.type }));
+    writeWhole(out, toONNX(file.model, { type: flags.type, rows: flags.rows }));
     const { featureNames, columnNames = featureNames } = file.model;
     if (featureNames.some((name, index) => name !== columnNames[index]))
       warn(

@@ -39,6 +39,8 @@ const FLAGS = [
   "top",
   "explain",
   "table",
+  "rows",
+  "type",
 ];
 
 export const KEEPING_IDENTIFIERS =

@@ -14,7 +14,6 @@ export interface Value {
 }
 
 export interface Constant extends Value {
-  type: Exclude<ElementType, "float32">;
   shape: number[];
   entries: (number | string | boolean)[];
 }
@@ -24,7 +23,7 @@ export interface Operation {
   inputs: string[];
   output: string;
   /** Whole numbers. */
-  attributes?: Record<string, number>;
+  attributes?: Record<string, number | number[]>;
 }
 
 export interface Graph {
@@ -37,7 +36,7 @@ export interface Graph {
 // Old enough for any runtime since 2021.
 const IR_VERSION = 7;
 const OPSET_VERSION = 13;
-const INTEGER_ATTRIBUTE = 2;
+const [INTEGER_ATTRIBUTE, INTEGERS_ATTRIBUTE] = [2, 7];
 
 export function encodeModel(graph: Graph, metadata: Record<string, string>): Uint8Array {
   const writer = new PbfWriter();
@@ -77,8 +76,9 @@ function writeOperation({ operator, inputs, output, attributes = {} }: Operation
   for (const [name, value] of Object.entries(attributes)) {
     nest(writer, 5, () => {
       writer.writeStringField(1, name);
-      writer.writeVarintField(3, value);
-      writer.writeVarintField(20, INTEGER_ATTRIBUTE);
+      if (typeof value === "number") writer.writeVarintField(3, value);
+      else for (const entry of value) writer.writeVarintField(8, entry);
+      writer.writeVarintField(20, typeof value === "number" ? INTEGER_ATTRIBUTE : INTEGERS_ATTRIBUTE);
     });
   }
 }
@@ -88,6 +88,7 @@ function writeConstant({ name, type, shape, entries }: Constant, writer: PbfWrit
   writer.writeVarintField(2, TYPE_CODES[type]);
   writer.writeStringField(8, name);
   if (type === "string") for (const entry of entries) writer.writeStringField(6, entry as string);
+  else if (type === "float32") writer.writePackedFloat(4, entries as number[]);
   else if (type === "float64") writer.writePackedDouble(10, entries as number[]);
   else writer.writePackedVarint(type === "bool" ? 5 : 7, entries.map(Number));
 }

@@ -1,111 +1,132 @@
-// probabilities = softmax(X·weights + intercepts), in float64 whatever the input, and the label that goes with them.
-// With two classes, the first has the score 0, which makes the softmax a sigmoid.
+// probabilities = softmax((X − centre)·weights + intercepts), and the label that goes with them.
+// Some runtimes have no float64. About the training means, float32 sums keep their digits where a column lies far from 0.
 
 import type { Label } from "../data/labels.ts";
-import type { SavedModel } from "../model/format.ts";
-import { type Constant, type Graph, type Operation, TYPE_CODES } from "./encode.ts";
+import type { Exported } from "../model/exported.ts";
+import { type Constant, type ElementType, type Graph, type Operation, TYPE_CODES } from "./encode.ts";
 
-export function buildGraph(
-  model: Omit<SavedModel, "coef"> & { coef: readonly (readonly number[])[] },
-  type: "float32" | "float64",
-): Graph {
-  const { classes } = model;
-  const columnCount = model.coef[0].length;
-  const isBinary = classes.length === 2;
-  const coef = isBinary ? [model.coef[0].map(() => 0), model.coef[0]] : model.coef;
-  const intercepts = isBinary ? [0, model.intercept[0]] : model.intercept;
-  const weights = coef[0].flatMap((_, column) => coef.map((row) => row[column]));
+type FloatType = "float32" | "float64";
+
+/** A larger intercept makes up for large products, whose rounding to float32 would show in the sixth digit. */
+const MOST_INTERCEPT = 16;
+
+class GraphBuilder implements Pick<Graph, "constants" | "operations"> {
+  readonly constants: Constant[] = [];
+  readonly operations: Operation[] = [];
+
+  /** All return the name of what they add. */
+  constant(name: string, type: ElementType, shape: number[], entries: Constant["entries"]): string {
+    this.constants.push({ name, type, shape, entries });
+    return name;
+  }
+
+  add(output: string, operator: string, inputs: string[], attributes?: Operation["attributes"]): string {
+    this.operations.push({ operator, inputs, output, attributes });
+    return output;
+  }
+
+  cast(output: string, input: string, type: ElementType): string {
+    return this.add(output, "Cast", [input], { to: TYPE_CODES[type] });
+  }
+}
+
+export function buildGraph(model: Exported, type: FloatType, rows: number | "rows"): Graph {
+  const { classes, columnCount, needsOffset } = model;
+  const graph = new GraphBuilder();
+  const sums = type === "float32" && suitsFloat32(model) ? "float32" : "float64";
+  const read = (input: string): string => (sums === type ? input : graph.cast(`${input}64`, input, sums));
+  const scores = addScores(graph, model, sums, read);
+  const shares = graph.add(sums === type ? "probabilities" : "probabilities64", "Softmax", [scores], {
+    axis: 1,
+  });
+  if (sums !== type) graph.cast("probabilities", shares, type);
+  const code =
+    classes.length === 2
+      ? byThreshold(graph, shares, model.threshold, sums)
+      : byHighest(graph, scores, classes.length, sums);
   const labelType = typeOfLabels(classes);
-  const choice = isBinary
-    ? byThreshold((model.options.threshold as number | undefined) ?? 0.5)
-    : byHighestScore();
-  const offset = model.needsOffset ? addOffset(type) : { inputs: [], constants: [], operations: [] };
+  const classIndex = graph.cast("classIndex", code, "int64");
+  graph.add("label", "Gather", [graph.constant("classes", labelType, [classes.length], classes), classIndex]);
   return {
-    inputs: [{ name: "X", type, shape: ["rows", columnCount] }, ...offset.inputs],
+    ...graph,
+    inputs: [
+      { name: "X", type, shape: [rows, columnCount] },
+      ...(needsOffset ? [{ name: "offset", type, shape: [rows, 1] }] : []),
+    ],
     outputs: [
-      { name: "label", type: labelType, shape: ["rows"] },
-      { name: "probabilities", type, shape: ["rows", classes.length] },
-    ],
-    constants: [
-      { name: "weights", type: "float64", shape: [columnCount, classes.length], entries: weights },
-      { name: "intercepts", type: "float64", shape: [classes.length], entries: intercepts },
-      { name: "classes", type: labelType, shape: [classes.length], entries: classes },
-      ...offset.constants,
-      ...choice.constants,
-    ],
-    operations: [
-      { operator: "Cast", inputs: ["X"], output: "X64", attributes: { to: TYPE_CODES.float64 } },
-      { operator: "MatMul", inputs: ["X64", "weights"], output: "products" },
-      ...offset.operations,
-      {
-        operator: "Add",
-        inputs: ["products", model.needsOffset ? "biases" : "intercepts"],
-        output: "scores",
-      },
-      { operator: "Softmax", inputs: ["scores"], output: "probabilities64", attributes: { axis: 1 } },
-      {
-        operator: "Cast",
-        inputs: ["probabilities64"],
-        output: "probabilities",
-        attributes: { to: TYPE_CODES[type] },
-      },
-      ...choice.operations,
-      { operator: "Gather", inputs: ["classes", "classIndex"], output: "label" },
+      { name: "label", type: labelType, shape: [rows] },
+      { name: "probabilities", type, shape: [rows, classes.length] },
     ],
   };
 }
 
-/** biases = intercepts + each row's offset, for the second class. */
-function addOffset(type: "float32" | "float64"): Pick<Graph, "inputs" | "constants" | "operations"> {
-  return {
-    inputs: [{ name: "offset", type, shape: ["rows", 1] }],
-    constants: [{ name: "secondClass", type: "float64", shape: [1, 2], entries: [0, 1] }],
-    operations: [
-      { operator: "Cast", inputs: ["offset"], output: "offset64", attributes: { to: TYPE_CODES.float64 } },
-      { operator: "MatMul", inputs: ["offset64", "secondClass"], output: "offsets" },
-      { operator: "Add", inputs: ["offsets", "intercepts"], output: "biases" },
-    ],
-  };
+function suitsFloat32({ weights, intercept, means }: Exported): boolean {
+  const fits = (number: number): boolean => Number.isFinite(Math.fround(number));
+  return (
+    weights.every(fits) &&
+    (means?.().every(fits) ?? intercept.every((own) => Math.abs(own) <= MOST_INTERCEPT))
+  );
 }
 
-/** How `classIndex` is found. */
-type Choice = { constants: Constant[]; operations: Operation[] };
-
-function byThreshold(threshold: number): Choice {
-  return {
-    constants: [
-      { name: "positiveIndex", type: "int64", shape: [], entries: [1] },
-      { name: "threshold", type: "float64", shape: [], entries: [threshold] },
-    ],
-    operations: [
-      {
-        operator: "Gather",
-        inputs: ["probabilities64", "positiveIndex"],
-        output: "positive",
-        attributes: { axis: 1 },
-      },
-      { operator: "Less", inputs: ["positive", "threshold"], output: "isNegative" },
-      { operator: "Not", inputs: ["isNegative"], output: "isPositive" },
-      {
-        operator: "Cast",
-        inputs: ["isPositive"],
-        output: "classIndex",
-        attributes: { to: TYPE_CODES.int64 },
-      },
-    ],
-  };
+function addScores(
+  graph: GraphBuilder,
+  { coef, intercept, means, columnCount, needsOffset }: Exported,
+  type: FloatType,
+  read: (input: string) => string,
+): string {
+  // Rounded first, so that the intercepts make up for exactly what is subtracted.
+  const centre = type === "float32" && means ? Array.from(means(), Math.fround) : undefined;
+  const rows = centre
+    ? graph.add("centred", "Sub", ["X", graph.constant("means", type, [columnCount], centre)])
+    : read("X");
+  const byColumn = Array.from(coef[0], (_, column) => coef.map((row) => row[column])).flat();
+  const weights = graph.constant("weights", type, [columnCount, coef.length], byColumn);
+  const atCentre = intercept.map((own, code) =>
+    (centre ?? []).reduce((score, mean, column) => score + mean * coef[code][column], own),
+  );
+  let biases = graph.constant("intercepts", type, [coef.length], atCentre);
+  if (needsOffset) {
+    const offsets = graph.add("offsets", "MatMul", [
+      read("offset"),
+      graph.constant("secondClass", type, [1, 2], [0, 1]),
+    ]);
+    biases = graph.add("biases", "Add", [offsets, biases]);
+  }
+  return graph.add("scores", "Add", [graph.add("products", "MatMul", [rows, weights]), biases]);
 }
 
-function byHighestScore(): Choice {
-  return {
-    constants: [],
-    operations: [
-      { operator: "ArgMax", inputs: ["scores"], output: "classIndex", attributes: { axis: 1, keepdims: 0 } },
-    ],
-  };
+function byThreshold(graph: GraphBuilder, probabilities: string, threshold: number, type: FloatType): string {
+  const index = graph.constant("positiveIndex", "int64", [], [1]);
+  const positive = graph.add("positive", "Gather", [probabilities, index], { axis: 1 });
+  const isNegative = graph.add("isNegative", "Less", [
+    positive,
+    graph.constant("threshold", type, [1], [threshold]),
+  ]);
+  return graph.add("isPositive", "Not", [isNegative]);
 }
 
-function typeOfLabels(classes: Label[]): Constant["type"] {
+/** The least code among the highest scores. WebGL's runtime has no ArgMax. */
+function byHighest(graph: GraphBuilder, scores: string, classCount: number, type: FloatType): string {
+  const highest = graph.add("highest", "ReduceMax", [scores], { axes: [1] });
+  const isLower = graph.add("isLower", "Less", [scores, highest]);
+  const lower = graph.cast("lower", isLower, type);
+  const handicaps = graph.add("handicaps", "Mul", [
+    lower,
+    graph.constant("classCount", type, [1], [classCount]),
+  ]);
+  const codes = graph.constant(
+    "codes",
+    type,
+    [classCount],
+    Array.from({ length: classCount }, (_, code) => code),
+  );
+  return graph.add("best", "ReduceMin", [graph.add("ranks", "Add", [handicaps, codes])], {
+    axes: [1],
+    keepdims: 0,
+  });
+}
+
+function typeOfLabels(classes: Label[]): ElementType {
   if (typeof classes[0] === "number") return classes.every(Number.isSafeInteger) ? "int64" : "float64";
   return typeof classes[0] === "string" ? "string" : "bool";
 }
