@@ -5,7 +5,6 @@ import { addScaled, convert } from "./vector";
 
 export { factorBlock } from "./cholesky";
 export { runTask } from "./dispatch";
-export { keepFree, stopAtKinks, writePseudoGradient } from "./kinks";
 export { clear } from "./lanes";
 export { learnRows } from "./online";
 export { addTriangle } from "./outer";

@@ -3,6 +3,7 @@
 // Vectors are float64, and end in zeros up to a whole vector. `lower` and `upper` are 0 where there are no bounds.
 
 import { mulAdd, sumLanes, zeros } from "./lanes";
+import { VectorOp } from "./protocol";
 
 function signBit(): v128 {
   return f64x2.splat(-0.0);
@@ -43,11 +44,15 @@ export function stopAtKink(from: v128, to: v128, at: usize, l1: usize, lower: us
   return lower ? f64x2.pmin(f64x2.pmax(stopped, v128.load(lower + at)), v128.load(upper + at)) : stopped;
 }
 
-/** Writes the pseudo-gradient, and returns Σ l1·|w|. */
-export function writePseudoGradient(
+/**
+ * One of the vector operations on kinks, for the weights at `model`. Returns Σ l1·|w|.
+ * `other` is the gradient, the pseudo-gradient, or where the weights came from.
+ */
+export function applyKinks(
+  kind: VectorOp,
   out: usize,
-  gradient: usize,
   model: usize,
+  other: usize,
   length: usize,
   l1: usize,
   lower: usize,
@@ -55,54 +60,34 @@ export function writePseudoGradient(
 ): f64 {
   let penalty = zeros();
   for (let at: usize = 0; at < length * 8; at += 16) {
-    const weight = v128.load(model + at);
-    // The gradient alone may be followed by something other than zeros.
-    const smooth = at + 8 === length * 8 ? v128.load64_zero(gradient + at) : v128.load(gradient + at);
-    v128.store(out + at, inline.always(pseudoGradient(smooth, weight, at, l1, lower, upper)));
-    penalty = mulAdd<f64>(f64x2.abs(weight), v128.load(l1 + at), penalty);
+    const isHalf = at + 8 === length * 8;
+    const weight = isHalf ? v128.load64_zero(model + at) : v128.load(model + at);
+    let result = v128.load(other + at);
+    if (kind === VectorOp.PseudoGradient) {
+      result = inline.always(pseudoGradient(result, weight, at, l1, lower, upper));
+      penalty = mulAdd<f64>(f64x2.abs(weight), v128.load(l1 + at), penalty);
+    } else if (kind === VectorOp.StopAtKinks) {
+      result = inline.always(stopAtKink(result, weight, at, l1, lower, upper));
+    } else {
+      const entry = v128.load(out + at);
+      const stays =
+        kind === VectorOp.KeepDownhill
+          ? f64x2.ge(f64x2.mul(entry, result), zeros())
+          : f64x2.eq(result, zeros());
+      result = v128.andnot(entry, v128.and(inline.always(isAtKink(weight, at, l1, lower, upper)), stays));
+    }
+    if (isHalf) v128.store64_lane(out + at, result, 0);
+    else v128.store(out + at, result);
   }
   return sumLanes<f64>(penalty);
 }
 
-/** Zeros the entries of weights that are held at a kink. With `isStep`, also those that would leave one uphill. */
-export function keepFree(
-  vector: usize,
-  model: usize,
-  pseudoGradients: usize,
-  isStep: bool,
-  length: usize,
-  l1: usize,
-  lower: usize,
-  upper: usize,
-): void {
-  for (let at: usize = 0; at < length * 8; at += 16) {
-    const entry = v128.load(vector + at);
-    const steepest = v128.load(pseudoGradients + at);
-    const weight = v128.load(model + at);
-    let isAtKink = v128.and(f64x2.eq(weight, zeros()), f64x2.gt(v128.load(l1 + at), zeros()));
-    if (lower)
-      isAtKink = v128.or(
-        isAtKink,
+function isAtKink(weight: v128, at: usize, l1: usize, lower: usize, upper: usize): v128 {
+  const isAtZero = v128.and(f64x2.eq(weight, zeros()), f64x2.gt(v128.load(l1 + at), zeros()));
+  return lower
+    ? v128.or(
+        isAtZero,
         v128.or(f64x2.le(weight, v128.load(lower + at)), f64x2.ge(weight, v128.load(upper + at))),
-      );
-    const stays = isStep ? f64x2.ge(f64x2.mul(entry, steepest), zeros()) : f64x2.eq(steepest, zeros());
-    v128.store(vector + at, v128.andnot(entry, v128.and(isAtKink, stays)));
-  }
-}
-
-/** Stops each weight at the first kink on its way from `from`. */
-export function stopAtKinks(
-  model: usize,
-  from: usize,
-  length: usize,
-  l1: usize,
-  lower: usize,
-  upper: usize,
-): void {
-  for (let at: usize = 0; at < length * 8; at += 16) {
-    v128.store(
-      model + at,
-      inline.always(stopAtKink(v128.load(from + at), v128.load(model + at), at, l1, lower, upper)),
-    );
-  }
+      )
+    : isAtZero;
 }

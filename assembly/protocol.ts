@@ -238,9 +238,17 @@ export enum VectorWord {
   B,
   /** One factor for each output, or 0 for the float64 at `VECTOR_FACTOR_AT`. */
   Factors,
+  /** Where to write a sum for each segment, or 0. */
+  Sums,
+  /** For the operations on kinks, like a model. The bounds may be 0. */
+  L1,
+  Lower,
+  Upper,
 }
-export const VECTOR_FACTOR_AT: usize = 24;
-export const VECTOR_OP_BYTES: usize = 32;
+export const VECTOR_FACTOR_AT: usize = 40;
+export const VECTOR_OP_BYTES: usize = 48;
+/** In place of an operand's address: the task's own room for one segment. */
+export const TEMPORARY: usize = 1;
 /** A program runs through this many entries at a time, so that its operands are read from memory once. */
 export const SEGMENT: usize = 1024;
 
@@ -253,6 +261,14 @@ export enum VectorOp {
   Invert,
   /** Σ a ∘ b, for each segment */
   Dot,
+  /** out = the subgradient nearest to 0 at the weights a, for the gradient b. Sums l1·|a|. */
+  PseudoGradient,
+  /** out = the weights a, each stopped at the first kink on its way from b */
+  StopAtKinks,
+  /** Zeros out where a kink holds the weight a, by the pseudo-gradient b. */
+  KeepFree,
+  /** Also where out is a step that would leave a kink uphill. */
+  KeepDownhill,
 }
 
 /** The record that tasks on class blocks share. assembly/class-blocks.ts explains its parts. */

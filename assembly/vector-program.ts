@@ -1,7 +1,16 @@
 // Runs a list of vector operations over segments of a model, each segment through all of them while it is in cache.
 
+import { applyKinks } from "./kinks";
 import { clear } from "./lanes";
-import { SEGMENT, VECTOR_FACTOR_AT, VECTOR_OP_BYTES, VectorOp, VectorWord, Word } from "./protocol";
+import {
+  SEGMENT,
+  TEMPORARY,
+  VECTOR_FACTOR_AT,
+  VECTOR_OP_BYTES,
+  VectorOp,
+  VectorWord,
+  Word,
+} from "./protocol";
 import { word } from "./task";
 import { addScaled, dot, invert, multiply } from "./vector";
 
@@ -15,16 +24,33 @@ export function runVectorProgram(task: usize): void {
     const column = (segment % perOutput) * SEGMENT;
     const length = min(SEGMENT, width - column);
     for (let op = program; op < program + word(task, Word.Rows) * VECTOR_OP_BYTES; op += VECTOR_OP_BYTES) {
-      const a = operand(op, VectorWord.A, output * width, column);
-      const b = operand(op, VectorWord.B, output * width, column);
-      const out = operand(op, VectorWord.Out, output * width, column);
+      const start = output * width;
+      const a = operand(task, op, VectorWord.A, start, column);
+      const b = operand(task, op, VectorWord.B, start, column);
+      const out = operand(task, op, VectorWord.Out, start, column);
       const factors = field(op, VectorWord.Factors);
       const factor = load<f64>(factors ? factors + output * 8 : op + VECTOR_FACTOR_AT);
       const kind = <VectorOp>field(op, VectorWord.Op);
+      let sum: f64 = 0;
       if (kind === VectorOp.AddScaled) addScaled<f64>(out, a, factor, b, length);
       else if (kind === VectorOp.Multiply) multiply(out, factor, a, b, length);
       else if (kind === VectorOp.Invert) invert(out, a, length);
-      else store<f64>(field(op, VectorWord.Out) + segment * 8, dot(a, b, length));
+      else if (kind === VectorOp.Dot) sum = dot(a, b, length);
+      else {
+        const l1 = operand(task, op, VectorWord.L1, start, column);
+        const lower = operand(task, op, VectorWord.Lower, start, column);
+        sum = applyKinks(
+          kind,
+          out,
+          a,
+          b,
+          length,
+          l1,
+          lower,
+          operand(task, op, VectorWord.Upper, start, column),
+        );
+      }
+      if (field(op, VectorWord.Sums)) store<f64>(field(op, VectorWord.Sums) + segment * 8, sum);
     }
   }
 }
@@ -33,9 +59,10 @@ function field(op: usize, name: VectorWord): usize {
   return load<u32>(op + name * 4);
 }
 
-function operand(op: usize, name: VectorWord, outputStart: usize, column: usize): usize {
-  const isShared = (field(op, VectorWord.Shared) >> name) & 1;
-  return field(op, name) ? field(op, name) + (isShared ? column : outputStart + column) * 8 : 0;
+function operand(task: usize, op: usize, name: VectorWord, outputStart: usize, column: usize): usize {
+  const first = field(op, name);
+  if (first <= TEMPORARY) return first ? word(task, Word.Scratch) : 0;
+  return first + ((field(op, VectorWord.Shared) >> name) & 1 ? column : outputStart + column) * 8;
 }
 
 /** Subtracts from the columns `First` up to `Last` of the model at `Out` their means over its `Classes` outputs. */

@@ -49,6 +49,15 @@ export function multiply(out: usize, factor: f64, a: usize, b: usize, length: us
   const factors = f64x2.splat(factor);
   const bytes = length * 8;
   let at: usize = 0;
+  for (; b && at + 64 <= bytes; at += 64) {
+    const first = f64x2.mul(f64x2.mul(factors, v128.load(a + at)), v128.load(b + at));
+    const second = f64x2.mul(f64x2.mul(factors, v128.load(a + at, 16)), v128.load(b + at, 16));
+    const third = f64x2.mul(f64x2.mul(factors, v128.load(a + at, 32)), v128.load(b + at, 32));
+    v128.store(out + at, f64x2.mul(f64x2.mul(factors, v128.load(a + at, 48)), v128.load(b + at, 48)), 48);
+    v128.store(out + at, first);
+    v128.store(out + at, second, 16);
+    v128.store(out + at, third, 32);
+  }
   for (; at + 16 <= bytes; at += 16) {
     const scaled = f64x2.mul(factors, v128.load(a + at));
     v128.store(out + at, b ? f64x2.mul(scaled, v128.load(b + at)) : scaled);

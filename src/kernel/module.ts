@@ -3,8 +3,6 @@
 import { instantiateSync } from "@assemblyscript/loader";
 import { compileKernel } from "./compile.ts";
 
-export type KinkArguments = [length: number, l1Ptr: number, lowerPtr: number, upperPtr: number];
-
 export interface KernelExports {
   runTask(taskPtr: number): void;
   publish(taskPtr: number): void;
@@ -37,14 +35,6 @@ export interface KernelExports {
   ): void;
   factorBlock(matrixPtr: number, size: number, strideBytes: number, first: number, least: number): void;
   step(statePtr: number, rows: number, listPtr: 0, count: 0): void;
-  writePseudoGradient(outPtr: number, gradientPtr: number, modelPtr: number, ...kinks: KinkArguments): number;
-  keepFree(
-    vectorPtr: number,
-    modelPtr: number,
-    pseudoGradientPtr: number,
-    isStep: boolean,
-    ...kinks: KinkArguments
-  ): void;
   learnRows(
     headerPtr: number,
     rowsPtr: number,
@@ -54,7 +44,6 @@ export interface KernelExports {
     centredPtr: number,
     scratchPtr: number,
   ): void;
-  stopAtKinks(modelPtr: number, fromPtr: number, ...kinks: KinkArguments): void;
 }
 
 let compiled: WebAssembly.Module | undefined;

@@ -5,15 +5,19 @@ import {
   Op,
   SEGMENT,
   TASK_BYTES,
+  TEMPORARY,
   VECTOR_FACTOR_AT,
   VECTOR_OP_BYTES,
   VectorOp,
   VectorWord,
   Word,
 } from "../../assembly/protocol.ts";
+import type { Kinks } from "./requests.ts";
 import { done, type Steps } from "./steps.ts";
 import { shareRange } from "./sweep.ts";
 import type { Vector, Workspace } from "./workspace.ts";
+
+export { VectorOp };
 
 /** One for all outputs, or a vector with one for each. */
 type Factor = number | Vector;
@@ -22,7 +26,11 @@ const MOST_OPS = 48;
 const MOST_DOTS = 4;
 /** Smaller models are not worth a second thread. */
 const LEAST_SHARED = 2 ** 14;
+const SEGMENT_BYTES = SEGMENT * 8 + 16;
 const CENTRED_ENTRIES = 2 ** 15;
+
+/** An operand that lasts for one run. It never reaches main memory, which is what large models wait for. */
+export const temporary = { byteOffset: TEMPORARY, length: 0 } as Vector;
 
 /** An operand is a model, or has the length of one output and then serves them all. */
 export class VectorProgram {
@@ -42,11 +50,12 @@ export class VectorProgram {
     this.#width = width;
     this.#segments = outputCount * Math.ceil(width / SEGMENT);
     this.#taskPtr = workspace.allocate(
-      TASK_BYTES + MOST_OPS * VECTOR_OP_BYTES + MOST_DOTS * this.#segments * 8,
+      TASK_BYTES + SEGMENT_BYTES + MOST_OPS * VECTOR_OP_BYTES + MOST_DOTS * this.#segments * 8,
     );
     workspace.heap.words[this.#taskPtr / 4 + Word.First] = 0;
     workspace.heap.words[this.#taskPtr / 4 + Word.Last] = this.#segments;
-    this.#opsPtr = this.#taskPtr + TASK_BYTES;
+    workspace.heap.words[this.#taskPtr / 4 + Word.Scratch] = this.#taskPtr + TASK_BYTES;
+    this.#opsPtr = this.#taskPtr + TASK_BYTES + SEGMENT_BYTES;
     this.#dotsPtr = this.#opsPtr + MOST_OPS * VECTOR_OP_BYTES;
   }
 
@@ -66,15 +75,29 @@ export class VectorProgram {
   }
 
   dot(a: Vector, b: Vector): this {
-    return this.#record(VectorOp.Dot, this.#dotsPtr + this.#dotCount++ * this.#segments * 8, 1, a, b);
+    return this.#record(VectorOp.Dot, 0, 1, a, b);
+  }
+
+  /** One of the operations on kinks. `PseudoGradient` has a sum, which comes with the dot products. */
+  withKinks(op: VectorOp, { l1, lower, upper }: Kinks, out: Vector, model: Vector, other: Vector): this {
+    const { words } = this.#workspace.heap;
+    const at = (this.#opsPtr + this.#opCount * VECTOR_OP_BYTES) / 4;
+    words[at + VectorWord.L1] = l1.byteOffset;
+    words[at + VectorWord.Lower] = lower?.byteOffset ?? 0;
+    words[at + VectorWord.Upper] = upper?.byteOffset ?? 0;
+    return this.#record(op, out.byteOffset, 1, model, other);
   }
 
   /** Runs what has been recorded, and returns its dot products. */
   run(): Steps<number[]> {
-    if (this.#outputCount * this.#width >= LEAST_SHARED) return this.#runShared();
+    return this.#outputCount * this.#width >= LEAST_SHARED ? this.#runShared() : done(this.runHere());
+  }
+
+  /** On the calling thread alone. */
+  runHere(): number[] {
     this.#prepare(this.#taskPtr / 4);
     this.#workspace.kernel.runTask(this.#taskPtr);
-    return done(this.#takeDots());
+    return this.#takeDots();
   }
 
   /** One output's part of the first dot product of the last run. */
@@ -115,6 +138,7 @@ export class VectorProgram {
       first: 0,
       last: this.#segments,
       each: Math.ceil(this.#segments / Math.min(16, Math.floor((2 * length) / LEAST_SHARED))),
+      scratchBytes: SEGMENT_BYTES,
       cycles: 1.5 * length * (this.#opCount + 1),
       prepare: (task) => this.#prepare(task),
     });
@@ -156,6 +180,10 @@ export class VectorProgram {
     words[at + VectorWord.A] = a.byteOffset;
     words[at + VectorWord.B] = b ? b.byteOffset : 0;
     words[at + VectorWord.Factors] = typeof factor === "number" ? 0 : factor.byteOffset;
+    words[at + VectorWord.Sums] =
+      op === VectorOp.Dot || op === VectorOp.PseudoGradient
+        ? this.#dotsPtr + this.#dotCount++ * this.#segments * 8
+        : 0;
     if (typeof factor === "number") reals[(ptr + VECTOR_FACTOR_AT) / 8] = factor;
     return this;
   }

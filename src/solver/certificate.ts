@@ -3,6 +3,7 @@
 
 import { GramKind } from "../kernel/requests.ts";
 import type { Steps } from "../kernel/steps.ts";
+import { temporary } from "../kernel/vector-program.ts";
 import type { Vector } from "../kernel/workspace.ts";
 import { type HessianPlan, hessianShapes } from "./hessian-plan.ts";
 import type { Objective } from "./objective.ts";
@@ -175,7 +176,7 @@ export class Certificate {
 
   /** From the ridge's curvature alone. It is free, but loose where data is plentiful. */
   *#boundByRidge({ pseudoGradient, sums }: Point): Steps<number> {
-    const { program, work, width } = this.#objective;
+    const { program, width } = this.#objective;
     if (!this.#ridgeScales) return Infinity;
     let ofBiases = 0;
     for (const [output, curvature] of sums.curvatures.entries()) {
@@ -184,9 +185,9 @@ export class Certificate {
       if (ofBias !== 0) ofBiases += (BIAS_SAFETY * ofBias * ofBias) / curvature;
     }
     const [ofWeights] = yield* program
-      .addScaled(work, pseudoGradient, this.#byClass, this.#search.diagonal.means)
-      .multiply(work, 1, work, this.#ridgeScales)
-      .dot(work, work)
+      .addScaled(temporary, pseudoGradient, this.#byClass, this.#search.diagonal.means)
+      .multiply(temporary, 1, temporary, this.#ridgeScales)
+      .dot(temporary, temporary)
       .run();
     // With old means the two parts are not at right angles, so their lengths add.
     return ofWeights + ofBiases + 2 * Math.sqrt(ofWeights * ofBiases);

@@ -110,11 +110,7 @@ export class Diagonal implements Preconditioner {
     for (let output = 0; output < outputCount; output++)
       this.#byClass[output] = -vector[(output + 1) * width - 1];
     program.addScaled(out, vector, this.#byClass, this.means).multiply(out, 1, out, this.#inverses);
-    if (penalty.kinks) {
-      yield* program.run();
-      penalty.keepFree(out, point);
-    }
-    yield* program.dot(this.means, out).run();
+    yield* penalty.keepFree(out, point).dot(this.means, out).run();
     for (let output = 0; output < outputCount; output++)
       out[(output + 1) * width - 1] -= program.dotOf(output);
   }

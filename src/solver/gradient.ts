@@ -16,7 +16,7 @@ export function* lossAndGradient(
   for (const part of objective.split(point.gradient)) {
     if (shape.centre) workspace.addScaled(part, part, part[objective.width - 1], shape.centre);
   }
-  objective.penalty.addKinks(point);
+  yield* objective.penalty.writePseudoGradient(point).run();
   workspace.multiply(point.pseudoGradient, problem.weightScale, point.pseudoGradient);
   return { loss, gradient: point.pseudoGradient.slice() };
 }

@@ -75,8 +75,7 @@ export class Lbfgs {
     program.addScaled(s, to.model, -1, from.model).addScaled(y, to.gradient, -1, from.gradient);
     if (penalty.kinks) {
       // Pseudo-gradients do not differ by y, and only the free weights matter (OWL-QN).
-      yield* program.run();
-      penalty.keepFree(y, to);
+      yield* penalty.keepFree(y, to).run();
       yield* preconditioner.apply(solvedY, y, to);
     } else program.addScaled(solvedY, this.#solvedGradient, -1, solvedY);
     program.dot(s, y).dot(y, solvedY);
@@ -112,8 +111,7 @@ export class Lbfgs {
     }
     yield* program.run();
     yield* penalty.centreClasses(out);
-    penalty.keepDownhill(out, point);
-    return -(yield* program.dot(point.pseudoGradient, out).run())[0];
+    return -(yield* penalty.keepDownhill(out, point).dot(point.pseudoGradient, out).run())[0];
   }
 
   // Where the objective is quadratic between two steps, removing the last from the new one leaves the pair that an

@@ -47,10 +47,12 @@ export function* searchLine(
   let haste = 1;
 
   for (let count = 1; count <= mostTrials && slope < 0 && stepLength > 0; count++) {
-    yield* program.addScaled(trial.model, from.model, stepLength, direction).run();
+    program.addScaled(trial.model, from.model, stepLength, direction);
     penalty.project(trial.model, stopsAtZero ? from.model : undefined);
-    if (mayEstimate && objective.trail?.point === from) yield* objective.estimate(trial, from);
-    else yield* objective.evaluate(trial, level);
+    const isEstimate = mayEstimate && objective.trail?.point === from;
+    // An estimate begins by running the program.
+    if (!isEstimate) yield* program.run();
+    yield* isEstimate ? objective.estimate(trial, from) : objective.evaluate(trial, level);
     const noise =
       from.value * (from.isEstimate || trial.isEstimate ? ESTIMATE_NOISE : precision.limits.noise);
     const sample = {

@@ -3,6 +3,7 @@
 
 import type { StepTest } from "../kernel/requests.ts";
 import type { Steps } from "../kernel/steps.ts";
+import { temporary } from "../kernel/vector-program.ts";
 import type { Vector } from "../kernel/workspace.ts";
 import type { HessianRequest } from "./assemble.ts";
 import { Cholesky, DAMPING, RANK_TOLERANCE, type System } from "./cholesky.ts";
@@ -55,14 +56,14 @@ function* measureNullSpace(
   { plan, isEstimate }: HessianRequest,
   factor: Cholesky,
 ): Steps<Mended> {
-  const { workspace, penalty, program, work, length } = objective;
+  const { workspace, penalty, program, length } = objective;
   const { pivots } = factor;
   // Stretched this far, a direction between near twins still moves no score. One that does has lost its curvature
   // to rows far out on the loss's tail, and is better left damped.
   const stretch = 1e3 * Math.sqrt(objective.rows.rowCount);
   function* measure(step: Vector): Steps<StepTest & { whole: number }> {
     const test = yield* plan.rows.reduce({ kind: "step", model: point.model, negligible: 0, step });
-    const [ofRidge] = yield* program.multiply(work, 1, step, penalty.l2).dot(work, step).run();
+    const [ofRidge] = yield* program.multiply(temporary, 1, step, penalty.l2).dot(temporary, step).run();
     return { ...test, whole: test.curvature * (isEstimate ? plan.rowRatio : 1) + ofRidge };
   }
   const slopes = point.pseudoGradient;

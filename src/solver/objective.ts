@@ -7,7 +7,7 @@ import type { Reducer } from "../kernel/reducer.ts";
 import { type AtModel, type StepTest, SumLevel, type Trail } from "../kernel/requests.ts";
 import { outputCount, type Shape } from "../kernel/shape.ts";
 import type { Steps } from "../kernel/steps.ts";
-import { VectorProgram } from "../kernel/vector-program.ts";
+import { temporary, VectorProgram } from "../kernel/vector-program.ts";
 import type { Vector, Workspace } from "../kernel/workspace.ts";
 import { Penalty } from "./penalty.ts";
 import { Point } from "./point.ts";
@@ -130,9 +130,7 @@ export class Objective {
 
   *evaluate(point: Point, level: SumLevel, isDirection = false): Steps<void> {
     yield* this.#sum(point, point.model, level, isDirection);
-    yield* this.penalty.addSmoothPart(point, this.work);
-    this.prior?.addTo(point);
-    this.#finish(point, level);
+    yield* this.penalty.addTo(point);
     if (level === SumLevel.Diagonal) this.problem.spread?.note(this.rows, point);
   }
 
@@ -145,38 +143,26 @@ export class Objective {
     yield* program.addScaled(work, point.model, -1, from.model).run();
     yield* this.#sum(point, work, SumLevel.Change, false);
     program
-      .multiply(work, 1, from.model, this.penalty.l2)
-      .addScaled(work, from.gradient, -1, work)
-      .addScaled(point.gradient, point.gradient, 1, work);
-    yield* this.penalty.addSmoothPart(point, work);
-    this.#finish(point, SumLevel.Gradient);
+      .multiply(temporary, 1, from.model, this.penalty.l2)
+      .addScaled(temporary, from.gradient, -1, temporary)
+      .addScaled(point.gradient, point.gradient, 1, temporary);
+    yield* this.penalty.addTo(point);
   }
 
+  /** All but the penalty. */
   *#sum(point: Point, model: Vector, level: SumLevel, isDirection: boolean): Steps<void> {
     const trail = level === SumLevel.Loss ? undefined : this.trail;
+    const { negligible, keptCurvatures: keep } = this;
     yield* this.rows.reduce(
-      {
-        kind: "gradient",
-        model,
-        negligible: this.negligible,
-        level,
-        cut: this.#cut,
-        isDirection,
-        keep: this.keptCurvatures,
-        trail,
-      },
+      { kind: "gradient", model, negligible, level, cut: this.#cut, isDirection, keep, trail },
       point.sums,
     );
     if (trail) [trail.point, trail.isReversed] = [point, !trail.isReversed];
     point.value = point.loss;
-    point.isEstimate = level === SumLevel.Change;
-  }
-
-  #finish(point: Point, level: SumLevel): void {
-    if (!this.problem.fitIntercept) this.setBiases(point.gradient, 0);
-    this.penalty.addKinks(point);
     point.level = level;
     point.workingSet = undefined;
+    this.prior?.addTo(point);
+    if (!this.problem.fitIntercept) this.setBiases(point.gradient, 0);
   }
 
   /** The first pass over the data. It refuses cells that are not finite, and takes the precision that they need. */
@@ -220,7 +206,7 @@ export class Objective {
     for (let output = 0; logs && output < this.outputCount; output++) {
       model[(output + 1) * this.width - 1] = this.outputCount === 1 ? logs[1] - logs[0] : logs[output] - mean;
     }
-    this.penalty.project(model);
+    this.penalty.project(model).runHere();
   }
 
   /** The loss of the null model. With offsets, it is at most this. */
@@ -267,7 +253,7 @@ export class Objective {
   /** The nearest model that keeps within the bounds. */
   setStart(model: Vector, uncentred: Float64Array): void {
     model.set(uncentred);
-    this.penalty.project(model);
+    this.penalty.project(model).runHere();
     this.setUncentred(model, model);
   }
 

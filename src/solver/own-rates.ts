@@ -50,9 +50,11 @@ export class OwnRates {
     workspace.addScaled(trial.model, descent.weights, -1, this.#lastEnd);
     // What the epoch left on a kink stays there.
     if (penalty.kinks)
-      penalty.keepFree(trial.model, { model: descent.weights, pseudoGradient: trial.pseudoGradient.fill(0) });
+      yield* penalty
+        .keepFree(trial.model, { model: descent.weights, pseudoGradient: trial.pseudoGradient.fill(0) })
+        .run();
     workspace.addScaled(trial.model, descent.weights, this.#streak / (this.#streak + 5), trial.model);
-    penalty.project(trial.model);
+    yield* penalty.project(trial.model).run();
     this.#lastEnd.set(descent.weights);
     // Each class has the same rates, so the penalty alone would pull their mean to 0, and slowly.
     yield* penalty.centreClasses(trial.model);

@@ -1,10 +1,9 @@
 // The penalty on a model: ½·Σ l2·w² + Σ l1·|w|, within lower ≤ w ≤ upper. Biases are free.
 // The L1 term and the bounds are linear between their kinks, so smooth solvers serve, if they stop at each kink.
 
-import { keepFree, stopAtKinks, writePseudoGradient } from "../kernel/kinks.ts";
 import type { Kinks } from "../kernel/requests.ts";
 import type { Steps } from "../kernel/steps.ts";
-import type { VectorProgram } from "../kernel/vector-program.ts";
+import { temporary, VectorOp, type VectorProgram } from "../kernel/vector-program.ts";
 import type { Vector, Workspace } from "../kernel/workspace.ts";
 import type { Point } from "./point.ts";
 import { type ColumnPenalty, type PenaltyTerms, penaltyOn } from "./problem.ts";
@@ -23,7 +22,6 @@ export class Penalty {
   readonly isCoercive: boolean;
   /** Whether the objective is the likelihood alone, if perhaps within bounds. */
   readonly isZero: boolean;
-  readonly #workspace: Workspace;
   readonly #outputCount: number;
   readonly #width: number;
   readonly #program: VectorProgram;
@@ -53,7 +51,6 @@ export class Penalty {
       return vector;
     };
     this.terms = terms;
-    this.#workspace = workspace;
     this.#outputCount = outputCount;
     this.#width = width;
     this.#program = program;
@@ -92,35 +89,41 @@ export class Penalty {
     return sum * this.#outputCount;
   }
 
-  /** Adds the smooth part to the point's value and gradient. */
-  *addSmoothPart(point: Point, work: Vector): Steps<void> {
+  /** Adds the penalty to the point's value and gradient, and works out its pseudo-gradient. */
+  *addTo(point: Point): Steps<void> {
     const { model, gradient } = point;
-    const [twice] = yield* this.#program
-      .multiply(work, 1, model, this.l2)
-      .addScaled(gradient, gradient, 1, work)
-      .dot(model, work)
-      .run();
+    this.#program
+      .multiply(temporary, 1, model, this.l2)
+      .addScaled(gradient, gradient, 1, temporary)
+      .dot(model, temporary);
+    const [twice, ofLasso = 0] = yield* this.writePseudoGradient(point).run();
     point.value += twice / 2;
+    point.value += ofLasso;
   }
 
-  /** Adds the rest to the point's value, and works out its pseudo-gradient. */
-  addKinks(point: Point): void {
-    if (this.kinks) point.value += writePseudoGradient(this.#workspace, this.kinks, point, point.gradient);
+  // These four only add to the program, for the caller to run.
+
+  writePseudoGradient({ model, gradient, pseudoGradient }: Point): VectorProgram {
+    return this.#record(VectorOp.PseudoGradient, pseudoGradient, model, gradient);
   }
 
   /** Zeros the entries outside the free set: the weights that a kink holds at `place`. */
-  keepFree(vector: Vector, place: Place): void {
-    if (this.kinks) keepFree(this.#workspace, this.kinks, place, vector, false);
+  keepFree(vector: Vector, place: Place): VectorProgram {
+    return this.#record(VectorOp.KeepFree, vector, place.model, place.pseudoGradient);
   }
 
   /** Also zeros the entries of a step that would leave a kink uphill. */
-  keepDownhill(step: Vector, place: Place): void {
-    if (this.kinks) keepFree(this.#workspace, this.kinks, place, step, true);
+  keepDownhill(step: Vector, place: Place): VectorProgram {
+    return this.#record(VectorOp.KeepDownhill, step, place.model, place.pseudoGradient);
   }
 
   /** Brings the model within the bounds. With `from`, also stops at 0 each weight that an L1 term would hold there. */
-  project(model: Vector, from = model): void {
-    if (this.kinks) stopAtKinks(this.#workspace, this.kinks, model, from);
+  project(model: Vector, from = model): VectorProgram {
+    return this.#record(VectorOp.StopAtKinks, model, model, from);
+  }
+
+  #record(op: VectorOp, out: Vector, model: Vector, other: Vector): VectorProgram {
+    return this.kinks ? this.#program.withKinks(op, this.kinks, out, model, other) : this.#program;
   }
 
   /** The step from one weight to another. Towards a bound it goes a rounding error further, so that `project` lands on it. */

@@ -23,8 +23,6 @@ export class Point {
   readonly pseudoGradient: Vector;
   value = Number.NaN;
   level: SumLevel = SumLevel.Loss;
-  /** Whether its sums come from the rows' 16-bit copy, so that they may steer a fit but not end it. */
-  isEstimate = false;
   /** Kept here once it has been worked out. */
   workingSet: WorkingSet | undefined;
 
@@ -33,6 +31,11 @@ export class Point {
     this.sums = newSums(workspace, outputCount, width);
     this.gradient = this.sums.gradient;
     this.pseudoGradient = hasKinks ? workspace.vector(outputCount * width) : this.gradient;
+  }
+
+  /** Whether its sums come from the rows' 16-bit copy, so that they may steer a fit but not end it. */
+  get isEstimate(): boolean {
+    return this.level === SumLevel.Change;
   }
 
   get loss(): number {
