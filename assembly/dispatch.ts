@@ -12,7 +12,7 @@ import { predictRows } from "./predict";
 import { Op, Word } from "./protocol";
 import { quantiseChunk } from "./quantised";
 import { sumScoreProducts } from "./scores";
-import { packEntries } from "./sparse";
+import { packEntries, widenValues } from "./sparse";
 import { testStep } from "./step-test";
 import { sumChunk } from "./sum";
 import { writeTargetLines } from "./targets";
@@ -50,6 +50,7 @@ function runOnChunk<T>(task: usize): void {
     if (word(task, Word.StagedBytes) === 4) interleaveColumns<f32>(task);
     else interleaveColumns<f64>(task);
   }
+  if (isSparse(task) && word(task, Word.StagedRows)) widenValues(task);
   if (word(task, Word.Checksums)) writeChecksums<T>(task);
   if (word(task, Word.Op) === Op.None) return;
   if (word(task, Word.IsStaged)) pack<T>(task);

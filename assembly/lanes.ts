@@ -1,5 +1,9 @@
 // SIMD helpers that are generic over f32 and f64.
 
+/** A tile's number of outputs, as the size of a type. */
+export type One = u8;
+export type Two = u16;
+
 export function laneCount<T>(): usize {
   return 16 / sizeof<T>();
 }

@@ -1,9 +1,9 @@
 // Predictions in float64, for a chunk or else for staged dense rows, which are read once and not worth packing.
 // `Out` gets 0 if every score is finite, then the results, row-major.
 
-import { addTo, clear, gatherAs, loadAs, mulAdd, sumLanes, zeros } from "./lanes";
+import { addTo, clear, gatherAs, loadAs, mulAdd, One, sumLanes, Two, zeros } from "./lanes";
 import { log1pNonNegative, ones } from "./math";
-import { scorePanel } from "./matrix";
+import { scoreChunk } from "./matrix";
 import { LINE_BYTES, Prediction, Real, Word } from "./protocol";
 import { likeliestClass, softmax } from "./softmax";
 import { outputCount, real, word } from "./task";
@@ -22,9 +22,10 @@ export function predictRows<T>(task: usize): void {
   const offsets = word(task, Word.Offsets);
   let out = word(task, Word.Out) + 8;
   let poison = zeros();
+  if (word(task, Word.Chunk)) scoreChunk<T>(task, 1, probabilities + bytes);
   for (let first: usize = 0; first < word(task, Word.Rows); first += LINE_ROWS) {
     clear(scores, bytes);
-    if (word(task, Word.Chunk)) scoreChunkRows<T>(task, first, probabilities + bytes, outputScores);
+    if (word(task, Word.Chunk)) widenScores<T>(task, first, probabilities + bytes, outputScores);
     else if (word(task, Word.StagedBytes) === 4) scoreRows<f32>(task, first, outputScores);
     else scoreRows<f64>(task, first, outputScores);
     for (let lane: usize = 0; offsets && lane < LINE_BYTES; lane += 16) {
@@ -60,10 +61,10 @@ export function predictRows<T>(task: usize): void {
   store<f64>(word(task, Word.Out), sumLanes<f64>(poison));
 }
 
-/** Widens the scores of sixteen rows. A float32 panel has twice as many, so `work` keeps them for the next call. */
-function scoreChunkRows<T>(task: usize, first: usize, work: usize, out: usize): void {
+/** Widens the scores of sixteen rows, from the lines of the whole chunk. A float32 panel has twice as many. */
+function widenScores<T>(task: usize, first: usize, lines: usize, out: usize): void {
   const inLine = (first * sizeof<T>()) % LINE_BYTES;
-  if (inLine === 0) scorePanel<T>(task, first * sizeof<T>(), word(task, Word.Model), work);
+  const work = lines + (first * sizeof<T>() - inLine) * outputCount(task);
   for (let line: usize = 0; line < outputCount(task) * LINE_BYTES; line += LINE_BYTES) {
     for (let row: usize = 0; row < LINE_ROWS; row += 2) {
       v128.store(out + line + row * 8, loadAs<T, f64>(work + line + inLine + row * sizeof<T>()));
@@ -74,38 +75,70 @@ function scoreChunkRows<T>(task: usize, first: usize, work: usize, out: usize): 
 /** Writes one line of scores for each output, four rows at a time. The last row stands in for any past it. */
 function scoreRows<S>(task: usize, first: usize, out: usize): void {
   const columns = word(task, Word.Columns);
+  const outputs = outputCount(task);
   const stride = columns * sizeof<S>();
-  const paired = (columns & ~1) * sizeof<S>();
   const lastRow = word(task, Word.StagedRows) + (word(task, Word.Rows) - 1) * stride;
-  let row0 = word(task, Word.StagedRows) + first * stride;
-  for (let lane: usize = 0; lane < LINE_BYTES && row0 <= lastRow; lane += 32, row0 += 4 * stride) {
-    const row1 = min(row0 + stride, lastRow);
-    const row2 = min(row1 + stride, lastRow);
-    const row3 = min(row2 + stride, lastRow);
-    let weights = word(task, Word.Model);
-    for (let line = out + lane, end = line + outputCount(task) * LINE_BYTES; line < end; line += LINE_BYTES) {
-      let sum0 = zeros();
-      let sum1 = sum0;
-      let sum2 = sum0;
-      let sum3 = sum0;
-      for (let at: usize = 0; at !== paired; at += 2 * sizeof<S>(), weights += 16) {
-        const pair = v128.load(weights);
-        sum0 = mulAdd<f64>(loadAs<S, f64>(row0 + at), pair, sum0);
-        sum1 = mulAdd<f64>(loadAs<S, f64>(row1 + at), pair, sum1);
-        sum2 = mulAdd<f64>(loadAs<S, f64>(row2 + at), pair, sum2);
-        sum3 = mulAdd<f64>(loadAs<S, f64>(row3 + at), pair, sum3);
-      }
-      let low = addAcross(sum0, sum1);
-      let high = addAcross(sum2, sum3);
-      if (columns & 1) {
-        low = mulAdd<f64>(gatherAs<S, f64>(row0 + paired, row1 - row0), v128.load64_splat(weights), low);
-        high = mulAdd<f64>(gatherAs<S, f64>(row2 + paired, row3 - row2), v128.load64_splat(weights), high);
-        weights += 8;
-      }
-      v128.store(line, f64x2.add(low, v128.load64_splat(weights)));
-      v128.store(line, f64x2.add(high, v128.load64_splat(weights)), 16);
-      weights += 8;
+  for (let output: usize = 0; output < outputs; output += 2) {
+    const weights = word(task, Word.Model) + output * (columns + 1) * 8;
+    let row = word(task, Word.StagedRows) + first * stride;
+    for (let lane: usize = 0; lane < LINE_BYTES && row <= lastRow; lane += 32, row += 4 * stride) {
+      const line = out + output * LINE_BYTES + lane;
+      if (output + 1 < outputs) scoreFour<S, Two>(row, lastRow, columns, weights, line);
+      else scoreFour<S, One>(row, lastRow, columns, weights, line);
     }
+  }
+}
+
+function scoreFour<S, Outputs>(
+  row0: usize,
+  lastRow: usize,
+  columns: usize,
+  weights: usize,
+  out: usize,
+): void {
+  const isPair = sizeof<Outputs>() === 2;
+  const stride = columns * sizeof<S>();
+  const row1 = min(row0 + stride, lastRow);
+  const row2 = min(row1 + stride, lastRow);
+  const row3 = min(row2 + stride, lastRow);
+  const toSecond = (columns + 1) * 8;
+  const paired = (columns & ~1) * sizeof<S>();
+  let a0 = zeros();
+  let a1 = a0;
+  let a2 = a0;
+  let a3 = a0;
+  let b0 = a0;
+  let b1 = a0;
+  let b2 = a0;
+  let b3 = a0;
+  for (let at: usize = 0; at !== paired; at += 2 * sizeof<S>(), weights += 16) {
+    const a = v128.load(weights);
+    const b = isPair ? v128.load(weights + toSecond) : a;
+    let cells = loadAs<S, f64>(row0 + at);
+    a0 = mulAdd<f64>(cells, a, a0);
+    if (isPair) b0 = mulAdd<f64>(cells, b, b0);
+    cells = loadAs<S, f64>(row1 + at);
+    a1 = mulAdd<f64>(cells, a, a1);
+    if (isPair) b1 = mulAdd<f64>(cells, b, b1);
+    // Never true. Without a branch here, V8 loads all the vectors first and runs out of registers.
+    if (isPair && weights === 0) break;
+    cells = loadAs<S, f64>(row2 + at);
+    a2 = mulAdd<f64>(cells, a, a2);
+    if (isPair) b2 = mulAdd<f64>(cells, b, b2);
+    cells = loadAs<S, f64>(row3 + at);
+    a3 = mulAdd<f64>(cells, a, a3);
+    if (isPair) b3 = mulAdd<f64>(cells, b, b3);
+  }
+  for (let output: usize = 0; output < sizeof<Outputs>(); output++, weights += toSecond, out += LINE_BYTES) {
+    let low = output ? addAcross(b0, b1) : addAcross(a0, a1);
+    let high = output ? addAcross(b2, b3) : addAcross(a2, a3);
+    if (columns & 1) {
+      low = mulAdd<f64>(gatherAs<S, f64>(row0 + paired, row1 - row0), v128.load64_splat(weights), low);
+      high = mulAdd<f64>(gatherAs<S, f64>(row2 + paired, row3 - row2), v128.load64_splat(weights), high);
+    }
+    const bias = v128.load64_splat(weights + (columns & 1) * 8);
+    v128.store(out, f64x2.add(low, bias));
+    v128.store(out, f64x2.add(high, bias), 16);
   }
 }
 

@@ -92,7 +92,7 @@ export enum Word {
   /** A sparse chunk's entries; 0 for a dense one. */
   Indices,
   Values,
-  /** Whether the chunk must first be packed from what was staged: dense rows in row-major order. */
+  /** Whether the chunk must first be packed from what was staged: dense rows in row-major order, or float32 values to widen. */
   IsStaged,
   StagedRows,
   /** Where the rows were staged as columns, `columnBytes` apart, to be interleaved first. Otherwise 0. */

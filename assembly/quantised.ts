@@ -4,7 +4,7 @@
 // Columns are padded with zeros to a multiple of four. Weights and residuals are quantised likewise on the way in.
 
 import { sumLine } from "./dense";
-import { addTo, clear, loadAs, mulAdd, sumAcross, sumLanes, upperHalf, zeros } from "./lanes";
+import { addTo, clear, loadAs, mulAdd, One, sumAcross, sumLanes, Two, upperHalf, zeros } from "./lanes";
 import { BLOCK_ROWS, blockBytes, LINE_BYTES, paddedColumns, unitBytes, Word } from "./protocol";
 import { outputCount, panelAt, rowBytes, word } from "./task";
 
@@ -150,10 +150,6 @@ export function scoreQuantised<T>(task: usize, work: usize, out: usize): void {
     }
   }
 }
-
-/** A tile's number of outputs, as the size of a type. */
-type One = u8;
-type Two = u16;
 
 function addDot(a: v128, b: v128, sum: v128): v128 {
   return i32x4.add(i32x4.dot_i16x8_s(a, b), sum);

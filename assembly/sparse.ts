@@ -2,7 +2,7 @@
 // WebAssembly has no gather or scatter, so these work entry by entry, and sum straight into float64.
 // Entries may come in any order, and repeated ones add up.
 
-import { gatherAs, laneCount, mulAdd, sumLanes, zeros } from "./lanes";
+import { gatherAs, laneCount, loadAs, mulAdd, sumLanes, zeros } from "./lanes";
 import { LINE_BYTES, Word } from "./protocol";
 import { rowBytes, word } from "./task";
 
@@ -160,6 +160,14 @@ export function accumulateSparse<T>(
     entry = end;
   }
   addAt(sums + word(task, Word.Columns) * 8, total);
+}
+
+/** Staged float32 values lie in the upper half of the room that they take as float64. */
+export function widenValues(task: usize): void {
+  const values = word(task, Word.Values);
+  const singles = word(task, Word.StagedRows);
+  const bytes = firstEntry<f64>(task, rowBytes<f64>(task)) * 4;
+  for (let at: usize = 0; at < bytes; at += 8) v128.store(values + 2 * at, loadAs<f32, f64>(singles + at));
 }
 
 /** Readies staged entries: keeps every index within the columns, whatever became of the user's array, and centres. */

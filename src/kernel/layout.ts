@@ -73,14 +73,16 @@ export function sparseLayout(heap: Heap, rows: SparseRows, classCount: number, o
     first: number,
     end: number,
     numberBytes: number,
-  ): { indicesAt: number; valuesAt: number; bytes: number } => {
+  ): { indicesAt: number; valuesAt: number; singlesAt: number; bytes: number } => {
     const padded = roundUp(end - first, LINE_BYTES / numberBytes);
     const count = starts[end] - starts[first];
     // Aligned like the user's arrays, for a fast copy: see stage.ts.
     const indicesAt = padded * 4 + 64 + ((rows.indices.byteOffset + starts[first] * 4) % 8);
-    const skew = numberBytes === 4 ? (rows.values.byteOffset + starts[first] * 4) % 8 : 0;
-    const valuesAt = roundUp(indicesAt + count * 4 + 16, 64) + skew;
-    return { indicesAt, valuesAt, bytes: roundUp(valuesAt + count * numberBytes, 64) };
+    const skew = (rows.values.byteOffset + starts[first] * 4) % 8;
+    const valuesAt = roundUp(indicesAt + count * 4 + 16, 64) + (numberBytes === 4 ? skew : 0);
+    // The kernel widens float32 values many times faster than V8, from the upper half of their room.
+    const singlesAt = rows.isFloat32 && numberBytes === 8 ? valuesAt + roundUp(count * 4, 8) + skew : 0;
+    return { indicesAt, valuesAt, singlesAt, bytes: roundUp(valuesAt + count * numberBytes + 16, 64) };
   };
 
   return {
@@ -94,7 +96,7 @@ export function sparseLayout(heap: Heap, rows: SparseRows, classCount: number, o
     stagingBytes: () => 0,
     place(task, chunkPtr, first, end, numberBytes, stagingPtr) {
       const { words } = heap;
-      const { indicesAt, valuesAt } = parts(first, end, numberBytes);
+      const { indicesAt, valuesAt, singlesAt } = parts(first, end, numberBytes);
       words[task + Word.Indices] = chunkPtr + indicesAt;
       words[task + Word.Values] = chunkPtr + valuesAt;
       if (!stagingPtr) return;
@@ -102,8 +104,12 @@ export function sparseLayout(heap: Heap, rows: SparseRows, classCount: number, o
       const padded = roundUp(end - first, LINE_BYTES / numberBytes);
       const startAt = chunkPtr / 4;
       rebase(starts.subarray(first, end + 1), words.subarray(startAt, startAt + padded + 1));
-      const cells = numberBytes === 4 ? heap.singles : heap.reals;
-      const [indexAt, valueAt] = [(chunkPtr + indicesAt) / 4, (chunkPtr + valuesAt) / numberBytes];
+      const cells = rows.isFloat32 ? heap.singles : heap.reals;
+      if (singlesAt) words[task + Word.StagedRows] = chunkPtr + singlesAt;
+      const [indexAt, valueAt] = [
+        (chunkPtr + indicesAt) / 4,
+        (chunkPtr + (singlesAt || valuesAt)) / cells.BYTES_PER_ELEMENT,
+      ];
       if (!order) return rows.copyEntries(first, end - first, words, indexAt, cells, valueAt);
       for (let at = first; at < end; at++)
         rows.copyEntries(

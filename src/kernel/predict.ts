@@ -39,7 +39,7 @@ export function predictRows(
   if (!rows.isSparse) return predictDense(workspace, predictor, rows, kind, receive);
   const { weights, classCount, threshold, offsets } = predictor;
   const design = new Design(workspace, rows, classCount, { residentBytes: 0 });
-  const model = workspace.vector(weights.length);
+  const model = workspace.uncleared(weights.length);
   model.set(weights);
   const pass: Pass = {
     workspace,
@@ -67,7 +67,7 @@ export function predictChunks(
   const { classCount } = pass.shape;
   return visitAt(pass, request, {
     op: Op.Predict,
-    scratchBytes: () => panelWorkBytes(classCount),
+    scratchBytes: (rowCount) => panelWorkBytes(classCount) + rowCount * classCount * pass.numberBytes,
     outBytes: (rowCount) => 8 + rowCount * classCount * 8,
     cyclesPerRow: passCyclesPerRow(pass.shape, pass.numberBytes) / 2,
     prepare(task) {
