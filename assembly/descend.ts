@@ -11,6 +11,9 @@ import { isSparse, outputCount, panelAt, rowBytes, word } from "./task";
 import { get, set, step } from "./update";
 import { convert } from "./vector";
 
+/** Longer panels are runs of their own, which the processor fetches ahead. */
+const SHORT_PANEL_COLUMNS: usize = 64;
+
 /**
  * Runs through the chunk's panels in the order at `Operand`, and steps whenever a batch is full or the epoch ends.
  * `Mode` says whether that is shuffled. `Out` is the descent's state. A batch that is still open stays in the running sums for the next chunk.
@@ -32,7 +35,7 @@ export function descendChunk<T>(task: usize): void {
   let shortfall = zeros();
 
   // Memory serves a chunk far faster in order than panel by shuffled panel, so it is fetched into cache first.
-  if (!isSparse(task) && word(task, Word.Mode)) {
+  if (!isSparse(task) && word(task, Word.Mode) && word(task, Word.Columns) < SHORT_PANEL_COLUMNS) {
     const end = panelAt(task, rowBytes<T>(task) - LINE_BYTES);
     for (let at = word(task, Word.Chunk); at < end; at += 64) load<u8>(at);
   }

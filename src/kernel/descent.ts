@@ -22,7 +22,7 @@ export const NEGLIGIBLE_RESIDUAL = 1e-25;
 /** With weights, rates and penalties of 0. */
 export function newDescent(workspace: Workspace, length: number, optimizer: OptimizerName): DescentState {
   const [weights, rates, l2, mean, square] = Array.from({ length: 5 }, () => workspace.vector(length));
-  return { optimizer, weights, rates, l2, mean, square, decays: [1, 1] };
+  return { optimizer, weights, rates, l2, mean, square, decays: [1, 1], lossOnTheWay: Infinity };
 }
 
 /** The state as the kernel reads it, with room for a batch's gradient and for the anchor's. */
@@ -86,7 +86,7 @@ export function stepDescent(
 export function* runEpoch(
   pass: Pass,
   { state, batchSize, random, gradient, repeats = 1 }: EpochRequest,
-): Steps<number> {
+): Steps<undefined> {
   const { workspace, shape, rowCount } = pass;
   const { heap, kernel } = workspace;
   const { weights } = state;
@@ -131,5 +131,5 @@ export function* runEpoch(
     },
   });
   for (const block of [anchorPtr, stamps, scratch]) workspace.free(block);
-  return record.close();
+  state.lossOnTheWay = record.close();
 }

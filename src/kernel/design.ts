@@ -9,7 +9,7 @@ import { roundUp } from "./heap.ts";
 import { denseLayout, type Layout, sparseLayout } from "./layout.ts";
 import type { Shape } from "./shape.ts";
 import type { Steps } from "./steps.ts";
-import { runSweep } from "./sweep.ts";
+import { runSweep, type Sweep } from "./sweep.ts";
 import { stageTargets, type Targets, targetBytes } from "./targets.ts";
 import type { Vector, Workspace } from "./workspace.ts";
 
@@ -36,6 +36,7 @@ export interface Job {
   /** Whether it, or a job to follow, reads the 16-bit copy. */
   isQuantised?: boolean;
   isReversed?: boolean;
+  meanwhile?: Sweep["meanwhile"];
   /** Sets the operation's own fields, given the record's index in `heap.words`. */
   prepare(task: number, rowCount: number): void;
   collect?(outPtr: number, firstRow: number, rowCount: number): void;
@@ -160,6 +161,7 @@ export class Design {
         chunkAt + largest((chunk) => (packed.ptrs[chunk] ? 0 : this.#chunkBytes(chunk, numberBytes))),
       cycles: this.countRows(chunks) * job.cyclesPerRow,
       inSequence: job.inSequence,
+      meanwhile: job.meanwhile,
       prepare: (index, taskPtr, slotPtr) => {
         const chunk = chunks[index];
         const first = starts[chunk];

@@ -89,7 +89,7 @@ export class MemoryReducer implements Reducer {
     const { numberBytes } = this.precision;
     const visit: Pass["visit"] = (job) =>
       this.#design.visit(job, { numberBytes, targets: this.#targets, chunks: this.#chunks });
-    this.#tally.rowsRead += rowCount;
+    this.#tally.rowsRead += "beside" in request && request.beside ? 2 * rowCount : rowCount;
     const paddedRows = this.#paddedRows;
     return answer(
       { workspace, shape, numberBytes, rowCount, chunkCount, paddedRows, visit },

@@ -26,6 +26,8 @@ export interface GradientRequest extends AtModel {
   /** With several outputs: takes each row's curvature for each class. It has `keptLength` for that many. */
   keep?: Vector;
   trail?: Trail;
+  /** Is run too. An epoch is serial, so the other threads are free for the sums. Not for streams. */
+  beside?: EpochRequest;
 }
 
 /** What one pass leaves for the next, so that `SumLevel.Change` can go on from there. */
@@ -146,8 +148,7 @@ export interface Results {
   gram: Vector;
   step: StepTest;
   prediction: Float64Array;
-  /** A little less than the loss of the batches, each at the weights that met it. */
-  epoch: number;
+  epoch: undefined;
   /** Of the centred columns, by the rows' own weights. */
   moments: Moments;
   /** Σ u·uᵀ of the scores u, row by row. */
@@ -212,6 +213,8 @@ export interface DescentState {
   mean: Vector;
   square: Vector;
   decays: number[];
+  /** Of the last epoch: a little less than the loss of its batches, each at the weights that met it. */
+  lossOnTheWay: number;
 }
 
 export function gramCount(kind: GramKind, classCount: number): number {

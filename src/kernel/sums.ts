@@ -1,6 +1,7 @@
 // The requests that the kernel's fused pass answers. assembly/sum.ts says what each level writes.
 
 import { LINE_BYTES, Op, Real, SumLevel, Total, unitBytes, Word } from "../../assembly/protocol.ts";
+import { runEpoch } from "./descent.ts";
 import { roundUp } from "./heap.ts";
 import { laneBytes, type Pass, panelWorkBytes, visitAt } from "./pass.ts";
 import {
@@ -88,7 +89,7 @@ function withOutputs(pass: Pass, directions: Vector): Pass {
 /** Sums the first `length` numbers of `total`. `prepare` is told where a task's rows begin among those that are kept. */
 function* sum(
   pass: Pass,
-  at: AtModel & Pick<GradientRequest, "trail">,
+  at: AtModel & Pick<GradientRequest, "trail" | "beside">,
   level: SumLevel,
   total: Vector,
   length: number,
@@ -121,6 +122,7 @@ function* sum(
             (shape.isSparse ? 0 : ((columnCount + 4) * rowCount * numberBytes) / (4 * LINE_BYTES))),
     isQuantised: at.trail !== undefined,
     isReversed,
+    meanwhile: at.beside && runEpoch(pass, at.beside),
     outBytes: () => (isDeferred ? 0 : (length + 6) * 8),
     cyclesPerRow: passCyclesPerRow(shape, numberBytes),
     prepare(task, rowCount) {

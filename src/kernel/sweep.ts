@@ -17,6 +17,8 @@ export interface Sweep {
   cycles: number;
   /** Whether each task needs the one before it. They then share one slot, on the calling thread. */
   inSequence?: boolean;
+  /** Serial work for the calling thread, while the others begin on the tasks. */
+  meanwhile?: Steps<void>;
   /** Fills in the task's record, which starts as zeros. */
   prepare(index: number, taskPtr: number, slotPtr: number): void;
   collect?(index: number, slotPtr: number): void;
@@ -38,11 +40,15 @@ let cores: number | undefined;
 export function* runSweep(workspace: Workspace, sweep: Sweep): Steps<void> {
   const { heap, kernel } = workspace;
   const { pace } = workspace.limits;
+  let { meanwhile } = sweep;
   const stride = roundUp(TASK_BYTES + sweep.slotBytes, 64);
   const threads = threadsFor(workspace, sweep);
   const affordable = (): number =>
     Math.max(2, Math.floor(Math.min(RING_BYTES * Math.sqrt(threads / 2), heap.largestGapBytes / 4) / stride));
-  const slotCount = threads === 1 ? 1 : Math.min(sweep.taskCount, threads * SLOTS_PER_THREAD, affordable());
+  const slotCount =
+    threads === 1
+      ? 1
+      : Math.min(sweep.taskCount, meanwhile ? Infinity : threads * SLOTS_PER_THREAD, affordable());
   const ringPtr = workspace.allocate(slotCount * stride);
   const taskPtr = (index: number): number => ringPtr + (index % slotCount) * stride;
   const isDone = (index: number): boolean => Atomics.load(heap.words, taskPtr(index) / 4 + Word.Done) === 1;
@@ -61,6 +67,9 @@ export function* runSweep(workspace: Workspace, sweep: Sweep): Steps<void> {
         if (threads > 1) kernel.publish(ptr);
         else kernel.runTask(ptr);
         started++;
+      } else if (meanwhile) {
+        yield* meanwhile;
+        meanwhile = undefined;
       } else if (threads === 1 || isDone(collected)) {
         sweep.collect?.(collected, taskPtr(collected) + TASK_BYTES);
         collected++;

@@ -47,24 +47,21 @@ export function* descend(
   const ownRates = learningRate === undefined ? new OwnRates(objective, state, point) : undefined;
   const watch = settings.tol > 0 ? new Watch(objective, point, settings.tol) : undefined;
   let status: Status | undefined;
+  const request = { kind: "epoch", state, batchSize, random, gradient: ownRates && point.gradient } as const;
+  // At a given rate the next epoch does not depend on this one's loss, and runs while that is summed.
+  const runsAhead = !ownRates && !isFullBatch && rows.fetchCycles === 0;
 
   for (let epoch = 1; epoch <= epochs && !status; epoch++) {
-    // An epoch over sorted rows ends far from most of them, but did well on each batch as it met it.
-    let lossOnTheWay = Infinity;
     if (isFullBatch) stepDescent(workspace, state, point.gradient, rows.rowCount);
-    else
-      lossOnTheWay = yield* rows.reduce({
-        kind: "epoch",
-        state,
-        batchSize,
-        random,
-        gradient: ownRates && point.gradient,
-      });
+    else if (epoch === 1 || !runsAhead) yield* rows.reduce(request);
+    // An epoch over sorted rows ends far from most of them, but did well on each batch as it met it.
+    const { lossOnTheWay } = state;
 
     if (ownRates) yield* ownRates.review(point);
     else {
       point.model.set(state.weights);
-      yield* objective.evaluate(point, isFullBatch ? SumLevel.Gradient : SumLevel.Loss);
+      const beside = runsAhead && epoch < epochs ? request : undefined;
+      yield* objective.evaluate(point, isFullBatch ? SumLevel.Gradient : SumLevel.Loss, { beside });
     }
     const isSound = Number.isFinite(point.value);
     if (isSound) status = observe(point) ? watch && (yield* watch.check(point, epoch)) : "stopped";

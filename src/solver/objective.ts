@@ -4,7 +4,13 @@
 import { inputError } from "../data/errors.ts";
 import type { Precision } from "../kernel/precision.ts";
 import type { Reducer } from "../kernel/reducer.ts";
-import { type AtModel, type StepTest, SumLevel, type Trail } from "../kernel/requests.ts";
+import {
+  type AtModel,
+  type GradientRequest,
+  type StepTest,
+  SumLevel,
+  type Trail,
+} from "../kernel/requests.ts";
 import { outputCount, type Shape } from "../kernel/shape.ts";
 import type { Steps } from "../kernel/steps.ts";
 import { temporary, VectorProgram } from "../kernel/vector-program.ts";
@@ -20,6 +26,8 @@ export interface Prior {
   /** Adds the term to the point's value and gradient. */
   addTo(point: Point): void;
 }
+
+type Extras = Pick<GradientRequest, "isDirection" | "beside">;
 
 /** Probabilities this far below the objective cannot show in it, and are dropped. */
 const NEGLIGIBLE_SHARE = 1e-20;
@@ -128,8 +136,8 @@ export class Objective {
     return { model, negligible: this.negligible };
   }
 
-  *evaluate(point: Point, level: SumLevel, isDirection = false): Steps<void> {
-    yield* this.#sum(point, point.model, level, isDirection);
+  *evaluate(point: Point, level: SumLevel, extras: Extras = {}): Steps<void> {
+    yield* this.#sum(point, point.model, level, extras);
     yield* this.penalty.addTo(point);
     if (level === SumLevel.Diagonal) this.problem.spread?.note(this.rows, point);
   }
@@ -141,7 +149,7 @@ export class Objective {
   *estimate(point: Point, from: Point): Steps<void> {
     const { program, work } = this;
     yield* program.addScaled(work, point.model, -1, from.model).run();
-    yield* this.#sum(point, work, SumLevel.Change, false);
+    yield* this.#sum(point, work, SumLevel.Change);
     program
       .multiply(temporary, 1, from.model, this.penalty.l2)
       .addScaled(temporary, from.gradient, -1, temporary)
@@ -150,11 +158,11 @@ export class Objective {
   }
 
   /** All but the penalty. */
-  *#sum(point: Point, model: Vector, level: SumLevel, isDirection: boolean): Steps<void> {
+  *#sum(point: Point, model: Vector, level: SumLevel, extras?: Extras): Steps<void> {
     const trail = level === SumLevel.Loss ? undefined : this.trail;
     const { negligible, keptCurvatures: keep } = this;
     yield* this.rows.reduce(
-      { kind: "gradient", model, negligible, level, cut: this.#cut, isDirection, keep, trail },
+      { kind: "gradient", model, negligible, level, cut: this.#cut, keep, trail, ...extras },
       point.sums,
     );
     if (trail) [trail.point, trail.isReversed] = [point, !trail.isReversed];

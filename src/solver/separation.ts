@@ -24,7 +24,7 @@ export function* isCompletelySeparated(objective: Objective, point: Point): Step
       entry % width === width - 1 || penalty.letsEscape(entry % width, weight) ? weight : 0,
     ),
   );
-  yield* objective.evaluate(direction, SumLevel.Loss, true);
+  yield* objective.evaluate(direction, SumLevel.Loss, { isDirection: true });
   const { separatesAll } = direction;
   for (const part of [direction.model, direction.sums.all, direction.pseudoGradient]) workspace.free(part);
   return separatesAll;
