@@ -4,13 +4,13 @@
 // The residual is s·(p − y). A row's curvature is s·Σ pₖ·pₗ over the pairs of classes.
 
 import { sumLine } from "./dense";
-import { addTo, mulAdd, splat, sumLanes, zeros } from "./lanes";
+import { addTo, clear, mulAdd, splat, sumLanes, zeros } from "./lanes";
 import { expNonPositive, log1pNonNegative, ones } from "./math";
 import { scorePanel } from "./matrix";
 import { LINE_BYTES, Real, Total, Word } from "./protocol";
 import { complement, likeliestClass, softmax } from "./softmax";
 import { addOffsets, labelsAt, minorityAt } from "./targets";
-import { outputCount, real, word } from "./task";
+import { outputCount, real, rowBytes, word } from "./task";
 
 /** The loss is `shortfall + log(1 + rest)`: how far the label's score is below the highest, and the others' share. */
 export const SHORTFALL: usize = 0;
@@ -19,7 +19,11 @@ const REST: usize = 128;
 const MARGIN: usize = 256;
 const PREDICTED: usize = 384;
 export const CURVATURE: usize = 512;
-export const RESIDUALS: usize = 640;
+/** Π (1 + rest) − 1 over the last few panels. */
+export const PRODUCTS: usize = 640;
+export const RESIDUALS: usize = 768;
+/** So many factors cannot overflow float32. */
+const PANELS_IN_A_PRODUCT: usize = 8;
 
 /** A row far on the wrong side has slope but no curvature. This share of its residual keeps diagonal steps finite. */
 const LEAST_CURVATURE = 1e-4;
@@ -176,16 +180,15 @@ function differentiateSoftmax<T>(
 export function addTotals<T>(task: usize, offset: usize, weights: usize, work: usize, totals: usize): void {
   const labels = labelsAt(task, offset);
   const minority = minorityAt<T>(task, offset);
-  log1pNonNegative<T>(work + REST, work + REST, LINE_BYTES);
   const safeMargin = splat<T>(real(task, Real.SafeMargin));
-  let loss = zeros();
+  let loss = sumLogs<T>(task, offset, weights, work);
   let errors = zeros();
   let unseparated = zeros();
   for (let lane: usize = 0; lane < LINE_BYTES; lane += 16) {
     const at = work + lane;
     const weight = v128.load(weights + lane);
     const counts = v128.and(ones<T>(), v128.gt<T>(weight, zeros()));
-    loss = mulAdd<T>(v128.add<T>(v128.load(at, SHORTFALL), v128.load(at, REST)), weight, loss);
+    loss = mulAdd<T>(v128.load(at, SHORTFALL), weight, loss);
     const share = minority ? v128.load(minority + lane) : zeros();
     const isMissed = v128.ne<T>(v128.load(at, PREDICTED), v128.load(labels + lane));
     errors = mulAdd<T>(v128.bitselect(v128.sub<T>(ones<T>(), share), share, isMissed), weight, errors);
@@ -197,6 +200,28 @@ export function addTotals<T>(task: usize, offset: usize, weights: usize, work: u
   addTotal(totals, Total.Loss, sumLanes<T>(loss));
   addTotal(totals, Total.Errors, sumLanes<T>(errors));
   addTotal(totals, Total.Unseparated, sumLanes<T>(unseparated));
+}
+
+/** Σ weight · log(1 + rest). Without weights, one logarithm serves several panels, and the last of them returns it. */
+function sumLogs<T>(task: usize, offset: usize, weights: usize, work: usize): v128 {
+  let sum = zeros();
+  if (word(task, Word.Weights)) {
+    log1pNonNegative<T>(work + REST, work + REST, LINE_BYTES);
+    for (let lane: usize = 0; lane < LINE_BYTES; lane += 16)
+      sum = mulAdd<T>(v128.load(work + lane, REST), v128.load(weights + lane), sum);
+    return sum;
+  }
+  for (let lane: usize = 0; lane < LINE_BYTES; lane += 16) {
+    const rest = v128.mul<T>(v128.load(work + lane, REST), v128.load(weights + lane));
+    const product = v128.load(work + lane, PRODUCTS);
+    v128.store(work + lane, mulAdd<T>(product, rest, v128.add<T>(product, rest)), PRODUCTS);
+  }
+  const end = offset + LINE_BYTES;
+  if (end % (PANELS_IN_A_PRODUCT * LINE_BYTES) && end < rowBytes<T>(task)) return sum;
+  log1pNonNegative<T>(work + PRODUCTS, work + PRODUCTS, LINE_BYTES);
+  sum = sumLine<T>(work + PRODUCTS);
+  clear(work + PRODUCTS, LINE_BYTES);
+  return sum;
 }
 
 function addTotal(totals: usize, total: Total, value: f64): void {

@@ -2,7 +2,15 @@
 // One output goes panel by panel. Several make matrix products of the whole chunk.
 
 import { clear, loadAs, mulAdd, sumLanes, zeros } from "./lanes";
-import { addTotals, CURVATURE, classCurvaturesAt, differentiateScores, RESIDUALS, workBytes } from "./loss";
+import {
+  addTotals,
+  CURVATURE,
+  classCurvaturesAt,
+  differentiateScores,
+  PRODUCTS,
+  RESIDUALS,
+  workBytes,
+} from "./loss";
 import {
   accumulateMoments,
   accumulatePanel,
@@ -29,6 +37,7 @@ export function sumChunk<T>(task: usize): void {
   const rest = curvatureLanes + outputs * 16;
   clear(word(task, Word.Out), Total.Count * 8);
   clear(curvatureLanes, outputs * 16);
+  clear(work + PRODUCTS, LINE_BYTES);
   if (level >= SumLevel.Product) sumDirections<T>(task, rest, result);
   else if (outputs === 1 && level !== SumLevel.Change)
     sumPanels<T>(task, work, curvatureLanes, runningSums(task, rest, result), result);

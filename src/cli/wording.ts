@@ -76,7 +76,9 @@ export const COMMAND_TERMS: Terms = {
       advice: "Pass --header or --no-header to say which. --skip passes over lines above the table",
     },
     "unclear-decimal": { advice: "Pass --decimal , or --decimal . to say which" },
-    "unknown-encoding": { advice: "Name its encoding in --encoding, such as windows-1252, utf-16le or utf-16be" },
+    "unknown-encoding": {
+      advice: "Name its encoding in --encoding, such as windows-1252, utf-16le or utf-16be",
+    },
     "broken-quote": {
       advice: "A quotation mark inside one is written twice. If the file quotes no fields, pass --no-quotes",
     },

@@ -239,6 +239,7 @@ function refuseWord({ place, text }: Word): never {
       : "a number, like the others";
   throw wrongKind(place, expected, text, {
     code: "not-a-number",
-    advice: "Correct the cell, or write null if it marks a gap. If the column holds categories, name it in categorical; to do without it, remove it",
+    advice:
+      "Correct the cell, or write null if it marks a gap. If the column holds categories, name it in categorical; to do without it, remove it",
   });
 }

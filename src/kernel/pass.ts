@@ -45,7 +45,7 @@ export function copyForKernel({ workspace, numberBytes }: Pass, vector: Vector):
 
 /** Scratch memory for one panel's scores, probabilities and derivatives. */
 export function panelWorkBytes(classCount: number): number {
-  return (8 + 3 * classCount) * LINE_BYTES;
+  return (9 + 3 * classCount) * LINE_BYTES;
 }
 
 /** The memory for `count` running sums. Sparse rows add straight into the result. */

@@ -90,6 +90,7 @@ export class VectorProgram {
 
   /** Runs what has been recorded, and returns its dot products. */
   run(): Steps<number[]> {
+    if (this.#opCount === 0) return done([]);
     return this.#outputCount * this.#width >= LEAST_SHARED ? this.#runShared() : done(this.runHere());
   }
 

@@ -18,7 +18,9 @@ interface Pair {
 
 /** The pairs may take this much memory, and this share of a pass's time unless that is next to nothing. */
 const MEMORY_BYTES = 12 * 2 ** 20;
-const PASS_SHARE = 0.02;
+const PASS_SHARE = 0.1;
+/** An estimate costs a fraction of a pass. */
+const ESTIMATE_SHARE = 0.02;
 const FREE_CYCLES = 1.5e5;
 const CYCLES_PER_ENTRY = 5;
 /** On a quadratic, two steps see the same curvature in each other. This is the squared difference that may pass. */
@@ -42,7 +44,8 @@ export class Lbfgs {
     this.#keepsConjugate = prior !== undefined || (penalty.isCoercive && !penalty.isZero);
     const affordable = Math.min(
       MEMORY_BYTES / (24 * length),
-      Math.max(FREE_CYCLES, passCycles * PASS_SHARE) / (CYCLES_PER_ENTRY * length),
+      Math.max(FREE_CYCLES, passCycles * (objective.trail ? ESTIMATE_SHARE : PASS_SHARE)) /
+        (CYCLES_PER_ENTRY * length),
     );
     this.#capacity = Math.max(
       this.#keepsConjugate && !penalty.kinks ? 1 : 5,
@@ -109,7 +112,6 @@ export class Lbfgs {
       const beta = (yield* program.dot(y, out).run())[0] / sy;
       program.addScaled(out, out, -alphas[index] - beta, s);
     }
-    yield* program.run();
     yield* penalty.centreClasses(out);
     return -(yield* penalty.keepDownhill(out, point).dot(point.pseudoGradient, out).run())[0];
   }

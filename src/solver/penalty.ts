@@ -160,11 +160,12 @@ export class Penalty {
 
   /**
    * Subtracts the mean over the classes, which changes no probability and suits the ridge best.
-   * Columns with kinks have their own best shift, and stay.
+   * Columns with kinks have their own best shift, and stay. What the program holds may run first.
    */
   *centreClasses(model: Vector): Steps<void> {
     const [outputCount, width] = [this.#outputCount, this.#width];
     if (outputCount === 1) return;
+    yield* this.#program.run();
     if (this.kinks) {
       for (const column of this.shiftless) {
         let mean = 0;

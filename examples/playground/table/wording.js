@@ -21,7 +21,8 @@ export const PAGE_TERMS = {
     "unclear-header": { advice: "Say which under First row" },
     "unclear-decimal": { advice: "Say which under Decimal mark" },
     "not-a-number": {
-      advice: "Correct the cell. If the column holds categories, set it to Categories; to do without it, set it to Ignore",
+      advice:
+        "Correct the cell. If the column holds categories, set it to Categories; to do without it, set it to Ignore",
     },
     "only-identifiers": { advice: "To keep an identifier, set it to Categories" },
     "continuous-target": { advice: "Choose another target" },
