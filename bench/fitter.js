@@ -24,9 +24,11 @@ export async function fitFirst({ name, seed, build, extraOptions }) {
 export const fitAgain = (plan) => medianMs(train, plan);
 
 export function describe() {
+  // Before `coef` makes its nested arrays.
+  const peakMB = peakResidentMB() - beforeMB;
   const { coef, intercept, report } = model;
   return {
-    peakMB: peakResidentMB() - beforeMB,
+    peakMB,
     passes: report.passes,
     status: report.status,
     coef,
