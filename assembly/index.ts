@@ -7,6 +7,7 @@ export { factorBlock } from "./cholesky";
 export { runTask } from "./dispatch";
 export { clear } from "./lanes";
 export { learnRows } from "./online";
+export { placeRows } from "./online-place";
 export { addTriangle } from "./outer";
 export { remedian } from "./pack";
 export { allowWorkers, publish, runNextTask, serve, spinUntilDone } from "./queue";

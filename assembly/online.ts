@@ -7,74 +7,73 @@
 // not once a row, so a weight that no row touches stays put. A weight held at 0 or at a bound keeps the gradient that
 // it has withstood as its slack, as in FTRL-Proximal (McMahan, 2011).
 
-import { expNonPositive, log1pNonNegative } from "./math";
-import { CENTRED_SHARE, COLUMN_WORK_BYTES, Column, Header, Kink, LEAST_VARIANCE, Row } from "./online-layout";
+import { mulAdd, sumLanes, zeros } from "./lanes";
+import { expNonPositive } from "./math";
+import { CENTRED_SHARE, Column, Header, Kink, LEAST_VARIANCE, PAIR_WORK_BYTES, Row } from "./online-layout";
+import {
+  add,
+  atLeast,
+  CLASS_BYTES,
+  Class,
+  FIT_CAUTION,
+  findStepLength,
+  get,
+  judgeRow,
+  leastCurvature,
+  SETTLED_MOVE,
+  set,
+  softmaxAt,
+} from "./online-row";
 import { CELL } from "./protocol";
 
-/**
- * Row t adds at least this much curvature, over t + 3, so that a confident start cannot leave none. That part also
- * draws the weights to 0, which undoes one that was learned from cells far smaller than their column's usual.
- */
-const LEAST_CURVATURE = 0.2;
-/** A diagonal underrates it where columns are correlated, which must not cost a fit its optimum. */
-const FIT_CAUTION = 2.0;
-/** Past this curvature, a column's grows as its root, as in AdaGrad, so that a long stream never stops learning. */
-const PLASTIC_CURVATURE = 300.0;
-const RIDGE_STEP = 0.3;
+/** Rows met online overrate the curvature, as the weights were still poor. Bold steps count this share of it. */
+const DISCOUNT = 0.6;
+/** Of the logarithms of the ridge and the patience. */
+const TUNING_STEP = 0.5;
 const LEAST_RIDGE = 0.01;
-const MOST_RIDGE = 10.0;
-/** A Newton step that moves no score further than this ends the search for α. */
-const SETTLED_MOVE = 0.1;
+const MOST_RIDGE = 100.0;
+const MOST_PATIENCE = 1e4;
 
-/** The fields of a class's work, after a run of probabilities. */
-enum Class {
-  Score,
-  Target,
-  Residual,
-  /** How far the score falls at α = 1. */
-  Move,
-}
-const CLASS_BYTES: usize = 32;
-
-/** The fields of a column's work. Each output's 1 / precision follows. */
+/** The work on two columns, a vector for each field, in bytes. */
 enum Work {
-  Column,
-  Centre,
-  /** x − centre */
-  Distance,
-  SumOfSquares,
-  Ridge,
-  /** The share of its earlier rows that has just been forgotten. */
-  Forgotten,
+  /** The addresses of their records. */
+  Column = 0,
+  /** x, and then x − centre */
+  Distance = 16,
+  Centre = 32,
+  SumOfSquares = 48,
+  Ridge = 64,
   /** The curvature that this row adds about 0. */
-  Shrinkage,
-  /** How far a tuned ridge has risen since its weights last met it. */
-  RidgeRise,
+  Shrinkage = 80,
+  /** The ridge that the weights have yet to pay: it has risen, or the rows that withstood it are forgotten. */
+  Unpaid = 96,
+  /** The share of the earlier rows that is not forgotten. */
+  Kept = 112,
+  /** All bits where the column is past the patience. */
+  IsDamped = 128,
+  /** With kinks, the weights after `proximalSteps`. */
+  Moved = 144,
 }
 
-function get(record: usize, field: usize): f64 {
-  return load<f64>(record + field * 8);
+function twice(value: f64): v128 {
+  return f64x2.splat(value);
 }
 
-function set(record: usize, field: usize, value: f64): void {
-  store<f64>(record + field * 8, value);
+function times(a: v128, b: v128): v128 {
+  return f64x2.mul(a, b);
 }
 
-function add(record: usize, field: usize, value: f64): void {
-  store<f64>(record + field * 8, load<f64>(record + field * 8) + value);
+/** The number at this offset in each of two records. */
+function gather(a: usize, b: usize, offset: usize): v128 {
+  return v128.load64_lane(b + offset, v128.load64_zero(a + offset), 1);
 }
 
-function atLeast(value: f64, least: f64): f64 {
-  return f64x2.extract_lane(f64x2.pmax(f64x2.splat(value), f64x2.splat(least)), 0);
+function scatter(a: usize, b: usize, offset: usize, values: v128): void {
+  v128.store64_lane(a + offset, values, 0);
+  v128.store64_lane(b + offset, values, 1);
 }
 
-function exp(value: f64): f64 {
-  v128.store(CELL, f64x2.splat(value));
-  expNonPositive<f64>(CELL, CELL, 16, 0);
-  return load<f64>(CELL);
-}
-
-/** `entries` holds the address of each entry's column, and `centred` those of the centred columns. */
+/** `entries` holds the addresses from `placeRows`, and `centred` those of the centred columns. */
 export function learnRows(
   header: usize,
   rows: usize,
@@ -86,24 +85,28 @@ export function learnRows(
 ): void {
   const classes = <usize>get(header, Header.Classes);
   const outputs: usize = classes === 2 ? 1 : classes;
+  const intercepts = header + <usize>Header.Count * 8;
   const probabilities = scratch;
   const byClass = probabilities + ((classes + 1) & ~1) * 8;
   const byOutput = byClass + (classes - outputs) * CLASS_BYTES;
   const work = byClass + classes * CLASS_BYTES;
-  const stride = COLUMN_WORK_BYTES + outputs * 8;
+  const isBold = get(header, Header.IsBold) !== 0;
+  const hasKinks = get(header, Header.HasKinks) !== 0;
+  const fits = get(header, Header.FitsIntercept);
   // Of two classes, the first has no weights: its score stays 0.
   set(byClass, Class.Score, 0);
   set(byClass, Class.Move, 0);
 
   for (let row = rows; row < rows + rowCount * <usize>Row.Count * 8; row += Row.Count * 8) {
-    const count = <usize>get(row, Row.EntryCount);
+    const count = load<usize>(row, 4);
     add(header, Header.RowCount, 1);
-    const end = listColumns(header, entries, values, count, centred, work, stride);
+    const listed = listColumns(header, entries, values + load<usize>(row) * 8, count, centred, work);
+    const end = work + ((listed + 1) >> 1) * PAIR_WORK_BYTES;
+    store<usize>(laneOf(work, listed), intercepts + 2 * outputs * 8);
+    store<f64>(laneOf(work, listed), 0, Work.Distance);
     entries += count * 4;
-    values += count * 8;
     for (let output: usize = 0; output < outputs; output++) {
-      const score =
-        get(header, <usize>Header.Count + output) + get(row, Row.Offset) + dot(work, end, stride, output);
+      const score = get(intercepts, output) + get(row, Row.Offset) + dot(work, end, weightOffset(output));
       set(byOutput + output * CLASS_BYTES, Class.Score, score);
     }
     const curvature = judgeRow(header, row, byClass, probabilities, classes);
@@ -111,58 +114,76 @@ export function learnRows(
     const weight = get(row, Row.Weight);
     const online = get(header, Header.OnlineWeight);
     const onlineShare = online / (online + get(header, Header.PriorWeight));
-    const least = get(header, Header.Discount);
+    const meanWeight = online / get(header, Header.RowCount);
+    const least = isBold ? DISCOUNT : 1;
     const discount = least + (FIT_CAUTION - least) * (1 - onlineShare) * (1 - onlineShare);
-    addCurvature(header, work, end, stride, centred, curvature, onlineShare, weight / online);
+    // With a half-life, nothing grows without end.
+    const forgets = get(header, Header.Forgetting) > 0;
+    const patience = forgets ? Infinity : get(header, Header.Patience) * meanWeight;
+    if (forgets) forget(header, work, end);
+    const cellSquares = addCurvature(header, work, end, centred, curvature, weight, onlineShare, patience);
 
     const total = get(header, Header.Curvature);
-    let perCurvature = discount * damping(total * onlineShare * onlineShare, plasticBar(header));
-    if (get(header, Header.IsInterceptGuessed) !== 0) perCurvature /= onlineShare;
-    const fits = get(header, Header.FitsIntercept);
-    let ridgeGradient: f64 = 0;
+    let interceptRate = fits / discount;
+    if (total * onlineShare * onlineShare > patience) interceptRate *= onlineShare * sqrt(total / patience);
+    if (get(header, Header.IsInterceptGuessed) !== 0) interceptRate *= onlineShare;
     let largestFall: f64 = 0;
     for (let output: usize = 0; output < outputs; output++) {
-      const own = get(header, <usize>Header.Count + outputs + output);
+      const own = get(intercepts, outputs + output);
       const at = byOutput + output * CLASS_BYTES;
       const residual = get(at, Class.Residual);
-      const variance = findRates(
-        header,
-        work,
-        end,
-        stride,
-        output,
-        outputs,
-        (discount * own) / total,
-        residual,
-      );
-      set(at, Class.Move, residual * (variance + fits / (perCurvature * own)));
-      ridgeGradient += residual * load<f64>(CELL);
-      add(at, Class.Score, -load<f64>(CELL + 8));
-      largestFall = atLeast(largestFall, abs(load<f64>(CELL + 8)));
+      const share = twice(own * (discount / total));
+      if (hasKinks) proximalSteps(header, work, end, output, outputs, share, twice(residual), false);
+      const variance = findVariance(work, end, weightOffset(output), share, hasKinks);
+      set(at, Class.Move, residual * (variance + interceptRate / own));
+      add(at, Class.Score, -load<f64>(CELL));
+      largestFall = atLeast(largestFall, abs(load<f64>(CELL)));
     }
     if (largestFall > SETTLED_MOVE) softmaxAt(byClass, probabilities, classes, 0);
     const length = findStepLength(byClass, probabilities, classes, weight);
+
+    let ridgeGradient: f64 = 0;
     for (let output: usize = 0; output < outputs; output++) {
-      const gradient = length * get(byOutput + output * CLASS_BYTES, Class.Residual);
-      const own = get(header, <usize>Header.Count + outputs + output);
+      const residual = get(byOutput + output * CLASS_BYTES, Class.Residual);
+      const own = get(intercepts, outputs + output);
+      const share = twice(own * (discount / total));
+      const gradient = twice(length * residual);
+      const traces = isBold && output === outputs - 1;
+      if (hasKinks) proximalSteps(header, work, end, output, outputs, share, gradient, true);
       const shift = moveWeights(
-        header,
         work,
         end,
-        stride,
-        output,
-        outputs,
-        (discount * own) / total,
+        weightOffset(output),
+        share,
         gradient,
+        hasKinks,
+        traces,
+        twice(curvature),
       );
-      add(header, <usize>Header.Count + output, -shift - (fits * gradient) / (perCurvature * own));
-      add(header, Header.Poison, 0 * get(header, <usize>Header.Count + output));
+      add(intercepts, output, -shift - length * residual * (interceptRate / own));
+      add(header, Header.Poison, 0 * get(intercepts, output));
+      ridgeGradient += residual * load<f64>(CELL) * get(header, Header.OwnRidge);
+      // Steps grow longer where going on as the weights have lately gone would have suited the row.
+      if (traces)
+        tune(header, Header.Patience, (residual / meanWeight) * load<f64>(CELL, 8), 1, MOST_PATIENCE);
     }
-    if (get(header, Header.RidgeSquares) > 0) tuneRidge(header, ridgeGradient, work, end, stride);
+    // The ridge rises where smaller weights would have suited the row. They answer only when next touched, so it
+    // could sink too far; it stops at half the cells' mean square.
+    if (get(header, Header.RidgeSquares) > 0) {
+      const floor = atLeast(cellSquares / <f64>max<usize>(2, 2 * listed), LEAST_RIDGE);
+      tune(header, Header.OwnRidge, ridgeGradient, min(floor, 1), MOST_RIDGE);
+    }
   }
 }
 
-/** Lists the row's columns, each once, and then the centred ones that it lacks. Returns the end of the list. */
+function laneOf(work: usize, index: usize): usize {
+  return work + (index >> 1) * PAIR_WORK_BYTES + (index & 1) * 8;
+}
+
+/**
+ * Lists the row's columns, each once, and then the centred ones that it lacks. Zeros are left out, so that dense and
+ * sparse rows teach the same. Returns how many are listed.
+ */
 function listColumns(
   header: usize,
   entries: usize,
@@ -170,341 +191,287 @@ function listColumns(
   count: usize,
   centred: usize,
   work: usize,
-  stride: usize,
 ): usize {
-  const now = get(header, Header.RowCount);
-  const centredCount = <usize>get(header, Header.CentredCount);
-  for (let entry: usize = 0; entry < count + centredCount; entry++) {
-    const isOwn = entry < count;
-    const column = <usize>load<u32>(isOwn ? entries + entry * 4 : centred + (entry - count) * 4);
-    const cell = isOwn ? load<f64>(values + entry * 8) : 0;
-    if (get(column, Column.LastRow) === now) {
-      add(column, Column.Cell, cell);
-      continue;
-    }
-    set(column, Column.LastRow, now);
-    set(column, Column.Cell, cell);
-    store<usize>(work, column);
-    work += stride;
+  const first = get(header, Header.Ticket);
+  let ticket = first;
+  let listed: usize = 0;
+  for (let entry: usize = 0; entry < count; entry++) {
+    const column = load<usize>(entries + entry * 4);
+    const cell = load<f64>(values + entry * 8);
+    const last = load<f64>(column, Column.Ticket * 8);
+    if (load<u64>(values + entry * 8) << 1 === 0) continue;
+    if (last >= first) add(laneOf(work, <usize>(last - first)) + Work.Distance, 0, cell);
+    else list(laneOf(work, listed++), column, cell, ticket++);
   }
-  return work;
-}
-
-function dot(work: usize, end: usize, stride: usize, output: usize): f64 {
-  let sum: f64 = 0;
-  for (; work < end; work += stride) {
-    const column = load<usize>(work);
-    sum += get(column, Column.Cell) * get(column, <usize>Column.Count + output);
+  for (const end = centred + <usize>get(header, Header.CentredCount) * 4; centred < end; centred += 4) {
+    const column = load<usize>(centred);
+    if (load<f64>(column, Column.Ticket * 8) < first) list(laneOf(work, listed++), column, 0, ticket++);
   }
-  return sum;
+  set(header, Header.Ticket, ticket);
+  return listed;
 }
 
-/** The probabilities after a step of this length. Returns the highest score, and leaves Σ exp(score − it) in `CELL`. */
-function softmaxAt(byClass: usize, probabilities: usize, classes: usize, length: f64): f64 {
-  let most = -Infinity;
-  for (let code: usize = 0; code < classes; code++) {
-    const at = byClass + code * CLASS_BYTES;
-    const score = length === 0 ? get(at, Class.Score) : get(at, Class.Score) - length * get(at, Class.Move);
-    set(probabilities, code, score);
-    most = atLeast(most, score);
+function list(lane: usize, column: usize, cell: f64, ticket: f64): void {
+  store<usize>(lane, column, Work.Column);
+  store<f64>(lane, cell, Work.Distance);
+  store<f64>(column, ticket, Column.Ticket * 8);
+}
+
+function weightOffset(output: usize): usize {
+  return (<usize>Column.Count + output) * 8;
+}
+
+function dot(work: usize, end: usize, offset: usize): f64 {
+  let sum = zeros();
+  for (; work < end; work += PAIR_WORK_BYTES)
+    sum = mulAdd<f64>(
+      v128.load(work, Work.Distance),
+      gather(load<usize>(work), load<usize>(work, 8), offset),
+      sum,
+    );
+  return sumLanes<f64>(sum);
+}
+
+/** Brings the columns' sums up to this row. */
+function forget(header: usize, work: usize, end: usize): void {
+  const now = twice(get(header, Header.RowCount));
+  for (; work < end; work += PAIR_WORK_BYTES) {
+    const a = load<usize>(work);
+    const b = load<usize>(work, 8);
+    const age = f64x2.pmax(f64x2.sub(now, gather(a, b, Column.Stamp * 8)), zeros());
+    v128.store(work, times(age, twice(-get(header, Header.Forgetting))), Work.Kept);
+    expNonPositive<f64>(work + Work.Kept, work + Work.Kept, 16, 0);
+    scatter(a, b, Column.Stamp * 8, now);
+    for (let offset: usize = 0; offset <= <usize>Column.SumOfSquares * 8; offset += 8)
+      scatter(a, b, offset, times(gather(a, b, offset), v128.load(work, Work.Kept)));
   }
-  for (let code: usize = 0; code < classes; code++) add(probabilities, code, -most);
-  expNonPositive<f64>(probabilities, probabilities, classes * 8, 0);
-  let sum: f64 = 0;
-  for (let code: usize = 0; code < classes; code++) sum += get(probabilities, code);
-  for (let code: usize = 0; code < classes; code++) set(probabilities, code, get(probabilities, code) / sum);
-  store<f64>(CELL, sum);
-  return most;
 }
 
-function leastCurvature(weight: f64, onlineWeight: f64): f64 {
-  return LEAST_CURVATURE * weight * (weight / (onlineWeight + 3 * weight));
-}
-
-/** Finds the residuals, and adds the row to the totals. Returns its curvature h. */
-function judgeRow(header: usize, row: usize, byClass: usize, probabilities: usize, classes: usize): f64 {
-  const outputs: usize = classes === 2 ? 1 : classes;
-  const label = <usize>get(row, Row.Code);
-  const weight = get(row, Row.Weight);
-  const minority = get(row, Row.Minority);
-  const kept = get(header, Header.Forgetting) > 0 ? exp(-get(header, Header.Forgetting)) : 1;
-  const online = kept * get(header, Header.OnlineWeight) + weight;
-  set(header, Header.OnlineWeight, online);
-  set(header, Header.PriorWeight, kept * get(header, Header.PriorWeight));
-
-  const most = softmaxAt(byClass, probabilities, classes, 0);
-  v128.store(CELL, f64x2.splat(load<f64>(CELL) - 1));
-  log1pNonNegative<f64>(CELL, CELL, 16);
-  let loss = load<f64>(CELL);
-  const least = (2 * leastCurvature(weight, online)) / <f64>classes;
-  let curvature: f64 = 0;
-  let predicted: usize = 0;
-  for (let code = classes; code-- > 0; ) {
-    const at = byClass + code * CLASS_BYTES;
-    const probability = get(probabilities, code);
-    const target = code === label ? 1 - minority : minority;
-    const field = <usize>Header.Count + 2 * outputs + code - classes;
-    let own = weight * probability * (1 - probability) + least;
-    // A refit would give a class that has just joined the curvature of its one row, however unlikely that was.
-    if (classes > 2)
-      own = atLeast(
-        own,
-        FIT_CAUTION * weight * target * (1 - <f64>classes * probability) - get(header, field),
-      );
-    set(at, Class.Target, target);
-    set(at, Class.Residual, weight * (probability - target));
-    loss += target * (most - get(at, Class.Score));
-    curvature += own / 2;
-    if (get(at, Class.Score) === most) predicted = code;
-    if (code + outputs >= classes) set(header, field, kept * get(header, field) + own);
-  }
-  if (classes === 2) predicted = <usize>(get(byClass + CLASS_BYTES, Class.Score) >= get(header, Header.Cut));
-  add(header, Header.Loss, weight * loss);
-  add(header, Header.Errors, weight * (1 - get(byClass + predicted * CLASS_BYTES, Class.Target)));
-  set(header, Header.Curvature, kept * get(header, Header.Curvature) + curvature);
-  return curvature;
-}
-
-/** What is left of this much curvature, where it grows as its root past `bar`. */
-function damping(curvature: f64, bar: f64): f64 {
-  return curvature > bar ? sqrt(bar / curvature) : 1;
-}
-
-/** In the units of the rows' weights. With a half-life, nothing grows without end. */
-function plasticBar(header: usize): f64 {
-  if (get(header, Header.Forgetting) > 0) return Infinity;
-  return (PLASTIC_CURVATURE * get(header, Header.OnlineWeight)) / get(header, Header.RowCount);
-}
-
-/** Adds the row to its columns' sums, and chooses their centres. `rowShare` is its share of the rows met online. */
+/** Adds the row to its columns' sums, and chooses their centres. Returns Σ distance². */
 function addCurvature(
   header: usize,
   work: usize,
   end: usize,
-  stride: usize,
   centred: usize,
   curvature: f64,
-  onlineShare: f64,
-  rowShare: f64,
-): void {
-  const total = get(header, Header.Curvature);
-  const bar = get(header, Header.FitsIntercept) !== 0 ? CENTRED_SHARE * total : Infinity;
-  const plastic = plasticBar(header);
-  const forgetting = get(header, Header.Forgetting);
-  const stampsRidge = forgetting === 0 && get(header, Header.RidgeSquares) > 0;
-  const now = get(header, Header.RowCount);
-  const hasKinks = get(header, Header.HasKinks) !== 0;
-  const kinkAt = kinkOffset(header);
-  // A fit's weights are sound.
-  const shrinkage =
-    onlineShare === 1
-      ? leastCurvature(rowShare * get(header, Header.OnlineWeight), get(header, Header.OnlineWeight))
-      : 0;
-  let centredCount: usize = 0;
-  let poison: f64 = 0;
-  for (; work < end; work += stride) {
-    const column = load<usize>(work);
-    const cell = get(column, Column.Cell);
-    let kept: f64 = 1;
-    if (forgetting > 0) {
-      kept = exp(forgetting * min(0, get(column, Column.Stamp) - now));
-      set(column, Column.Stamp, now);
-    }
-    const sum = kept * get(column, Column.Sum) + curvature * cell;
-    const squares = kept * get(column, Column.SumOfSquares) + curvature * cell * cell;
-    set(column, Column.Sum, sum);
-    set(column, Column.SumOfSquares, squares);
-    poison += 0 * squares;
-
-    // The curvature of the rows that have the column, if its cells are alike.
-    const covered = squares > 0 ? sum * (sum / squares) : 0;
-    const isGuessed = get(column, Column.IsGuessed) !== 0;
-    let centre: f64 = 0;
-    let ridge = get(header, Header.OwnRidge);
-    const damped = damping(covered, plastic);
-    let about = squares * damped;
-    if (covered > bar) {
-      centre = sum / total;
-      ridge = get(header, Header.Ridge);
-      // Two or three cells may be close by chance, which must not pass for the spread of all the earlier rows.
-      const least = isGuessed ? atLeast(rowShare * rowShare * rowShare, LEAST_VARIANCE) : LEAST_VARIANCE;
-      about = atLeast(squares - centre * sum, least * squares);
-      store<u32>(centred + centredCount++ * 4, <u32>column);
-    }
-    set(work, Work.Centre, centre);
-    set(work, Work.Distance, cell - centre);
-    // The rows met online stand in for those that were not measured.
-    set(work, Work.SumOfSquares, isGuessed ? about / onlineShare : about);
-    set(work, Work.Ridge, hasKinks ? ridge * get(column + kinkAt, Kink.Factor) : ridge);
-    set(work, Work.Forgotten, 1 - kept);
-    const met = get(column, Column.Stamp);
-    set(work, Work.RidgeRise, stampsRidge && met > 0 ? ridge - met : 0);
-    if (stampsRidge) set(column, Column.Stamp, ridge);
-    set(work, Work.Shrinkage, shrinkage * (cell - centre) * (cell - centre) * (covered > bar ? 1 : damped));
-  }
-  set(header, Header.CentredCount, <f64>centredCount);
-  add(header, Header.Poison, poison);
-}
-
-function kinkOffset(header: usize): usize {
-  const classes = <usize>get(header, Header.Classes);
-  return (<usize>Column.Count + (classes === 2 ? <usize>1 : classes)) * 8;
-}
-
-/**
- * Returns Σ distance² / precision over the weights that are free to move. Leaves in `CELL` the part of the score
- * that a stronger ridge would take away, and after it the part that `pullToZero` does.
- */
-function findRates(
-  header: usize,
-  work: usize,
-  end: usize,
-  stride: usize,
-  output: usize,
-  outputs: usize,
-  share: f64,
-  residual: f64,
-): f64 {
-  const hasKinks = get(header, Header.HasKinks) !== 0;
-  let variance: f64 = 0;
-  let tunable: f64 = 0;
-  let fall: f64 = 0;
-  for (; work < end; work += stride) {
-    const column = load<usize>(work);
-    const weight = get(column, <usize>Column.Count + output);
-    const distance = get(work, Work.Distance);
-    const precision = share * get(work, Work.SumOfSquares) + get(work, Work.Ridge);
-    const rate = precision > 1e-300 ? 1 / precision : 0;
-    set(work + COLUMN_WORK_BYTES, output, rate);
-    const kink = column + (<usize>Column.Count + outputs) * 8;
-    if (
-      hasKinks &&
-      proximalStep(header, kink, output, weight, rate, residual * distance, 0, false) === weight
-    )
-      continue;
-    variance += rate * distance * distance;
-    fall += rate * distance * pullToZero(work, share) * weight;
-    if (get(work, Work.Centre) === 0) tunable += rate * distance * weight;
-  }
-  store<f64>(CELL, tunable * get(header, Header.OwnRidge));
-  store<f64>(CELL + 8, fall);
-  return variance;
-}
-
-/** The gradient for each unit of weight, beside the row's. Forgotten rows no longer hold a weight against its ridge. */
-function pullToZero(work: usize, share: f64): f64 {
-  return (
-    share * get(work, Work.Shrinkage) +
-    get(work, Work.Forgotten) * get(work, Work.Ridge) +
-    get(work, Work.RidgeRise)
-  );
-}
-
-/** Minimises ½·α²·Σ residual·move + the row's loss, by Newton's method within a bracket. */
-function findStepLength(byClass: usize, probabilities: usize, classes: usize, weight: f64): f64 {
-  let cost: f64 = 0;
-  let longest: f64 = 0;
-  for (let at = byClass; at < byClass + classes * CLASS_BYTES; at += CLASS_BYTES) {
-    cost += get(at, Class.Residual) * get(at, Class.Move);
-    longest = atLeast(longest, abs(get(at, Class.Move)));
-  }
-  if (!(cost > 0)) return 1;
-  let low: f64 = 0;
-  let high: f64 = 1;
-  let length: f64 = 0;
-  for (let attempt = 1; attempt <= 200; attempt++) {
-    let slope = length * cost;
-    let mean: f64 = 0;
-    let square: f64 = 0;
-    for (let code: usize = 0; code < classes; code++) {
-      const move = get(byClass + code * CLASS_BYTES, Class.Move);
-      slope -= weight * move * (get(probabilities, code) - get(byClass + code * CLASS_BYTES, Class.Target));
-      mean += get(probabilities, code) * move;
-      square += get(probabilities, code) * move * move;
-    }
-    if (slope < 0) low = length;
-    else high = length;
-    const next = length - slope / (cost + weight * atLeast(square - mean * mean, 0));
-    if (abs(next - length) * longest < SETTLED_MOVE) return next;
-    if ((high - low) * longest < SETTLED_MOVE) break;
-    length = next > low && next <= high && attempt % 4 !== 0 ? next : (low + high) / 2;
-    softmaxAt(byClass, probabilities, classes, length);
-  }
-  return low;
-}
-
-/** Returns how far the score of the centres has risen. */
-function moveWeights(
-  header: usize,
-  work: usize,
-  end: usize,
-  stride: usize,
-  output: usize,
-  outputs: usize,
-  share: f64,
-  residual: f64,
-): f64 {
-  const hasKinks = get(header, Header.HasKinks) !== 0;
-  let shift: f64 = 0;
-  for (; work < end; work += stride) {
-    const column = load<usize>(work);
-    const weight = get(column, <usize>Column.Count + output);
-    const rate = get(work + COLUMN_WORK_BYTES, output);
-    const forgotten = get(work, Work.Forgotten);
-    const gradient = residual * get(work, Work.Distance) + pullToZero(work, share) * weight;
-    const kink = column + (<usize>Column.Count + outputs) * 8;
-    const moved = hasKinks
-      ? proximalStep(header, kink, output, weight, rate, gradient, forgotten, true)
-      : weight - rate * gradient;
-    set(column, <usize>Column.Count + output, moved);
-    // This also carries a weight that is not finite to the intercept, where it is noticed.
-    shift += (moved - weight) * get(work, Work.Centre);
-  }
-  return shift;
-}
-
-/** The slack is the subgradient of the lasso and the bounds, less lasso·sign(weight): 0 for a weight that is free. */
-function proximalStep(
-  header: usize,
-  kink: usize,
-  output: usize,
   weight: f64,
-  rate: f64,
-  gradient: f64,
-  forgotten: f64,
-  keepsSlack: bool,
+  onlineShare: f64,
+  patience: f64,
 ): f64 {
-  if (rate === 0) return weight;
-  const lasso = get(header, Header.Lasso) * get(kink, Kink.Factor);
-  const held = get(kink, <usize>Kink.Count + output) + lasso * Math.sign(weight);
-  const pull = (1 - forgotten) * held - gradient;
-  const upwards = weight + rate * (pull - lasso);
-  const downwards = weight + rate * (pull + lasso);
-  const shrunk = upwards > 0 ? upwards : min(downwards, 0);
-  const moved = min(get(kink, Kink.Upper), max(get(kink, Kink.Lower), shrunk));
-  const isFree = moved === shrunk && moved !== 0;
-  if (keepsSlack)
-    set(
-      kink,
-      <usize>Kink.Count + output,
-      isFree ? 0 : pull + (weight - moved) / rate - lasso * Math.sign(moved),
+  const total = get(header, Header.Curvature);
+  const bar = twice(get(header, Header.FitsIntercept) !== 0 ? CENTRED_SHARE * total : Infinity);
+  const forgets = get(header, Header.Forgetting) > 0;
+  const stampsRidge = !forgets && get(header, Header.RidgeSquares) > 0;
+  const hasKinks = get(header, Header.HasKinks) !== 0;
+  const classes = <usize>get(header, Header.Classes);
+  const online = get(header, Header.OnlineWeight);
+  // A fit's weights are sound.
+  const shrinkage = twice(onlineShare === 1 ? leastCurvature(weight, online) : 0);
+  const rowShare = weight / online;
+  const hasPrior = onlineShare < 1;
+  const rowCurvature = twice(curvature);
+  const patiences = twice(patience);
+  const ownRidge = twice(get(header, Header.OwnRidge));
+  const one = twice(1);
+  let nextCentred = centred;
+  let cellSquares = zeros();
+  let poison = zeros();
+  for (; work < end; work += PAIR_WORK_BYTES) {
+    const a = load<usize>(work);
+    const b = load<usize>(work, 8);
+    let distance = v128.load(work, Work.Distance);
+    const weighted = times(rowCurvature, distance);
+    const sum = f64x2.add(gather(a, b, Column.Sum * 8), weighted);
+    const squares = mulAdd<f64>(weighted, distance, gather(a, b, Column.SumOfSquares * 8));
+    scatter(a, b, Column.Sum * 8, sum);
+    scatter(a, b, Column.SumOfSquares * 8, squares);
+    poison = v128.or(poison, f64x2.sub(squares, squares));
+
+    // sum² / squares is the curvature of the rows that have the column, if its cells are alike. NaN fails each test.
+    const size = f64x2.abs(sum);
+    const perSize = f64x2.div(one, size);
+    const isCentred = v128.and(
+      f64x2.gt(size, times(bar, times(squares, perSize))),
+      f64x2.gt(squares, zeros()),
     );
-  return moved;
+    let damping = f64x2.pmin(one, times(f64x2.sqrt(times(patiences, squares)), perSize));
+    let about = times(squares, damping);
+    let centre = zeros();
+    let ridge = ownRidge;
+    if (v128.any_true(isCentred)) {
+      centre = v128.and(f64x2.div(sum, twice(total)), isCentred);
+      distance = f64x2.sub(distance, centre);
+      damping = v128.bitselect(one, damping, isCentred);
+      ridge = v128.bitselect(twice(get(header, Header.Ridge)), ridge, isCentred);
+      // Two or three cells may be close by chance, which must not pass for the spread of all the earlier rows.
+      const guess = times(gather(a, b, Column.IsGuessed * 8), twice(rowShare * rowShare * rowShare));
+      const least = times(squares, f64x2.pmax(guess, twice(LEAST_VARIANCE)));
+      about = v128.bitselect(f64x2.pmax(f64x2.sub(squares, times(centre, sum)), least), about, isCentred);
+      store<usize>(nextCentred, a);
+      nextCentred += i32x4.extract_lane(isCentred, 0) & 4;
+      store<usize>(nextCentred, b);
+      nextCentred += i32x4.extract_lane(isCentred, 2) & 4;
+    }
+    // The rows met online stand in for those that were not measured.
+    if (hasPrior) {
+      const isGuessed = f64x2.ne(gather(a, b, Column.IsGuessed * 8), zeros());
+      about = v128.bitselect(f64x2.div(about, twice(onlineShare)), about, isGuessed);
+    }
+    let unpaid = zeros();
+    if (stampsRidge) {
+      const met = gather(a, b, Column.Stamp * 8);
+      unpaid = v128.and(f64x2.sub(ridge, met), f64x2.gt(met, zeros()));
+      scatter(a, b, Column.Stamp * 8, ridge);
+    }
+    if (hasKinks)
+      ridge = times(ridge, gather(a, b, weightOffset(classes === 2 ? 1 : classes) + Kink.Factor * 8));
+    if (forgets) unpaid = times(ridge, f64x2.sub(one, v128.load(work, Work.Kept)));
+    else v128.store(work, one, Work.Kept);
+    const square = times(distance, distance);
+    cellSquares = f64x2.add(cellSquares, square);
+    v128.store(work, distance, Work.Distance);
+    v128.store(work, centre, Work.Centre);
+    v128.store(work, about, Work.SumOfSquares);
+    v128.store(work, ridge, Work.Ridge);
+    v128.store(work, times(times(shrinkage, square), damping), Work.Shrinkage);
+    v128.store(work, unpaid, Work.Unpaid);
+    v128.store(work, f64x2.lt(damping, one), Work.IsDamped);
+  }
+  set(header, Header.CentredCount, <f64>((nextCentred - centred) >> 2));
+  add(header, Header.Poison, sumLanes<f64>(poison));
+  return sumLanes<f64>(cellSquares);
+}
+
+/** 1 / precision. */
+function rateOf(work: usize, share: v128): v128 {
+  const precision = mulAdd<f64>(share, v128.load(work, Work.SumOfSquares), v128.load(work, Work.Ridge));
+  return v128.and(f64x2.div(twice(1), precision), f64x2.gt(precision, twice(1e-300)));
+}
+
+/** The gradient for each unit of weight, beside the row's. */
+function pullToZero(work: usize, share: v128): v128 {
+  return mulAdd<f64>(share, v128.load(work, Work.Shrinkage), v128.load(work, Work.Unpaid));
+}
+
+/** Returns Σ distance² / precision over the weights that are free to move. Leaves the score's fall to `pullToZero` in `CELL`. */
+function findVariance(work: usize, end: usize, offset: usize, share: v128, hasKinks: bool): f64 {
+  let variance = zeros();
+  let fall = zeros();
+  for (; work < end; work += PAIR_WORK_BYTES) {
+    const weight = gather(load<usize>(work), load<usize>(work, 8), offset);
+    const distance = v128.load(work, Work.Distance);
+    let move = times(rateOf(work, share), distance);
+    if (hasKinks) move = v128.and(move, f64x2.ne(v128.load(work, Work.Moved), weight));
+    variance = mulAdd<f64>(move, distance, variance);
+    fall = mulAdd<f64>(move, times(pullToZero(work, share), weight), fall);
+  }
+  store<f64>(CELL, sumLanes<f64>(fall));
+  return sumLanes<f64>(variance);
 }
 
 /**
- * One AdaGrad step on the ridge's logarithm: up if smaller weights would have suited the row, else down. A weight
- * answers a change when it is next touched, so the ridge could sink too far; it stops at half the cells' mean square.
+ * Returns how far the score of the centres has risen. Leaves in `CELL` the part of the score that a stronger ridge
+ * would take away, and after it the part that the traces have brought.
  */
-function tuneRidge(header: usize, gradient: f64, work: usize, end: usize, stride: usize): void {
-  let cellSquares: f64 = 0;
-  for (let at = work; at < end; at += stride) cellSquares += get(at, Work.Distance) * get(at, Work.Distance);
-  const meanSquare = cellSquares / <f64>max<usize>(1, (end - work) / stride);
-  const least = min(1, max(LEAST_RIDGE, meanSquare / 2));
-  const squares = get(header, Header.RidgeSquares) + gradient * gradient;
-  const half = ((RIDGE_STEP / 2) * gradient) / sqrt(squares);
-  const ridge = (get(header, Header.OwnRidge) * (1 + half)) / (1 - half);
-  set(header, Header.RidgeSquares, squares);
-  set(header, Header.OwnRidge, min(MOST_RIDGE, max(least, ridge)));
+function moveWeights(
+  work: usize,
+  end: usize,
+  offset: usize,
+  share: v128,
+  residual: v128,
+  hasKinks: bool,
+  traces: bool,
+  curvature: v128,
+): f64 {
+  let shift = zeros();
+  let tunable = zeros();
+  let traced = zeros();
+  for (; work < end; work += PAIR_WORK_BYTES) {
+    const a = load<usize>(work);
+    const b = load<usize>(work, 8);
+    const weight = gather(a, b, offset);
+    const distance = v128.load(work, Work.Distance);
+    const centre = v128.load(work, Work.Centre);
+    const rate = rateOf(work, share);
+    const gradient = mulAdd<f64>(residual, distance, times(pullToZero(work, share), weight));
+    const moved = hasKinks ? v128.load(work, Work.Moved) : f64x2.sub(weight, times(rate, gradient));
+    scatter(a, b, offset, moved);
+    const change = f64x2.sub(moved, weight);
+    // This also carries a weight that is not finite to the intercept, where it is noticed.
+    shift = mulAdd<f64>(change, centre, shift);
+    const move = times(rate, distance);
+    tunable = f64x2.add(tunable, v128.and(times(move, weight), f64x2.eq(centre, zeros())));
+    if (!traces) continue;
+    // The weight's derivative by the logarithm of its rate, as in Sutton's IDBD (1992).
+    const trace = gather(a, b, Column.Trace * 8);
+    const lost = f64x2.pmin(twice(1), times(move, times(distance, times(share, curvature))));
+    const next = f64x2.sub(f64x2.add(trace, change), times(trace, lost));
+    scatter(a, b, Column.Trace * 8, v128.and(next, v128.load(work, Work.IsDamped)));
+    traced = mulAdd<f64>(trace, distance, traced);
+  }
+  store<f64>(CELL, sumLanes<f64>(tunable));
+  store<f64>(CELL, sumLanes<f64>(traced), 8);
+  return sumLanes<f64>(shift);
+}
+
+/** size · sign(value) */
+function withSign(size: v128, value: v128): v128 {
+  return f64x2.sub(v128.and(size, f64x2.gt(value, zeros())), v128.and(size, f64x2.lt(value, zeros())));
+}
+
+/**
+ * With `isTaken`, it is the whole step, and the slack changes. That is the subgradient of the lasso and the bounds,
+ * less lasso·sign(weight): 0 for a weight that is free. Otherwise it only shows which weights the row would move.
+ */
+function proximalSteps(
+  header: usize,
+  work: usize,
+  end: usize,
+  output: usize,
+  outputs: usize,
+  share: v128,
+  residual: v128,
+  isTaken: bool,
+): void {
+  const kink = weightOffset(outputs);
+  const slackOffset = kink + (<usize>Kink.Count + output) * 8;
+  for (; work < end; work += PAIR_WORK_BYTES) {
+    const a = load<usize>(work);
+    const b = load<usize>(work, 8);
+    const weight = gather(a, b, weightOffset(output));
+    const slack = gather(a, b, slackOffset);
+    const lasso = times(twice(get(header, Header.Lasso)), gather(a, b, kink + Kink.Factor * 8));
+    const rate = rateOf(work, share);
+    let gradient = times(residual, v128.load(work, Work.Distance));
+    if (isTaken) gradient = mulAdd<f64>(pullToZero(work, share), weight, gradient);
+    const pull = f64x2.sub(
+      times(v128.load(work, Work.Kept), f64x2.add(slack, withSign(lasso, weight))),
+      gradient,
+    );
+    const upwards = mulAdd<f64>(rate, f64x2.sub(pull, lasso), weight);
+    const downwards = mulAdd<f64>(rate, f64x2.add(pull, lasso), weight);
+    const shrunk = f64x2.pmax(upwards, f64x2.pmin(downwards, zeros()));
+    const moved = f64x2.pmin(
+      f64x2.pmax(shrunk, gather(a, b, kink + Kink.Lower * 8)),
+      gather(a, b, kink + Kink.Upper * 8),
+    );
+    v128.store(work, moved, Work.Moved);
+    if (!isTaken) continue;
+    const isFree = v128.and(f64x2.eq(moved, shrunk), f64x2.ne(moved, zeros()));
+    const held = f64x2.sub(
+      f64x2.add(pull, f64x2.div(f64x2.sub(weight, moved), rate)),
+      withSign(lasso, moved),
+    );
+    scatter(a, b, slackOffset, v128.bitselect(slack, v128.andnot(held, isFree), f64x2.eq(rate, zeros())));
+  }
+}
+
+/** One AdaGrad step on the logarithm of a field, after which its squared gradients stand. */
+function tune(header: usize, field: usize, gradient: f64, least: f64, most: f64): void {
+  const squares = get(header, field + 1) + gradient * gradient;
+  const root = sqrt(squares);
+  const half = (TUNING_STEP / 2) * gradient;
+  set(header, field + 1, squares);
+  set(header, field, -atLeast(-atLeast(get(header, field) * ((root + half) / (root - half)), least), -most));
   add(header, Header.Poison, 0 * squares);
 }

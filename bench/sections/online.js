@@ -125,7 +125,7 @@ export async function measure({ bits, seed }) {
   };
 }
 
-export async function run({ seed, ours }) {
+export async function run({ seed, oursOnly: ours }) {
   if (!process.env.LOGIT_DATA) throw new Error("LOGIT_DATA must name the folder of real data");
   if (!ours) requireModules(PEERS, ["vowpalwabbit", "river"]);
   const { LogisticRegression } = await importLibrary();

@@ -103,6 +103,23 @@ export class DenseRows {
     }
   }
 
+  /** As for sparse rows, with an entry for every cell. */
+  copyEntries(
+    firstRow: number,
+    count: number,
+    indicesOut: Int32Array,
+    indexAt: number,
+    valuesOut: FloatArray,
+    valueAt: number,
+  ): number {
+    const { columnCount } = this;
+    this.copyRows(firstRow, count, valuesOut, valueAt);
+    for (let row = 0; row < count; row++)
+      for (let column = 0; column < columnCount; column++)
+        indicesOut[indexAt + row * columnCount + column] = column;
+    return count * columnCount;
+  }
+
   /** Explains a sum or score that was not finite. */
   refuse(firstRow = 0, count = this.rowCount): never {
     this.checkCells(firstRow, count);

@@ -26,6 +26,15 @@ export type MatrixLike<X extends Matrix> = X extends readonly unknown[]
 
 export type Rows = DenseRows | SparseRows;
 
+/** The most entries that a row has. */
+export function longestRow(rows: Rows): number {
+  if (!rows.isSparse) return rows.columnCount;
+  let longest = 0;
+  for (let row = 0; row < rows.rowCount; row++)
+    longest = Math.max(longest, rows.starts[row + 1] - rows.starts[row]);
+  return longest;
+}
+
 /** An array of no rows is taken to have `columnsIfEmpty` columns. */
 export function readMatrix(argument: Argument, matrix: unknown, columnsIfEmpty = 0): Rows {
   if (Array.isArray(matrix) && asTensor(matrix[0]))

@@ -80,7 +80,7 @@ export class SparseRows {
     return ordered;
   }
 
-  /** Copies the entries of `count` rows to the two arrays, from the given places. */
+  /** Copies the entries of `count` rows to the two arrays, from the given places. Returns how many. */
   copyEntries(
     firstRow: number,
     count: number,
@@ -88,7 +88,7 @@ export class SparseRows {
     indexAt: number,
     valuesOut: Float32Array | Float64Array,
     valueAt: number,
-  ): void {
+  ): number {
     const { values, places } = this;
     const indices = this.#ownColumns ?? this.indices;
     const [first, end] = [this.starts[firstRow], this.starts[firstRow + count]];
@@ -100,6 +100,7 @@ export class SparseRows {
         indicesOut[indexAt + entry - first] = places[indices[entry]];
     else if (isLong) indicesOut.set(indices.subarray(first, end), indexAt);
     else for (let entry = first; entry < end; entry++) indicesOut[indexAt + entry - first] = indices[entry];
+    return end - first;
   }
 
   /**

@@ -1,6 +1,6 @@
 // Sums over the rows that no order can change: by class, and of the columns' products. A last column is always 1.
 
-import type { Rows } from "../data/rows.ts";
+import { longestRow, type Rows } from "../data/rows.ts";
 import type { Targets } from "../kernel/targets.ts";
 
 export interface ClassSummary {
@@ -33,13 +33,15 @@ export function addRows(summary: ClassSummary, rows: Rows, { codes, weights, cla
   const { sums, products } = summary;
   const width = rows.columnCount + 1;
   const isPaired = products.length > width;
-  const dense = new Float64Array(rows.isSparse ? 0 : width - 1);
-  const [columns, cells]: number[][] = [[], []];
+  const room = longestRow(rows) + 1;
+  const [columns, cells] = [new Int32Array(room), new Float64Array(room)];
   const wasEmpty = Array.from(summary.rows, (count) => count === 0);
   for (let row = 0; row < rows.rowCount; row++) {
     const weight = weights ? weights[row] : 1;
     if (weight === 0) continue;
-    const count = readRow(rows, row, dense, columns, cells);
+    let count = addUpRepeats(columns, cells, rows.copyEntries(row, 1, columns, 0, cells, 0));
+    columns[count] = width - 1;
+    cells[count++] = 1;
     summary.rows[codes[row]]++;
     for (let entry = 0; entry < count; entry++) {
       const column = columns[entry];
@@ -57,6 +59,19 @@ export function addRows(summary: ClassSummary, rows: Rows, { codes, weights, cla
   return true;
 }
 
+/** Leaves each column once, and no cell of 0. Returns how many entries remain. */
+function addUpRepeats(columns: Int32Array, cells: Float64Array, count: number): number {
+  const totals = new Map<number, number>();
+  for (let entry = 0; entry < count; entry++)
+    if (cells[entry] !== 0) totals.set(columns[entry], (totals.get(columns[entry]) ?? 0) + cells[entry]);
+  let kept = 0;
+  totals.forEach((total, column) => {
+    columns[kept] = column;
+    cells[kept++] = total;
+  });
+  return kept;
+}
+
 /** A class that starts with a row or two trades half of them for a like share of the largest other class. */
 function disguise({ rows, sums }: ClassSummary, code: number, width: number): void {
   const others = rows.with(code, 0);
@@ -70,30 +85,4 @@ function disguise({ rows, sums }: ClassSummary, code: number, width: number): vo
     own[column] += change;
     other[column] -= change;
   }
-}
-
-/** Lists a row's non-zero cells, each column once, and the last column's 1. Returns how many there are. */
-function readRow(rows: Rows, row: number, dense: Float64Array, columns: number[], cells: number[]): number {
-  let count = 0;
-  if (rows.isSparse) {
-    for (let entry = rows.starts[row], highest = -1; entry < rows.starts[row + 1]; entry++) {
-      const column = rows.indices[entry];
-      const earlier = column > highest ? -1 : columns.lastIndexOf(column, count - 1);
-      highest = Math.max(highest, column);
-      if (earlier >= 0) cells[earlier] += rows.values[entry];
-      else {
-        columns[count] = column;
-        cells[count++] = rows.values[entry];
-      }
-    }
-  } else {
-    rows.copyRows(row, 1, dense, 0);
-    for (let column = 0; column < dense.length; column++) {
-      if (dense[column] === 0) continue;
-      columns[count] = column;
-      cells[count++] = dense[column];
-    }
-  }
-  [columns[count], cells[count]] = [rows.columnCount, 1];
-  return count + 1;
 }

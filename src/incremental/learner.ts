@@ -2,7 +2,7 @@
 
 import { outOfRange } from "../data/checks.ts";
 import type { Rows } from "../data/rows.ts";
-import { type BatchLoss, Stepper, type StepRule, type StepState } from "../kernel/online.ts";
+import { type Approver, Stepper, type StepRule, type StepState } from "../kernel/online.ts";
 import { outputCount } from "../kernel/shape.ts";
 import type { Targets } from "../kernel/targets.ts";
 import { addRows, emptySummary } from "./class-summary.ts";
@@ -12,18 +12,16 @@ import { emptyCurvature, type OnlineState } from "./state.ts";
 
 /** A summary can stand for a class if it has this share of its rows. */
 const SUMMARISED_SHARE = 1 / 4;
-/**
- * Rows met online overrate the curvature, as the weights were still poor, so longer steps do better. But not where
- * they would chase runs of one label, or forget sooner than the half-life says.
- */
-const DISCOUNT = 0.45;
 /** Steps of this share of a batch spread its rows the most evenly. */
 const GOLDEN_SHARE = 0.618;
 
 export class Learner {
-  /** Its own, and changed in place. */
+  /** Its own, and changed in place. Only `getState` brings the lines of its curvature up to date. */
   readonly state: OnlineState & StepState & { order: LabelOrder };
-  readonly getState = (): OnlineState => this.state;
+  readonly getState = (): OnlineState => {
+    this.#stepper.writeBack();
+    return this.state;
+  };
   readonly #rule: StepRule;
   readonly #stepper: Stepper;
   readonly #width: number;
@@ -41,7 +39,7 @@ export class Learner {
     const own = copy({ ...from, weights: from.weights ?? weights });
     const weight = own.priorWeight + own.onlineWeight;
     const unmeasured = own.curvature ? undefined : { priorWeight: weight, onlineWeight: 0 };
-    const curvature = own.curvature ?? emptyCurvature(width - 1, outputs, weight > 0);
+    const curvature = own.curvature ?? emptyCurvature(width, new Float64Array(outputs), weight > 0);
     if (tunesRidge && weight === 0) curvature.ridge = { value: rule.ridge, sumOfSquares: 1 };
     this.state = { ...own, ...unmeasured, curvature, order: own.order ?? emptyOrder(classCount) };
     this.#rule = rule;
@@ -51,12 +49,12 @@ export class Learner {
   }
 
   /** Some row must have weight. Nothing changes unless `approve` returns. */
-  learn(rows: Rows, targets: Targets, approve: (loss: BatchLoss) => void): void {
+  learn(rows: Rows, targets: Targets, approve: Approver): void {
     const { state } = this;
     const forgets = this.#rule.halfLife < Infinity;
     const manner = {
       skip: forgets ? 1 : spreadingSkip(rows.rowCount),
-      discount: forgets || isBunched(state.order) ? 1 : DISCOUNT,
+      isBold: !forgets && !isBunched(state.order),
     };
     if (!this.#stepper.learn(rows, targets, manner, approve)) {
       rows.checkCells();

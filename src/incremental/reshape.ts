@@ -1,7 +1,7 @@
 // Carries weights and online state over to a model with other features, or with more classes.
 
 import { sum } from "../data/numbers.ts";
-import { COLUMN_FIELDS, Column, type Curvature } from "../kernel/online.ts";
+import { COLUMN_LINES, type Curvature } from "../kernel/online.ts";
 import { outputCount } from "../kernel/shape.ts";
 import { type ClassSummary, productCount } from "./class-summary.ts";
 import type { OnlineState } from "./state.ts";
@@ -41,21 +41,22 @@ export function moveFeatures(state: OnlineState, map: FeatureMap): OnlineState {
 }
 
 function moveCurvature(curvature: Curvature, map: FeatureMap): Curvature {
-  const { width, places, constants } = map;
-  const columns = new Float64Array((places.length + 1) * COLUMN_FIELDS);
-  const newPlaces = new Int32Array(width).fill(-1);
-  for (const [feature, place] of [...places, width - 1].entries()) {
-    if (place < 0) continue;
-    newPlaces[place] = feature;
-    for (let field = 0; field < COLUMN_FIELDS; field++)
-      columns[feature * COLUMN_FIELDS + field] = curvature.columns[place * COLUMN_FIELDS + field];
+  const wasCentred = new Uint8Array(map.width);
+  for (const place of curvature.centred) wasCentred[place] = 1;
+  const moved = { ...curvature, centred: [...map.constants.keys()] };
+  for (let feature = 0; feature < map.places.length; feature++)
+    if (map.places[feature] >= 0 && wasCentred[map.places[feature]]) moved.centred.push(feature);
+  for (const name of [...COLUMN_LINES, "guessed", "slack"] as const) {
+    const line = curvature[name];
+    if (line) moved[name] = moveWeights(line, map);
   }
-  const total = curvature.columns[(width - 1) * COLUMN_FIELDS + Column.Sum];
-  for (const [feature, cell] of constants)
-    columns.set([total * cell, total * cell * cell, curvature.rowCount], feature * COLUMN_FIELDS);
-  const centred = curvature.centred.map((place) => newPlaces[place]).filter((feature) => feature >= 0);
-  const slack = curvature.slack && moveWeights(curvature.slack, map);
-  return { ...curvature, columns, centred: [...centred, ...constants.keys()], slack };
+  const total = curvature.sums[map.width - 1];
+  for (const [feature, cell] of map.constants) {
+    moved.sums[feature] = total * cell;
+    moved.sumsOfSquares[feature] = total * cell * cell;
+    moved.stamps[feature] = curvature.rowCount;
+  }
+  return moved;
 }
 
 /** A new feature is a multiple of the last column, which is 1. */

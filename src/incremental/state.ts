@@ -1,6 +1,7 @@
 // What `partialFit` goes on from, and how it starts: from nothing, from a fit, or from bare coefficients.
 
-import { CENTRED_SHARE, COLUMN_FIELDS, Column, type Curvature } from "../kernel/online.ts";
+import { sum } from "../data/numbers.ts";
+import { CENTRED_SHARE, type Curvature } from "../kernel/online.ts";
 import type { FitCurvature } from "../solver/curvature.ts";
 import type { ClassSummary } from "./class-summary.ts";
 import type { LabelOrder } from "./label-order.ts";
@@ -27,11 +28,20 @@ const FEW_ZEROS = 100;
 /** A fit that is nearly separable ends with no curvature, but a row against it brings back about this many rows' weight. */
 const RETURNING_CURVATURE = 2;
 
-/** With `isGuessed`, earlier rows exist that the sums leave out. */
-export function emptyCurvature(columnCount: number, outputCount: number, isGuessed: boolean): Curvature {
-  const columns = new Float64Array((columnCount + 1) * COLUMN_FIELDS);
-  for (let at = Column.IsGuessed; isGuessed && at < columns.length; at += COLUMN_FIELDS) columns[at] = 1;
-  return { columns, outputs: new Float64Array(outputCount), centred: [], rowCount: 0 };
+/** `width` counts the columns and the intercept. With `isGuessed`, earlier rows exist that the sums leave out. */
+export function emptyCurvature(width: number, outputs: Float64Array, isGuessed: boolean): Curvature {
+  const line = (): Float64Array => new Float64Array(width);
+  const guessed = isGuessed ? line().fill(1) : undefined;
+  return {
+    sums: line(),
+    sumsOfSquares: line(),
+    stamps: line(),
+    traces: line(),
+    guessed,
+    outputs,
+    centred: [],
+    rowCount: 0,
+  };
 }
 
 export interface FitRemains {
@@ -68,7 +78,7 @@ function spreadOut(
 ): Curvature {
   const width = weights.length / measured.length;
   const outputs = measured.map((part) => part + RETURNING_CURVATURE * Math.min(weightScale, weight / 8));
-  const total = outputs.reduce((sum, part) => sum + part) / Math.min(2, outputs.length);
+  const total = sum(outputs) / Math.min(2, outputs.length);
   const columnAt = (place: number): number => columns?.[place] ?? place;
   const places = [...means.keys()].filter((place) => means[place] !== 0 || variances[place] > 0);
   const used = places.filter((place) =>
@@ -76,17 +86,26 @@ function spreadOut(
   );
   // A saved lasso must not grow with the columns that it has left out.
   const isPartial = places.length > 2 * used.length + FEW_ZEROS;
-  const curvature = { ...emptyCurvature(width - 1, outputs.length, isPartial), outputs };
+  const curvature = emptyCurvature(width, outputs, isPartial);
+  const { sums, sumsOfSquares, guessed } = curvature;
   for (const place of isPartial ? used : places) {
     const [column, mean] = [columnAt(place), means[place]];
     const square = variances[place] + mean * mean;
     const isCentred = fitIntercept && mean * mean > CENTRED_SHARE * square;
     // Steps need only the size of the other columns, and three digits keep the saved model short.
-    const sums = isCentred ? [total * mean, total * square] : [0, Number((total * square).toPrecision(3))];
-    if (!Number.isFinite(sums[1])) curvature.columns[column * COLUMN_FIELDS + Column.IsGuessed] = 1;
-    else curvature.columns.set([...sums, 0, 0], column * COLUMN_FIELDS);
-    if (isCentred) curvature.centred.push(column);
+    const squares = isCentred ? total * square : Number((total * square).toPrecision(3));
+    if (!Number.isFinite(squares)) {
+      curvature.guessed ??= new Float64Array(width);
+      curvature.guessed[column] = 1;
+      continue;
+    }
+    sumsOfSquares[column] = squares;
+    if (guessed) guessed[column] = 0;
+    if (!isCentred) continue;
+    sums[column] = total * mean;
+    curvature.centred.push(column);
   }
-  curvature.columns.set([total, 0, 0, 0], (width - 1) * COLUMN_FIELDS);
+  sums[width - 1] = total;
+  if (guessed) guessed[width - 1] = 0;
   return curvature;
 }

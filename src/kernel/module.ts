@@ -35,6 +35,17 @@ export interface KernelExports {
   ): void;
   factorBlock(matrixPtr: number, size: number, strideBytes: number, first: number, least: number): void;
   step(statePtr: number, rows: number, listPtr: 0, count: 0): void;
+  placeRows(
+    headerPtr: number,
+    rowsPtr: number,
+    rowCount: number,
+    columnsPtr: number,
+    outPtr: number,
+    placesPtr: number,
+    recordsPtr: number,
+    strideBytes: number,
+    undoPtr: number,
+  ): void;
   learnRows(
     headerPtr: number,
     rowsPtr: number,

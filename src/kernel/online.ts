@@ -1,28 +1,39 @@
-// Runs online steps over a batch. The state stays outside the kernel: only the columns that the batch touches are
-// copied in, and they are copied back once all has gone well.
+// Runs online steps over a batch. The columns that a model's batches touch move into kernel memory, and stay there
+// until another model learns or the memory is given back. So each is copied in and out once, however often it is met.
 
 import {
   CLASS_WORK_BYTES,
-  COLUMN_WORK_BYTES,
   Column,
   Header,
   Kink,
+  PAIR_WORK_BYTES,
   Row,
 } from "../../assembly/online-layout.ts";
-import type { Rows } from "../data/rows.ts";
+import { longestRow, type Rows } from "../data/rows.ts";
+import type { Heap } from "./heap.ts";
+import type { Runtime } from "./runtime.ts";
 import { outputCount } from "./shape.ts";
 import type { Targets } from "./targets.ts";
 import { Workspace } from "./workspace.ts";
 
-export { CENTRED_SHARE, Column, LEAST_VARIANCE } from "../../assembly/online-layout.ts";
+export { CENTRED_SHARE, LEAST_VARIANCE } from "../../assembly/online-layout.ts";
 
-/** The fields of `Column` that last between calls. */
-export const COLUMN_FIELDS = 4;
+/** In the order of `Column`. */
+export const COLUMN_LINES = ["sums", "sumsOfSquares", "stamps", "traces"] as const;
 
-/** The curvature h of the rows so far, and all else that steps change besides the weights. */
-export interface Curvature {
-  /** `COLUMN_FIELDS` for each column and then for the intercept, whose sum is Σ h. */
-  columns: Float64Array;
+/** A number that follows its gradients, and the sum of their squares. */
+export interface Tuned {
+  value: number;
+  sumOfSquares: number;
+}
+
+/**
+ * The curvature h of the rows so far, and all else that steps change besides the weights. Each line has an entry for
+ * each column and then for the intercept, whose sum is Σ h.
+ */
+export interface Curvature extends Record<(typeof COLUMN_LINES)[number], Float64Array> {
+  /** A line with 1 where the sums leave out the rows that the model was first made from. */
+  guessed?: Float64Array;
   /** Σ p·(1 − p) for each output. */
   outputs: Float64Array;
   centred: number[];
@@ -30,8 +41,8 @@ export interface Curvature {
   rowCount: number;
   /** Laid out like the weights, where the penalty has kinks. */
   slack?: Float64Array;
-  /** Where the ridge is tuned: its value, and the sum of its squared gradients. */
-  ridge?: { value: number; sumOfSquares: number };
+  ridge?: Tuned;
+  patience?: Tuned;
 }
 
 export interface StepState {
@@ -55,300 +66,299 @@ export interface StepRule {
 export interface Manner {
   /** Every `skip`-th row is taken, round and round. */
   skip: number;
-  /** The share of their curvature that rows met online count for. */
-  discount: number;
+  isBold: boolean;
 }
 
-/** Of the batch's rows, each as it was met: the summed cross-entropy, and the weight that was misclassified. */
-export interface BatchLoss {
-  loss: number;
-  errors: number;
-}
+/** Is told the summed cross-entropy of a batch's rows, each as it was met, and the weight that was misclassified. */
+export type Approver = (loss: number, errors: number) => void;
 
-/** Entries are staged about this many at a time. */
-const BLOCK_ENTRIES = 2 ** 12;
-const BLOCK_ROWS = 256;
+/** A batch of up to this many entries is copied in at once, and a larger one row by row. */
+const WHOLE_ENTRIES = 2 ** 20;
+/** Rows are placed and then learned in blocks, whose columns stay in the cache. */
+const BLOCK_ENTRIES = 2 ** 10;
+const BLOCK_ROWS = 64;
+/** Unless one batch needs more. Pages cost nothing until they are used. */
+const RESIDENT_BYTES = 2 ** 27;
+const FIRST_PATIENCE: Tuned = { value: 300, sumOfSquares: 1 };
+const UNDO_LENGTH = Column.IsGuessed;
 
+/** Places and lengths are in numbers of 8 bytes. */
 export class Stepper {
   readonly #state: StepState;
   readonly #rule: StepRule;
-  readonly #classCount: number;
   readonly #outputs: number;
   readonly #width: number;
-  readonly #hasKinks: boolean;
-  /** In numbers. */
+  /** Only where the penalty has kinks. */
+  readonly #slack: Float64Array | undefined;
   readonly #stride: number;
-  /** Each column's record during a call, as an index into kernel memory; otherwise 0. */
-  readonly #places: Int32Array;
   #cut: number | undefined;
-  // One call's columns: where their records begin, where the list of their numbers does, and how many there are.
-  #recordsAt = 0;
-  #listAt = 0;
+  #ticket = 1;
+  /** While it has a block: the records, room for so many, and then each column's place among them. */
+  #runtime: Runtime | undefined;
+  #records = 0;
+  #room = 0;
+  /** The records that whole batches have made. */
   #count = 0;
-  #denseRow: Float64Array | undefined;
+  /** Whether the state's lines are all 0. Reading them would make the system find pages for them. */
+  #isBlank = false;
+  /** During a batch: its header, and the columns as they were before it. */
+  #header = 0;
+  #undo = 0;
 
-  /** It changes `state` in place. */
+  /** It changes `state` in place, but the curvature's lines only at `writeBack`. */
   constructor(state: StepState, rule: StepRule, classCount: number) {
+    const outputs = outputCount(classCount);
     this.#state = state;
     this.#rule = rule;
-    this.#classCount = classCount;
-    this.#outputs = outputCount(classCount);
-    this.#width = state.weights.length / this.#outputs;
-    this.#hasKinks = rule.lasso > 0 || !!rule.factors || !!rule.bounds;
-    this.#stride = Column.Count + this.#outputs + (this.#hasKinks ? Kink.Count + this.#outputs : 0);
-    this.#places = new Int32Array(this.#width);
-    if (this.#hasKinks) state.curvature.slack ??= new Float64Array(state.weights.length);
+    this.#outputs = outputs;
+    this.#width = state.weights.length / outputs;
+    if (rule.lasso > 0 || rule.factors || rule.bounds)
+      this.#slack = state.curvature.slack ??= new Float64Array(state.weights.length);
+    this.#stride = Column.Count + outputs + (this.#slack ? Kink.Count + outputs : 0);
+    this.#isBlank = state.priorWeight + state.onlineWeight === 0;
   }
 
-  /**
-   * Takes a step for each row. The state changes only if every number stays finite and `approve` does not throw.
-   * Returns whether it did.
-   */
-  learn(rows: Rows, targets: Targets, manner: Manner, approve: (loss: BatchLoss) => void): boolean {
+  get bytes(): number {
+    return 8 * this.#room * this.#stride + 4 * this.#width;
+  }
+
+  /** Takes a step for each row. Returns false if a number overflows. Then, or if anything throws, nothing changes. */
+  learn(rows: Rows, targets: Targets, manner: Manner, approve: Approver): boolean {
     const workspace = new Workspace({ threads: 1, keepsRows: true });
+    const { runtime, heap } = workspace;
     try {
-      const header = this.#run(workspace, rows, targets, manner);
-      const { reals } = workspace.heap;
+      const centredAt = this.#run(workspace, rows, targets, manner);
+      const [{ reals }, header] = [heap, this.#header];
       const loss = reals[header + Header.Loss];
       if (!Number.isFinite(loss + reals[header + Header.Poison] + reals[header + Header.OnlineWeight]))
         return false;
-      approve({ loss, errors: reals[header + Header.Errors] });
-      this.#copyBack(workspace, header);
+      // `approve` may let another model learn, which must not turn this one out.
+      runtime.tenant = undefined;
+      approve(loss, reals[header + Header.Errors]);
+      this.#commit(heap, centredAt);
+      this.#header = 0;
+      this.#becomeTenant(runtime);
       return true;
     } finally {
-      this.#release(workspace);
+      if (this.#header) this.leave();
+      this.#header = 0;
       workspace.close();
     }
   }
 
-  /** Returns the index of the header. */
-  #run(workspace: Workspace, rows: Rows, targets: Targets, { skip, discount }: Manner): number {
+  /** Brings the curvature's lines up to date, without any batch that is under way. */
+  writeBack(): void {
+    if (!this.#runtime) return;
+    const { reals, words } = this.#runtime.heap;
+    const last = this.#records + this.#count * this.#stride;
+    const copy = (first: number, end: number, stride: number): void => {
+      for (let field = 0; field < COLUMN_LINES.length; field++) {
+        const line = this.#state.curvature[COLUMN_LINES[field]];
+        for (let at = first; at < end; at += stride) {
+          const name = 2 * (at + Column.Name);
+          if (words[name + 1] >>> 3 < last) line[words[name]] = reals[at + field];
+        }
+      }
+    };
+    copy(this.#records, last, this.#stride);
+    if (this.#header)
+      copy(this.#undo, this.#undo + UNDO_LENGTH * reals[this.#header + Header.UndoCount], UNDO_LENGTH);
+    this.#isBlank = false;
+  }
+
+  /** Gives up its records. */
+  leave(): void {
+    const runtime = this.#runtime;
+    if (!runtime) return;
+    this.writeBack();
+    runtime.heap.free(8 * this.#records);
+    if (runtime.tenant === this) runtime.tenant = undefined;
+    this.#runtime = undefined;
+  }
+
+  #becomeTenant(runtime: Runtime): void {
+    if (runtime.tenant !== this) runtime.tenant?.leave();
+    runtime.tenant = this;
+  }
+
+  /** For this many more columns, and one record to spare. */
+  #makeRoom(workspace: Workspace, columnCount: number): void {
+    const { runtime, heap } = workspace;
+    if (this.#runtime !== runtime || Math.min(this.#count + columnCount + 1, this.#width) > this.#room)
+      this.leave();
+    this.#becomeTenant(runtime);
+    if (this.#runtime) return;
+    const usual = Math.floor(Math.min(RESIDENT_BYTES, heap.maxBytes / 16) / (8 * this.#stride));
+    this.#room = Math.min(this.#width, Math.max(columnCount + 1, usual));
+    // Where the heap refuses, the workspace throws.
+    this.#records = (heap.allocate(this.bytes) || workspace.allocate(this.bytes)) >>> 3;
+    this.#count = 0;
+    this.#runtime = runtime;
+  }
+
+  /** Returns where the centred columns are listed, in words. */
+  #run(workspace: Workspace, rows: Rows, targets: Targets, { skip, isBold }: Manner): number {
     const { rowCount, columnCount } = rows;
-    const { centred } = this.#state.curvature;
+    const { weights, curvature, priorWeight, onlineWeight } = this.#state;
+    const { centred, ridge, patience = FIRST_PATIENCE } = curvature;
+    const [rule, outputs, width] = [this.#rule, this.#outputs, this.#width];
     const entryCount = rows.isSparse ? rows.values.length : rowCount * columnCount;
     const mostColumns = Math.min(columnCount, entryCount + centred.length);
-    const longest = longestRow(rows);
-    const blockEntries = Math.min(entryCount, BLOCK_ENTRIES + longest);
-    // All in numbers of 8 bytes.
-    const header =
-      workspace.allocate(
-        8 *
-          (this.#headerLength +
-            mostColumns * (this.#stride + 2) +
-            BLOCK_ROWS * Row.Count +
-            2 * blockEntries) +
-          this.#classCount * CLASS_WORK_BYTES +
-          mostColumns * (COLUMN_WORK_BYTES + 8 * this.#outputs),
-      ) >>> 3;
-    const centredAt = header + this.#headerLength;
-    this.#listAt = 2 * (centredAt + mostColumns);
-    this.#recordsAt = centredAt + 2 * mostColumns;
-    const rowsAt = this.#recordsAt + mostColumns * this.#stride;
-    const entriesAt = rowsAt + BLOCK_ROWS * Row.Count;
-    const valuesAt = entriesAt + blockEntries;
-    const scratchAt = valuesAt + blockEntries;
+    this.#makeRoom(workspace, mostColumns);
+    this.#cut ??= workspace.log(rule.threshold / (1 - rule.threshold));
 
-    const { reals, words } = workspace.heap;
-    this.#writeHeader(workspace, header);
-    reals[header + Header.Discount] = discount;
-    for (let at = 0; at < centred.length; at++)
-      words[2 * centredAt + at] = 8 * this.#place(words, centred[at]);
-    if (rows.isSparse) this.#placeAll(words, rows.indices);
-    const { codes, weights, minority, offsets } = targets;
-    for (let done = 0, row = 0, copied = 0; done < rowCount; ) {
-      let [staged, entries] = [0, 0];
-      for (; done < rowCount && staged < BLOCK_ROWS && entries < BLOCK_ENTRIES; done++) {
-        const weight = weights ? weights[row] : 1;
-        if (weight > 0) {
-          const at = rowsAt + staged++ * Row.Count;
-          const count = this.#stageRow(reals, words, rows, row, 2 * entriesAt + entries, valuesAt + entries);
-          entries += count;
-          reals[at + Row.EntryCount] = count;
-          reals[at + Row.Code] = codes[row];
-          reals[at + Row.Weight] = weight;
-          reals[at + Row.Minority] = minority ? minority[row] : 0;
-          reals[at + Row.Offset] = offsets ? offsets[row] : 0;
-        } else rows.checkCells(row, 1);
-        row += row + skip < rowCount ? skip : skip - rowCount;
-      }
-      this.#copyIn(reals, words, copied);
-      copied = this.#count;
-      workspace.kernel.learnRows(
-        8 * header,
-        8 * rowsAt,
-        staged,
-        8 * entriesAt,
-        8 * valuesAt,
-        8 * centredAt,
-        8 * scratchAt,
-      );
-    }
-    return header;
-  }
+    const isWhole = entryCount <= WHOLE_ENTRIES;
+    const blockEntries = Math.min(entryCount, BLOCK_ENTRIES + longestRow(rows));
+    const stagedEntries = Math.max(centred.length, isWhole ? entryCount : blockEntries);
+    const headerLength = Header.Count + 2 * outputs + this.#stride;
+    const workBytes = targets.classCount * CLASS_WORK_BYTES + (mostColumns / 2 + 2) * PAIR_WORK_BYTES;
+    const lists =
+      BLOCK_ROWS * Row.Count + 2 * stagedEntries + blockEntries + (mostColumns + 1) * (1 + UNDO_LENGTH);
+    const header = workspace.allocate(8 * (headerLength + lists + 2) + workBytes) >>> 3;
+    const rowsAt = header + headerLength + 1;
+    const columnsAt = rowsAt + BLOCK_ROWS * Row.Count;
+    const valuesAt = columnsAt + stagedEntries;
+    const placedAt = valuesAt + stagedEntries;
+    const centredAt = placedAt + blockEntries;
+    const undoAt = centredAt + mostColumns + 1;
+    const workAt = (header + headerLength + lists + 2) & ~1;
 
-  get #headerLength(): number {
-    return Header.Count + 2 * this.#outputs;
-  }
-
-  #place(words: Int32Array, column: number): number {
-    words[this.#listAt + this.#count] = column;
-    const place = this.#recordsAt + this.#count++ * this.#stride;
-    this.#places[column] = place;
-    return place;
-  }
-
-  /** `#place` for the columns that have none. It has no branch, so that many cache misses are under way at once. */
-  #placeAll(words: Int32Array, columns: Int32Array): void {
-    const [places, stride, listAt, recordsAt] = [this.#places, this.#stride, this.#listAt, this.#recordsAt];
-    let count = this.#count;
-    for (let entry = 0; entry < columns.length; entry++) {
-      const column = columns[entry];
-      const place = places[column];
-      const isNew = (place - 1) >> 31;
-      words[listAt + count] = column;
-      places[column] = place | (isNew & (recordsAt + Math.imul(count, stride)));
-      count -= isNew;
-    }
-    this.#count = count;
-  }
-
-  /** Zeros are left out, so that dense and sparse rows teach the same. Returns the number of entries. */
-  #stageRow(
-    reals: Float64Array,
-    words: Int32Array,
-    rows: Rows,
-    row: number,
-    entryAt: number,
-    valueAt: number,
-  ): number {
-    const places = this.#places;
-    let count = 0;
-    if (rows.isSparse) {
-      const { indices, values, starts } = rows;
-      for (let entry = starts[row], end = starts[row + 1]; entry < end; entry++) {
-        if (values[entry] === 0) continue;
-        words[entryAt + count] = places[indices[entry]] << 3;
-        reals[valueAt + count++] = values[entry];
-      }
-      return count;
-    }
-    this.#denseRow ??= new Float64Array(rows.columnCount);
-    const cells = this.#denseRow;
-    rows.copyRows(row, 1, cells, 0);
-    for (let column = 0; column < cells.length; column++) {
-      if (cells[column] === 0) continue;
-      words[entryAt + count] = (places[column] || this.#place(words, column)) << 3;
-      reals[valueAt + count++] = cells[column];
-    }
-    return count;
-  }
-
-  #writeHeader(workspace: Workspace, header: number): void {
-    const { reals } = workspace.heap;
-    const { weights, curvature, priorWeight, onlineWeight } = this.#state;
-    const { ridge, lasso, fitIntercept, threshold, halfLife } = this.#rule;
-    const [outputs, width] = [this.#outputs, this.#width];
-    const intercept = (width - 1) * COLUMN_FIELDS;
-    this.#cut ??= workspace.log(threshold / (1 - threshold));
-    reals[header + Header.Classes] = this.#classCount;
-    reals[header + Header.HasKinks] = Number(this.#hasKinks);
-    reals[header + Header.FitsIntercept] = Number(fitIntercept);
-    reals[header + Header.Lasso] = lasso;
-    reals[header + Header.Ridge] = ridge;
-    reals[header + Header.OwnRidge] = curvature.ridge?.value ?? ridge;
-    reals[header + Header.RidgeSquares] = curvature.ridge?.sumOfSquares ?? 0;
-    reals[header + Header.Forgetting] = Math.LN2 / halfLife;
+    const { kernel, heap } = workspace;
+    const { reals, words } = heap;
+    kernel.clear(8 * header, 8 * headerLength);
+    [this.#header, this.#undo] = [header, undoAt];
+    reals[header + Header.Classes] = targets.classCount;
+    reals[header + Header.HasKinks] = this.#slack ? 1 : 0;
+    reals[header + Header.FitsIntercept] = Number(rule.fitIntercept);
+    reals[header + Header.Lasso] = rule.lasso;
+    reals[header + Header.Ridge] = rule.ridge;
+    reals[header + Header.OwnRidge] = ridge?.value ?? rule.ridge;
+    reals[header + Header.RidgeSquares] = ridge?.sumOfSquares ?? 0;
+    reals[header + Header.Patience] = patience.value;
+    reals[header + Header.PatienceSquares] = patience.sumOfSquares;
+    reals[header + Header.IsBold] = Number(isBold);
+    reals[header + Header.Forgetting] = Math.LN2 / rule.halfLife;
     reals[header + Header.Cut] = this.#cut;
     reals[header + Header.PriorWeight] = priorWeight;
     reals[header + Header.OnlineWeight] = onlineWeight;
     reals[header + Header.RowCount] = curvature.rowCount;
-    reals[header + Header.Curvature] = curvature.columns[intercept + Column.Sum];
-    reals[header + Header.IsInterceptGuessed] = curvature.columns[intercept + Column.IsGuessed];
-    reals[header + Header.CentredCount] = curvature.centred.length;
-    reals[header + Header.Loss] = reals[header + Header.Errors] = reals[header + Header.Poison] = 0;
+    reals[header + Header.Curvature] = curvature.sums[width - 1];
+    reals[header + Header.IsInterceptGuessed] = curvature.guessed?.[width - 1] ?? 0;
+    reals[header + Header.CentredCount] = centred.length;
+    reals[header + Header.FirstTicket] = this.#ticket;
+    reals[header + Header.Ticket] = this.#ticket + 1;
+    reals[header + Header.RecordCount] = this.#count;
     for (let output = 0; output < outputs; output++) {
       reals[header + Header.Count + output] = weights[(output + 1) * width - 1];
       reals[header + Header.Count + outputs + output] = curvature.outputs[output];
     }
+    for (let at = 0; at < centred.length; at++) words[2 * columnsAt + at] = centred[at];
+    words[2 * rowsAt] = 0;
+    words[2 * rowsAt + 1] = centred.length;
+    this.#place(workspace, rowsAt, 1, columnsAt, centredAt);
+
+    if (isWhole) rows.copyEntries(0, rowCount, words, 2 * columnsAt, reals, valuesAt);
+    const { codes, weights: rowWeights, minority, offsets } = targets;
+    for (let done = 0, row = 0; done < rowCount; ) {
+      let staged = 0;
+      for (let entries = 0; done < rowCount && staged < BLOCK_ROWS && entries < BLOCK_ENTRIES; done++) {
+        const weight = rowWeights ? rowWeights[row] : 1;
+        if (weight > 0) {
+          const at = rowsAt + staged++ * Row.Count;
+          const start = rows.isSparse ? rows.starts[row] : row * columnCount;
+          const count = rows.isSparse ? rows.starts[row + 1] - start : columnCount;
+          if (!isWhole) rows.copyEntries(row, 1, words, 2 * columnsAt + entries, reals, valuesAt + entries);
+          words[2 * at] = isWhole ? start : entries;
+          words[2 * at + 1] = count;
+          reals[at + Row.Code] = codes[row];
+          reals[at + Row.Weight] = weight;
+          reals[at + Row.Minority] = minority ? minority[row] : 0;
+          reals[at + Row.Offset] = offsets ? offsets[row] : 0;
+          entries += count;
+        } else rows.checkCells(row, 1);
+        row += row + skip < rowCount ? skip : skip - rowCount;
+      }
+      this.#place(workspace, rowsAt, staged, columnsAt, placedAt);
+      kernel.learnRows(8 * header, 8 * rowsAt, staged, 8 * placedAt, 8 * valuesAt, 8 * centredAt, 8 * workAt);
+    }
+    return 2 * centredAt;
   }
 
-  /** A loop of its own, so that many cache misses are under way at once. */
-  #copyIn(reals: Float64Array, words: Int32Array, first: number): void {
+  /** Lists the addresses of the rows' records at `outAt`, and fills in those that are new. */
+  #place(
+    { kernel, heap: { reals, words } }: Workspace,
+    rowsAt: number,
+    rowCount: number,
+    columnsAt: number,
+    outAt: number,
+  ): void {
+    const [header, records, stride] = [this.#header, this.#records, this.#stride];
+    const first = records + stride * reals[header + Header.RecordCount];
+    const places = records + stride * this.#room;
+    kernel.placeRows(
+      8 * header,
+      8 * rowsAt,
+      rowCount,
+      8 * columnsAt,
+      8 * outAt,
+      8 * places,
+      8 * records,
+      8 * stride,
+      8 * this.#undo,
+    );
+    const end = records + stride * reals[header + Header.RecordCount];
     const { weights, curvature } = this.#state;
-    const { columns, slack } = curvature;
     const { factors, bounds } = this.#rule;
-    const [outputs, width, stride, listAt] = [this.#outputs, this.#width, this.#stride, this.#listAt];
-    for (
-      let index = first, at = this.#recordsAt + first * stride;
-      index < this.#count;
-      index++, at += stride
-    ) {
-      const column = words[listAt + index];
-      const from = column * COLUMN_FIELDS;
-      reals[at] = columns[from];
-      reals[at + 1] = columns[from + 1];
-      reals[at + 2] = columns[from + 2];
-      reals[at + 3] = columns[from + 3];
-      reals[at + Column.LastRow] = -1;
-      for (let output = 0; output < outputs; output++)
-        reals[at + Column.Count + output] = weights[output * width + column];
-      if (!this.#hasKinks) continue;
+    const [outputs, width, slack, isBlank] = [this.#outputs, this.#width, this.#slack, this.#isBlank];
+    for (let at = first | 0; at < end; at += stride) {
+      const column = words[2 * (at + Column.Name)];
+      reals[at + Column.Sum] = isBlank ? 0 : curvature.sums[column];
+      reals[at + Column.SumOfSquares] = isBlank ? 0 : curvature.sumsOfSquares[column];
+      reals[at + Column.Stamp] = isBlank ? 0 : curvature.stamps[column];
+      reals[at + Column.Trace] = isBlank ? 0 : curvature.traces[column];
+      reals[at + Column.IsGuessed] = curvature.guessed?.[column] ?? 0;
       const kink = at + Column.Count + outputs;
+      for (let output = 0; output < outputs; output++) {
+        reals[at + Column.Count + output] = weights[output * width + column];
+        if (slack) reals[kink + Kink.Count + output] = slack[output * width + column];
+      }
+      if (!slack) continue;
       reals[kink + Kink.Factor] = factors ? factors[column] : 1;
       reals[kink + Kink.Lower] = bounds ? bounds.lower[column] : -Infinity;
       reals[kink + Kink.Upper] = bounds ? bounds.upper[column] : Infinity;
-      for (let output = 0; slack && output < outputs; output++)
-        reals[kink + Kink.Count + output] = slack[output * width + column];
     }
   }
 
-  #copyBack({ heap: { reals, words } }: Workspace, header: number): void {
+  /** Predictions read the weights, so those are copied out at once. Adding 0 turns −0, which JSON cannot hold, into 0. */
+  #commit({ reals, words }: Heap, centredAt: number): void {
     const state = this.#state;
     const { weights, curvature } = state;
-    const { columns } = curvature;
-    const slack = this.#hasKinks ? curvature.slack : undefined;
-    const [outputs, width, stride, listAt] = [this.#outputs, this.#width, this.#stride, this.#listAt];
-    for (let index = 0, at = this.#recordsAt; index < this.#count; index++, at += stride) {
-      const column = words[listAt + index];
-      const to = column * COLUMN_FIELDS;
-      columns[to] = reals[at];
-      columns[to + 1] = reals[at + 1];
-      columns[to + 2] = reals[at + 2];
-      for (let output = 0; output < outputs; output++) {
-        // Adding 0 turns −0, which JSON cannot hold, into 0.
-        weights[output * width + column] = reals[at + Column.Count + output] + 0;
-        if (slack) slack[output * width + column] = reals[at + Column.Count + outputs + Kink.Count + output];
-      }
-    }
+    const [outputs, width, slack, header] = [this.#outputs, this.#width, this.#slack, this.#header];
+    const end = this.#undo + UNDO_LENGTH * reals[header + Header.UndoCount];
     for (let output = 0; output < outputs; output++) {
+      for (let at = this.#undo + Column.Name; at < end; at += UNDO_LENGTH) {
+        const to = output * width + words[2 * at];
+        const from = (words[2 * at + 1] >>> 3) + Column.Count + output;
+        weights[to] = reals[from] + 0;
+        if (slack) slack[to] = reals[from + outputs + Kink.Count];
+      }
       weights[(output + 1) * width - 1] = reals[header + Header.Count + output] + 0;
       curvature.outputs[output] = reals[header + Header.Count + outputs + output];
     }
-    const centredAt = 2 * (header + this.#headerLength);
-    curvature.centred.length = 0;
+    curvature.centred = [];
     for (let at = 0; at < reals[header + Header.CentredCount]; at++)
-      curvature.centred.push(words[listAt + ((words[centredAt + at] >>> 3) - this.#recordsAt) / stride]);
-    columns[(width - 1) * COLUMN_FIELDS + Column.Sum] = reals[header + Header.Curvature];
+      curvature.centred.push(words[(words[centredAt + at] >>> 2) + 2 * Column.Name]);
+    const tuned = (field: Header): Tuned => ({
+      value: reals[header + field],
+      sumOfSquares: reals[header + field + 1],
+    });
+    curvature.ridge &&= tuned(Header.OwnRidge);
+    curvature.patience = tuned(Header.Patience);
+    curvature.sums[width - 1] = reals[header + Header.Curvature];
     curvature.rowCount = reals[header + Header.RowCount];
-    if (curvature.ridge) {
-      curvature.ridge.value = reals[header + Header.OwnRidge];
-      curvature.ridge.sumOfSquares = reals[header + Header.RidgeSquares];
-    }
     state.priorWeight = reals[header + Header.PriorWeight];
     state.onlineWeight = reals[header + Header.OnlineWeight];
+    this.#ticket = reals[header + Header.Ticket];
+    this.#count = reals[header + Header.RecordCount] | 0;
   }
-
-  #release({ heap: { words } }: Workspace): void {
-    const places = this.#places;
-    for (let index = 0; index < this.#count; index++) places[words[this.#listAt + index]] = 0;
-    this.#count = 0;
-  }
-}
-
-function longestRow(rows: Rows): number {
-  if (!rows.isSparse) return rows.columnCount;
-  let longest = 0;
-  for (let row = 0; row < rows.rowCount; row++)
-    longest = Math.max(longest, rows.starts[row + 1] - rows.starts[row]);
-  return longest;
 }

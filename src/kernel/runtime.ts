@@ -18,6 +18,8 @@ export class Runtime {
   readonly heap = new Heap();
   readonly kernel: KernelExports = instantiateKernel(this.heap.memory);
   readonly workers = new WorkerPool(this.heap.memory);
+  /** Keeps a block between calls, and gives it up when asked. */
+  tenant: { bytes: number; leave(): void } | undefined;
   #users = 0;
   #isAbandoned = false;
   #idleTimer: ReturnType<typeof setTimeout> | undefined;
@@ -33,7 +35,8 @@ export class Runtime {
   /** `usedBytes` is the most that the caller held. Small calls do not put off the return of a large memory. */
   release(usedBytes: number): void {
     this.#users--;
-    if (this.heap.buffer.byteLength <= KEPT_BYTES || (this.#idleTimer && usedBytes <= KEPT_BYTES)) return;
+    const keptBytes = KEPT_BYTES + (this.tenant?.bytes ?? 0);
+    if (this.heap.buffer.byteLength <= keptBytes || (this.#idleTimer && usedBytes <= KEPT_BYTES)) return;
     clearTimeout(this.#idleTimer);
     this.#idleTimer = setTimeout(() => {
       this.#idleTimer = undefined;
@@ -54,6 +57,7 @@ export class Runtime {
   /** Stops the workers and leaves later calls to a new runtime. */
   #retire(): void {
     if (current === this) current = undefined;
+    this.tenant?.leave();
     this.workers.stop();
     collectSoon();
   }

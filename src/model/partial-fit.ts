@@ -197,7 +197,7 @@ export class PartialFits<L extends Label> {
   ): Fitted<L> {
     const iteration = learner.state.onlineWeight > 0 ? (before?.report.iterations ?? 0) + 1 : 1;
     const report: Report = { status: "stopped", iterations: iteration, passes: 1, objective: 0, history: [] };
-    learner.learn(rows, targets, ({ loss, errors }) => {
+    learner.learn(rows, targets, (loss, errors) => {
       const progress = { iteration, loss, errorRate: Math.min(1, errors / weight) };
       report.objective = loss;
       report.history.push(progress);

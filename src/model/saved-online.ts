@@ -5,7 +5,7 @@ import { sum } from "../data/numbers.ts";
 import { type ClassSummary, emptySummary, productCount } from "../incremental/class-summary.ts";
 import type { LabelOrder } from "../incremental/label-order.ts";
 import { emptyCurvature, type OnlineState } from "../incremental/state.ts";
-import { CENTRED_SHARE, COLUMN_FIELDS, Column, type Curvature } from "../kernel/online.ts";
+import { CENTRED_SHARE, type Curvature, type Tuned } from "../kernel/online.ts";
 import { outputCount } from "../kernel/shape.ts";
 import { readVector, saveVector } from "./saved-vector.ts";
 
@@ -33,26 +33,17 @@ export function saveOnline(state: OnlineState, weights: Float64Array): object {
   };
 }
 
-function saveCurvature({ columns, outputs, centred, rowCount, slack, ridge }: Curvature): object {
-  const field = (index: Column): Float64Array => {
-    const values = new Float64Array(columns.length / COLUMN_FIELDS);
-    for (let column = 0; column < values.length; column++)
-      values[column] = columns[column * COLUMN_FIELDS + index];
-    return values;
-  };
+function saveCurvature({ sums, sumsOfSquares, stamps, traces, guessed, slack, ...rest }: Curvature): object {
   const unlessZero = (values: Float64Array | undefined): unknown =>
-    values?.some((value) => value !== 0) ? saveVector(values) : undefined;
-  const guessed = field(Column.IsGuessed);
+    values?.some(Boolean) ? saveVector(values) : undefined;
   return {
-    sums: saveVector(field(Column.Sum)),
-    sumsOfSquares: saveVector(field(Column.SumOfSquares)),
-    stamps: unlessZero(field(Column.Stamp)),
-    measured: guessed.includes(1) ? saveVector(guessed.map((flag) => 1 - flag)) : undefined,
-    outputs,
-    centred,
-    rowCount,
+    sums: saveVector(sums),
+    sumsOfSquares: saveVector(sumsOfSquares),
+    stamps: unlessZero(stamps),
+    traces: unlessZero(traces),
+    measured: guessed?.includes(1) ? saveVector(guessed.map((flag) => 1 - flag)) : undefined,
     slack: unlessZero(slack),
-    ridge,
+    ...rest,
   };
 }
 
@@ -121,19 +112,8 @@ function readCurvature(fields: Fields, { classCount, width }: Size): Curvature {
     "a count of rows",
     (count) => Number.isInteger(count) && count >= 0 && count < 2 ** 52,
   );
-  const columns = new Float64Array(width * COLUMN_FIELDS);
-  const put = (index: Column, values: Float64Array | undefined): void => {
-    for (let column = 0; values && column < width; column++)
-      if (values[column] !== 0) columns[column * COLUMN_FIELDS + index] = values[column];
-  };
-  put(Column.Sum, fields.vector("sums", width));
-  put(Column.SumOfSquares, fields.amounts("sumsOfSquares", width));
-  put(Column.Stamp, fields.has("stamps") && fields.amounts("stamps", width));
-  put(
-    Column.IsGuessed,
-    fields.has("measured") && fields.amounts("measured", width, 1).map((flag) => Number(!flag)),
-  );
-  checkAmount(`${fields.path}.sums, its last entry`, columns[(width - 1) * COLUMN_FIELDS + Column.Sum]);
+  const sums = fields.vector("sums", width);
+  checkAmount(`${fields.path}.sums, its last entry`, sums[width - 1]);
   const path = `${fields.path}.centred`;
   const centred = new Set<number>();
   for (const column of checkList(path, fields.saved.centred) as number[]) {
@@ -141,14 +121,22 @@ function readCurvature(fields: Fields, { classCount, width }: Size): Curvature {
       throw outOfRange(path, `distinct columns below ${width - 1}`, column);
     centred.add(column);
   }
-  const ridge = fields.has("ridge") && fields.part("ridge");
+  const readTuned = (name: string): Tuned | undefined => {
+    const part = fields.has(name) && fields.part(name);
+    return part && { value: part.amount("value"), sumOfSquares: part.amount("sumOfSquares") };
+  };
   return {
-    columns,
+    sums,
+    sumsOfSquares: fields.amounts("sumsOfSquares", width),
+    stamps: fields.has("stamps") ? fields.amounts("stamps", width) : new Float64Array(width),
+    traces: fields.has("traces") ? fields.vector("traces", width) : new Float64Array(width),
+    guessed: fields.has("measured") && fields.amounts("measured", width, 1).map((flag) => Number(!flag)),
     outputs: fields.amounts("outputs", outputs),
     centred: [...centred],
     rowCount,
     slack: fields.has("slack") && fields.vector("slack", outputs * width),
-    ridge: ridge && { value: ridge.amount("value"), sumOfSquares: ridge.amount("sumOfSquares") },
+    ridge: readTuned("ridge"),
+    patience: readTuned("patience"),
   };
 }
 
@@ -206,15 +194,16 @@ function checkFinite(fields: Fields, sums: Float64Array): Float64Array {
 function convertMoments(fields: Fields, { classCount, width }: Size): Curvature {
   const total = fields.amount("total");
   const sumsOfSquares = fields.amounts("spreads", width - 1);
-  const curvature = emptyCurvature(width - 1, outputCount(classCount), false);
+  const outputs = new Float64Array(outputCount(classCount)).fill((total / classCount) * 2);
+  const curvature = emptyCurvature(width, outputs, false);
   for (const [column, mean] of fields.vector("means", width - 1).entries()) {
     const squares = sumsOfSquares[column] + total * mean * mean;
-    curvature.columns.set([total * mean, squares], column * COLUMN_FIELDS);
+    curvature.sums[column] = total * mean;
+    curvature.sumsOfSquares[column] = squares;
     if (total * mean * mean > CENTRED_SHARE * squares) curvature.centred.push(column);
   }
-  curvature.columns[(width - 1) * COLUMN_FIELDS + Column.Sum] = total;
-  curvature.outputs.fill((total / classCount) * 2);
-  checkFinite(fields, curvature.columns);
+  curvature.sums[width - 1] = total;
+  checkFinite(fields, curvature.sumsOfSquares);
   return curvature;
 }
 
