@@ -7,7 +7,7 @@ const installHelp = `Install the peers from conda-forge. Intel's extension needs
   micromamba create -n peers-intel -c conda-forge python=3.11 "scikit-learn<1.8" scikit-learn-intelex
   export LOGIT_PYTHON=$(micromamba run -n peers which python)
   export LOGIT_PYTHON_INTEL=$(micromamba run -n peers-intel which python)
-The section "online" has peers of its own:
+The sections "online" and "online-speed" have peers of their own:
   micromamba create -n peers-online -c conda-forge vowpalwabbit river "setuptools<80"
   export LOGIT_PYTHON_ONLINE=$(micromamba run -n peers-online which python)`;
 

@@ -22,7 +22,8 @@ const sections = {
   inference: "summaries, marginal effects and intervals at three sizes, against statsmodels",
   deciding: "metrics, evaluate, crossValidate and explain at three sizes, against scikit-learn",
   firth: "Firth's method at three sizes, against logistf; needs it in the Rscript on the PATH",
-  online: "events a second and progressive loss, against Vowpal Wabbit and River",
+  online: "progressive log loss, against Vowpal Wabbit",
+  "online-speed": "microseconds an event, against Vowpal Wabbit and River",
   kernel: "passes and epochs on one thread, against a read-only loop and JavaScript libraries",
   threads: "a pass at each thread count",
   stream: "a fit to a stream of --gigabytes",
@@ -49,7 +50,7 @@ ${list(Object.entries(groups).map(([name, own]) => [name, own.join(" ")]))}
 
 ${list(Object.entries(sections))}
 
-  --ours            No peers, in cases and in options, cv, cv-few-shot, descent, predict, online and kernel
+  --ours            No peers, in cases and in options, cv, cv-few-shot, descent, predict, online, online-speed and kernel
   --against DIR     Time the cases in turns with another build's dist folder; implies --ours
   --build DIR       Measure this dist folder in place of our own
   --options JSON    More model options for the cases, such as '{"threads":1}'

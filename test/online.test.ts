@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { clickLog, toBatches } from "../bench/events.js";
 import { compareLabels } from "../src/data/labels.ts";
 import { Random } from "../src/data/random.ts";
 import { LogisticRegression } from "../src/index.ts";
@@ -492,6 +493,16 @@ describe("partialFit", () => {
     const model = new LogisticRegression({ classWeight: "balanced" });
     expectRefusal(() => model.partialFit(X, y), RangeError, /^classWeight/);
   });
+});
+
+// The progressive loss of Vowpal Wabbit 9.10 with --ftrl, which here is better than its default's.
+it("follows effects that reverse, with no half-life, better than FTRL", () => {
+  const log = clickLog({ events: 100_000, fields: 8, size: 0.6, turn: 2 }, 1);
+  const model = new LogisticRegression();
+  let loss = 0;
+  for (const { X, y } of toBatches(log, 10))
+    loss += model.partialFit(X, y, { classes: [0, 1] }).report.objective;
+  expect(loss / 100_000).toBeLessThan(0.3844);
 });
 
 describe("halfLife", () => {
