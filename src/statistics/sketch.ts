@@ -1,8 +1,6 @@
 // A small linear image of the rows: each is added, times a random factor, to one of a few buckets. A column that is
 // a combination of others stays one, and any other almost surely does not become one. So two summaries can show that
 // their models are nested, whatever the columns are named, without holding on to the rows.
-//
-// Rows go round the buckets in laps. A row's factor is its lap's times its bucket's, so that the kernel can add many at once.
 
 import { Random } from "../data/random.ts";
 import type { Vector, Workspace } from "../kernel/workspace.ts";
@@ -24,6 +22,15 @@ const MOST_BUCKETS = 4096;
 const SPARE_BUCKETS = 32;
 /** It divides the buckets. */
 const BLOCK_ROWS = 64;
+/** A block's factors are a window on one short list, times a number of its own. The kernel can then apply them. */
+const WINDOWS = 256;
+
+interface Factors {
+  list: Float64Array;
+  /** For each block. */
+  windows: Uint8Array;
+  scales: Float64Array;
+}
 
 export function sketchRows(
   workspace: Workspace,
@@ -34,113 +41,105 @@ export function sketchRows(
 ): Sketch {
   const { rowCount, columnCount } = set.rows;
   const random = new Random(0);
-  const [ofLap, ofBucket] = [Math.ceil(rowCount / MOST_BUCKETS), Math.min(rowCount, MOST_BUCKETS)].map(
-    (count) => drawFactors(count, random),
-  );
-  const { ones, offsets, checksums } = sketchOutcomes(set.outcomes, ofLap, ofBucket);
-  const buckets = sumLaps(workspace, set, ofLap, centre ?? new Float64Array(columnCount));
-  let kept = 1;
-  while (kept < columnCount + SPARE_BUCKETS) kept *= 2;
-  kept = Math.min(kept, ofBucket.length);
+  // Of either sign, and none near 0.
+  const draw = (count: number): Float64Array =>
+    new Float64Array(count).map(() => (1 + random.uniform()) * Math.sign(random.uniform() - 0.5));
+  const scales = draw(Math.ceil(rowCount / BLOCK_ROWS));
+  const windows = new Uint8Array(scales.length).map(() => random.uniform() * WINDOWS);
+  const factors = { list: draw(WINDOWS + BLOCK_ROWS), windows, scales };
+  const bucketCount = Math.min(scales.length * BLOCK_ROWS, MOST_BUCKETS);
+  const { ones, offsets, checksums } = sketchOutcomes(set.outcomes, factors, bucketCount);
+  const buckets = workspace.vector(bucketCount * columnCount);
+  sumIntoBuckets(workspace, buckets, set, factors, centre ?? new Float64Array(columnCount));
 
-  const folded = foldRows(buckets, ofBucket, kept);
+  let kept = BLOCK_ROWS;
+  while (kept < columnCount + SPARE_BUCKETS) kept *= 2;
+  const folded = workspace.vector(kept * columnCount);
+  for (let at = 0; at < buckets.length; at += folded.length)
+    workspace.addScaled(folded, folded, 1, buckets.subarray(at, at + folded.length));
   const columns = Array.from({ length: columnCount }, (_, column): Float64Array => {
     const line = new Float64Array(kept);
     for (let bucket = 0; bucket < kept; bucket++) line[bucket] = folded[bucket * columnCount + column];
     return line;
   });
   if (fitIntercept) columns.push(fold(ones, kept));
-  const shares = drawFactors(columnCount + 1, random).map((factor, column) =>
+  const shares = draw(columnCount + 1).map((factor, column) =>
     columns[column] ? factor / (lengthOf(columns[column]) || 1) : 0,
   );
-  return { columns, mixture: mix(buckets, ones, ofBucket, shares), offsets, checksums, parameterCount };
+  return { columns, mixture: mix(buckets, ones, shares), offsets, checksums, parameterCount };
 }
 
-/** Of either sign, and none near 0. */
-function drawFactors(count: number, random: Random): Float64Array {
-  const factors = new Float64Array(count);
-  for (let at = 0; at < count; at++) {
-    const centred = random.uniform() - 0.5;
-    factors[at] = centred + Math.sign(centred) / 2;
-  }
-  return factors;
+function factorOf({ list, windows, scales }: Factors, row: number): number {
+  const block = (row / BLOCK_ROWS) | 0;
+  return scales[block] * list[windows[block] + (row % BLOCK_ROWS)];
 }
 
 function sketchOutcomes(
   { codes, weights, minority, offsets: given }: TrainingSet["outcomes"],
-  ofLap: Float64Array,
-  ofBucket: Float64Array,
+  factors: Factors,
+  bucketCount: number,
 ): { ones: Float64Array } & Pick<Sketch, "offsets" | "checksums"> {
-  const [ones, offsets] = [new Float64Array(ofBucket.length), new Float64Array(ofBucket.length)];
+  const [ones, offsets] = [new Float64Array(bucketCount), new Float64Array(bucketCount)];
   let [total, labels] = [0, 0];
   for (let row = 0; row < codes.length; row++) {
     const weight = weights ? weights[row] : 1;
     if (weight === 0) continue;
-    const bucket = row % MOST_BUCKETS;
-    const factor = ofLap[(row - bucket) / MOST_BUCKETS] * ofBucket[bucket];
-    ones[bucket] += factor;
-    if (given) offsets[bucket] += factor * given[row];
+    const factor = factorOf(factors, row);
+    ones[row % MOST_BUCKETS] += factor;
+    if (given) offsets[row % MOST_BUCKETS] += factor * given[row];
     total += factor * weight;
     labels += factor * weight * (minority ? Math.abs(codes[row] - minority[row]) : codes[row]);
   }
   return { ones, offsets, checksums: [codes.length, total, labels] };
 }
 
-/** Bucket by bucket, as yet without their own factors. In sparse rows, a column with a centre has an entry in every row. */
-function sumLaps(
+/** Bucket by bucket. In sparse rows, a column with a centre has an entry in every row. */
+function sumIntoBuckets(
   workspace: Workspace,
+  buckets: Vector,
   { rows, outcomes: { weights } }: TrainingSet,
-  ofLap: Float64Array,
+  factors: Factors,
   centre: Float64Array,
-): Vector {
+): void {
   const { rowCount, columnCount } = rows;
-  const buckets = workspace.vector(Math.min(rowCount, MOST_BUCKETS) * columnCount);
-  const [block, centres] = [0, 1].map(() => workspace.vector(BLOCK_ROWS * columnCount));
-  for (let row = 0; row < BLOCK_ROWS; row++) centres.set(centre, row * columnCount);
-  for (let row = 0; row < rowCount; row += rows.isSparse ? 1 : BLOCK_ROWS) {
-    const factor = ofLap[Math.floor(row / MOST_BUCKETS)];
-    const first = (row % MOST_BUCKETS) * columnCount;
-    if (rows.isSparse) {
-      const { starts, indices, values } = rows;
-      for (let entry = starts[row]; weights?.[row] !== 0 && entry < starts[row + 1]; entry++)
+  if (rows.isSparse) {
+    const { starts, indices, values } = rows;
+    for (let row = 0; row < rowCount; row++) {
+      const [first, factor] = [
+        (row % MOST_BUCKETS) * columnCount,
+        weights?.[row] === 0 ? 0 : factorOf(factors, row),
+      ];
+      for (let entry = starts[row]; entry < starts[row + 1]; entry++)
         buckets[first + indices[entry]] += factor * (values[entry] - centre[indices[entry]]);
-      continue;
     }
+    return;
+  }
+  const [cells, centres, tiles] = [BLOCK_ROWS, BLOCK_ROWS, factors.list.length].map((count) =>
+    workspace.vector(count * columnCount),
+  );
+  for (let row = 0; row < BLOCK_ROWS; row++) centres.set(centre, row * columnCount);
+  for (const [row, factor] of factors.list.entries())
+    tiles.fill(factor, row * columnCount, (row + 1) * columnCount);
+  for (let block = 0, row = 0; row < rowCount; block++, row += BLOCK_ROWS) {
     const count = Math.min(BLOCK_ROWS, rowCount - row);
-    rows.copyRows(row, count, block, 0);
-    for (let at = 0; weights && at < count; at++)
-      if (weights[row + at] === 0) block.set(centre, at * columnCount);
-    const sums = buckets.subarray(first);
-    workspace.addScaled(block, block, -1, centres);
-    workspace.addScaled(sums, sums, factor, block.subarray(0, count * columnCount));
+    rows.copyRows(row, count, cells, 0);
+    for (let at = weights ? 0 : count; at < BLOCK_ROWS; at++)
+      if (at >= count || weights?.[row + at] === 0) cells.set(centre, at * columnCount);
+    const sums = buckets.subarray((row % MOST_BUCKETS) * columnCount);
+    workspace.addScaled(cells, cells, -1, centres);
+    workspace.multiply(cells, 1, cells, tiles.subarray(factors.windows[block] * columnCount));
+    workspace.addScaled(sums, sums, factors.scales[block], cells);
   }
-  return buckets;
-}
-
-function foldRows(buckets: Float64Array, ofBucket: Float64Array, kept: number): Float64Array {
-  const columnCount = buckets.length / ofBucket.length;
-  const folded = new Float64Array(kept * columnCount);
-  for (let bucket = 0, from = 0; bucket < ofBucket.length; bucket++) {
-    const factor = ofBucket[bucket];
-    for (let to = (bucket % kept) * columnCount, end = to + columnCount; to < end; to++)
-      folded[to] += factor * buckets[from++];
-  }
-  return folded;
 }
 
 /** The last of the `shares` is the intercept's. */
-function mix(
-  buckets: Float64Array,
-  ones: Float64Array,
-  ofBucket: Float64Array,
-  shares: Float64Array,
-): Float64Array {
+function mix(buckets: Float64Array, ones: Float64Array, shares: Float64Array): Float64Array {
   const columnCount = shares.length - 1;
   const mixture = new Float64Array(ones.length);
   for (let bucket = 0, from = 0; bucket < ones.length; bucket++) {
-    let sum = 0;
+    let sum = shares[columnCount] * ones[bucket];
     for (let column = 0; column < columnCount; column++) sum += shares[column] * buckets[from++];
-    mixture[bucket] = ofBucket[bucket] * sum + shares[columnCount] * ones[bucket];
+    mixture[bucket] = sum;
   }
   return mixture;
 }
