@@ -9,10 +9,18 @@ import { firstEntry } from "./sparse";
 import { addOffsets, weightsAt } from "./targets";
 import { isSparse, panelAt, rowBytes, word } from "./task";
 
-/** Writes q for each row. */
+/** Writes q for each row. With a model of two classes, each row's score follows, after as many whole lines. */
 export function writeVariances(task: usize): void {
-  for (let offset: usize = 0; offset < rowBytes<f64>(task); offset += LINE_BYTES)
-    writeForms(task, offset, word(task, Word.Out) + offset);
+  const scores = word(task, Word.Scratch);
+  for (let offset: usize = 0; offset < rowBytes<f64>(task); offset += LINE_BYTES) {
+    const out = word(task, Word.Out) + offset;
+    writeForms(task, offset, out);
+    if (!word(task, Word.Model)) continue;
+    scoreClasses<f64>(task, offset, word(task, Word.Model), scores);
+    addOffsets<f64>(task, offset, scores + LINE_BYTES);
+    for (let lane: usize = 0; lane < LINE_BYTES; lane += 16)
+      v128.store(out + rowBytes<f64>(task) + lane, v128.load(scores + LINE_BYTES + lane));
+  }
 }
 
 /** Writes Σ h·(p − ½)·[x 1]. */

@@ -153,3 +153,52 @@ describe("predictInterval", () => {
     );
   });
 });
+
+it.each([128, 8192, 32768])("sees that the arm of %i sorted rows is no part of another model", (count) => {
+  const labels = Array.from({ length: count }, (_, row) => Number((row * row) % 7 < 2));
+  const summaryOf = (cellsOf) =>
+    fitWithSummary(
+      labels.map((_, row) => cellsOf(row)),
+      labels,
+    ).summary;
+  const arm = (row) => Number(row < count / 2);
+  const smaller = summaryOf((row) => [arm(row)]);
+  expect(
+    compare(
+      smaller,
+      summaryOf((row) => [row % 2, row % 5]),
+    ).reason,
+  ).toContain("not nested");
+  expect(
+    compare(
+      smaller,
+      summaryOf((row) => [row % 2, 3 * arm(row) - (row % 2)]),
+    ).df,
+  ).toBe(1);
+});
+
+it.each([
+  [
+    [
+      [1, 2],
+      [3, Number.NaN],
+    ],
+    "row 1, column 1",
+  ],
+  [[[Infinity, 2]], "row 0, column 0"],
+  [{ values: [1, 1], indices: [0, 2 ** 30], indptr: [0, 1, 2], rows: 2, cols: 2 }, /indices/],
+  [{ values: [1, 1], indices: [0, -1], indptr: [0, 1, 2], rows: 2, cols: 2 }, /indices/],
+  [{ values: [1, Number.NaN], indices: [0, 1], indptr: [0, 1, 2], rows: 2, cols: 2 }, "row 1"],
+])("refuses an interval for bad cells, case %#", (given, message) => {
+  const { model, summary } = fitWithSummary(studyRows("age", "dose"), study.y);
+  const { values, indices, indptr } = given;
+  const rows = indptr
+    ? {
+        ...given,
+        values: Float64Array.from(values),
+        indices: Int32Array.from(indices),
+        indptr: Int32Array.from(indptr),
+      }
+    : given;
+  expect(() => predictInterval(summary, model, rows)).toThrow(message);
+});

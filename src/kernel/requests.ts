@@ -119,10 +119,12 @@ export interface VariancesRequest {
   kind: "variances";
   /** Symmetric, over the columns and the bias, row by row. */
   covariance: Vector;
+  /** Of two classes, for each row's score as well. */
+  model?: Vector;
 }
 
 /** For two classes. With the inverse information, a row's leverage is h = s·p·(1 − p) times its variance. */
-export interface LeverageRequest extends AtModel, Omit<VariancesRequest, "kind"> {
+export interface LeverageRequest extends AtModel, Pick<VariancesRequest, "covariance"> {
   kind: "leverages";
 }
 
@@ -154,7 +156,7 @@ export interface Results {
   /** Σ u·uᵀ of the scores u, row by row. */
   scores: Float64Array;
   /** [x 1]ᵀ·covariance·[x 1] for each row. */
-  variances: Float64Array;
+  variances: { variances: Float64Array; scores: Float64Array };
   /** Σ h·(p − ½)·[x 1]: the gradient of −½·log det(information). */
   leverages: Vector;
 }

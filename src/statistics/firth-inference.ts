@@ -2,7 +2,6 @@
 
 import { sum } from "../data/numbers.ts";
 import { MemoryReducer } from "../kernel/reducer.ts";
-import { Prediction } from "../kernel/requests.ts";
 import type { Steps } from "../kernel/steps.ts";
 import { FirthObjective, type FirthPoint } from "../solver/firth.ts";
 import { Information } from "../solver/information.ts";
@@ -85,14 +84,8 @@ function* findLeverages(
   const { workspace, rows } = objective;
   const covariance = workspace.vector(inverse.length);
   covariance.set(inverse);
-  const variances = yield* rows.reduce({ kind: "variances", covariance });
-  const probabilities = yield* rows.reduce({
-    kind: "prediction",
-    ...objective.at(model),
-    prediction: Prediction.Probabilities,
-    threshold: 0.5,
-  });
-  return variances.map((variance, row) => variance * probabilities[2 * row] * probabilities[2 * row + 1]);
+  const { variances, scores } = yield* rows.reduce({ kind: "variances", covariance, model });
+  return variances.map((variance, row) => variance / (2 + 2 * Math.cosh(scores[row])));
 }
 
 function* profileAll(

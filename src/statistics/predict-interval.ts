@@ -2,16 +2,19 @@
 
 import { checkKeys } from "../data/checks.ts";
 import type { Label } from "../data/labels.ts";
-import type { OffsetOptions } from "../data/outcomes.ts";
+import { findOutside } from "../data/numbers.ts";
+import { type OffsetOptions, readOffsets } from "../data/outcomes.ts";
 import type { Matrix, Rows } from "../data/rows.ts";
 import { findCentre } from "../kernel/centre.ts";
 import { Design } from "../kernel/design.ts";
 import { Precision } from "../kernel/precision.ts";
 import { MemoryReducer } from "../kernel/reducer.ts";
+import type { Results } from "../kernel/requests.ts";
 import { runToEnd, type Steps } from "../kernel/steps.ts";
 import { inWorkspace, type Workspace } from "../kernel/workspace.ts";
 import { type Classifier, partsOf } from "../model/classifier.ts";
 import { readRows } from "../model/inputs.ts";
+import { checkOffsetGiven } from "../model/linear.ts";
 import { uncentre } from "./covariance.ts";
 import { criticalValue } from "./distributions.ts";
 import { covarianceFor } from "./evidence.ts";
@@ -39,11 +42,12 @@ export function predictInterval<L extends Label>(
   checkKeys("predictInterval options", options, ["offset"]);
   const { centre, covariance, reason } = covarianceFor(summary, fitted);
   const rows = readRows("X", X, fitted);
-  const logs = logProbabilitiesOf(fitted, settings, rows, options);
   const classes = [...fitted.classes] as L[];
   const count = classes.length;
   if (!covariance || rows.rowCount === 0) {
-    const reported = logs.filter((_, at) => count > 2 || at % 2 === 1);
+    const reported = logProbabilitiesOf(fitted, settings, rows, options).filter(
+      (_, at) => count > 2 || at % 2 === 1,
+    );
     return Array.from(reported, (log, at) => ({
       probability: Math.exp(log),
       low: null,
@@ -52,29 +56,37 @@ export function predictInterval<L extends Label>(
       ...(count > 2 && { class: classes[at % count] }),
     }));
   }
-  const covariances = runToEnd(
-    inWorkspace(settings, (workspace) => covariancesOfScores(workspace, rows, covariance, centre)),
-  );
   const reach = criticalValue(summary.level);
-  return count === 2
-    ? ofSecondClass(logs, covariances[0], reach)
-    : ofEachClass(logs, covariances, reach, classes);
+  const measure = (scored?: Scored): Forms[] =>
+    runToEnd(
+      inWorkspace(settings, (workspace) => covariancesOfScores(workspace, rows, covariance, centre, scored)),
+    );
+  if (count > 2)
+    return ofEachClass(logProbabilitiesOf(fitted, settings, rows, options), measure(), reach, classes);
+  checkOffsetGiven(fitted.needsOffset, options);
+  const [forms] = measure({ weights: fitted.weights, offsets: readOffsets(options, rows.rowCount) });
+  if (findOutside(forms.scores, -Number.MAX_VALUE, Number.MAX_VALUE) >= 0) rows.refuse();
+  return ofSecondClass(forms, reach);
 }
 
-function ofSecondClass(
-  logs: Float64Array,
-  variances: Float64Array,
-  reach: number,
-): ProbabilityInterval<never>[] {
-  const intervals = new Array<ProbabilityInterval<never>>(variances.length);
-  for (let row = 0; row < variances.length; row++)
-    intervals[row] = toInterval(logs[2 * row + 1] - logs[2 * row], variances[row], reach);
+type Forms = Results["variances"];
+
+/** For two classes, the pass that gives the variances gives the scores too. */
+interface Scored {
+  weights: Float64Array;
+  offsets: Float64Array | undefined;
+}
+
+function ofSecondClass({ scores, variances }: Forms, reach: number): ProbabilityInterval<never>[] {
+  const intervals = new Array<ProbabilityInterval<never>>(scores.length);
+  for (let row = 0; row < scores.length; row++)
+    intervals[row] = toInterval(scores[row], variances[row], reach);
   return intervals;
 }
 
 function ofEachClass<L extends Label>(
   logs: Float64Array,
-  covariances: Float64Array[],
+  covariances: Forms[],
   reach: number,
   classes: L[],
 ): ProbabilityInterval<L>[] {
@@ -86,7 +98,7 @@ function ofEachClass<L extends Label>(
     let variance = 0;
     for (let first = 1, pair = 0; first < count; first++)
       for (let second = first; second < count; second++)
-        variance += slopes[first] * slopes[second] * covariances[pair++][(at - code) / count];
+        variance += slopes[first] * slopes[second] * covariances[pair++].variances[(at - code) / count];
     const { probability, low, high } = toInterval(logOdds, variance, reach);
     return { probability, low, high, class: classes[code] };
   });
@@ -118,7 +130,8 @@ function* covariancesOfScores(
   rows: Rows,
   centred: Float64Array,
   centre: Float64Array | undefined,
-): Steps<Float64Array[]> {
+  scored: Scored | undefined,
+): Steps<Forms[]> {
   const width = rows.columnCount + 1;
   const size = Math.sqrt(centred.length);
   // Sparse rows can lose only the centres of their full columns. The covariance takes up the rest.
@@ -135,11 +148,14 @@ function* covariancesOfScores(
   });
   const reducer = new MemoryReducer(
     design,
-    { classCount: 2, codes: new Uint16Array(rows.rowCount) },
+    { classCount: 2, codes: new Uint16Array(rows.rowCount), offsets: scored?.offsets },
     new Precision(false),
   );
+  const model = scored && workspace.vector(width);
+  model?.set((scored as Scored).weights);
+  if (model && own) model[width - 1] += workspace.dot(own, model);
   const block = workspace.vector(width * width);
-  const results: Float64Array[] = [];
+  const results: Forms[] = [];
   for (let first = 0; first < size; first += width) {
     for (let second = first; second < size; second += width) {
       for (let row = 0; row < width; row++) {
@@ -150,7 +166,7 @@ function* covariancesOfScores(
           block[row * width + column] = first === second ? both / 2 : both;
         }
       }
-      results.push(yield* reducer.reduce({ kind: "variances", covariance: block }));
+      results.push(yield* reducer.reduce({ kind: "variances", covariance: block, model }));
     }
   }
   return results;
