@@ -31,10 +31,13 @@ const SPILL_BYTES = 3 * LINE_BYTES;
 
 export function denseLayout(heap: Heap, rows: DenseRows, classCount: number, order?: Uint32Array): Layout {
   const { rowCount, columnCount } = rows;
-  // A chunk of wide rows still takes 256 of them, so that its work dwarfs its result, unless that would leave
+  // A chunk of wide rows still takes many of them, so that its work dwarfs its result, unless that would leave
   // too few chunks to share between threads or make them too large to stage.
   const rowBytes = (columnCount + 2 * classCount) * (rows.isFloat32 ? 4 : 8);
-  const forWideRows = Math.min(256, rowCount / (classCount > 2 ? 4 : 8), (8 * CHUNK_BYTES) / rowBytes);
+  const forWideRows = Math.max(
+    Math.min(256, rowCount / (classCount > 2 ? 4 : 8), (8 * CHUNK_BYTES) / rowBytes),
+    Math.min(48, rowCount / 4, (32 * CHUNK_BYTES) / rowBytes),
+  );
   const chunkRows = roundUp(
     Math.min(2048, Math.max(CHUNK_BYTES / rowBytes, forWideRows)),
     rows.isFloat32 ? MOST_PANEL_ROWS : MOST_PANEL_ROWS / 2,

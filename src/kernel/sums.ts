@@ -86,6 +86,17 @@ function withOutputs(pass: Pass, directions: Vector): Pass {
   return { ...pass, shape: { ...pass.shape, classCount: directions.length / (pass.shape.columnCount + 1) } };
 }
 
+/** A task's room for its running sums, or for the lines of a whole chunk and what multiplies them out. */
+function lineBytes({ shape, numberBytes }: Pass, level: SumLevel, length: number, rowCount: number): number {
+  const { classCount, columnCount, isSparse } = shape;
+  const lines = (classCount + 1) * rowCount * numberBytes;
+  if (level === SumLevel.Change)
+    return lines + (classCount + 2) * (2 * rowCount + unitBytes(columnCount) / 2 + 128);
+  if (classCount === 2) return laneBytes(shape, length);
+  const marks = isSparse ? 0 : ((columnCount + 4) * rowCount * numberBytes) / (4 * LINE_BYTES);
+  return lines + laneBytes(shape, 2 * columnCount + 2) + marks;
+}
+
 /** Sums the first `length` numbers of `total`. `prepare` is told where a task's rows begin among those that are kept. */
 function* sum(
   pass: Pass,
@@ -97,7 +108,7 @@ function* sum(
 ): Steps<void> {
   const { workspace, shape, numberBytes, chunkCount = Infinity } = pass;
   const { heap, kernel } = workspace;
-  const { classCount, columnCount } = shape;
+  const { classCount } = shape;
   const totalPtr = total.byteOffset;
   const isDeferred = length >= LARGE_RESULT && chunkCount <= FEW_CHUNKS;
   // A task writes a few numbers past its result.
@@ -109,17 +120,7 @@ function* sum(
   if (!isDeferred) workspace.clear(total);
   yield* visitAt(pass, at, {
     op: Op.Sum,
-    scratchBytes: (rowCount) =>
-      panelWorkBytes(classCount) +
-      (level === SumLevel.Change
-        ? (classCount + 1) * (rowCount * (numberBytes + 2) + 128) +
-          (classCount / 2 + 1) * unitBytes(columnCount) +
-          256
-        : classCount === 2
-          ? laneBytes(shape, length)
-          : laneBytes(shape, 2 * columnCount + 2) +
-            (classCount + 1) * rowCount * numberBytes +
-            (shape.isSparse ? 0 : ((columnCount + 4) * rowCount * numberBytes) / (4 * LINE_BYTES))),
+    scratchBytes: (rowCount) => panelWorkBytes(classCount) + lineBytes(pass, level, length, rowCount),
     isQuantised: at.trail !== undefined,
     isReversed,
     meanwhile: at.beside && runEpoch(pass, at.beside),

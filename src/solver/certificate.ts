@@ -88,7 +88,9 @@ export class Certificate {
     if (this.#tolerance.isRough) return decrement / target;
     // After a proof that failed, the decrement has further to fall than the target alone says.
     const toProve = decrement * Math.max(safety(rule.bestPlan(point)), target / this.#retryBelow);
-    return Math.min(this.#ridgeBound, toProve) / target;
+    // A proof that is due and has not been made costs more than the ridge's bound will.
+    const isPassedOver = toProve <= target && this.#ridgeBound < Infinity;
+    return Math.min(this.#ridgeBound, isPassedOver ? Infinity : toProve) / target;
   }
 
   /**
