@@ -6,17 +6,21 @@ import { requireModules, runPython } from "./processes.js";
 export const fastestOf = (peers) => peers.filter((peer) => !peer.dropped).sort((a, b) => a.ms - b.ms)[0];
 
 /** Returns every peer's result at each thread count, and the fastest. `only` names a single peer. */
-export function racePeers(name, { seed, reusePeers, limitSeconds }, only) {
+export function racePeers(name, { seed, reusePeers, winnersOnly, limitSeconds }, only) {
   const { folder } = prepareCase(name, seed);
-  return remember(folder, only ?? "peers", reusePeers, () => {
+  const limitMs = 1000 * limitSeconds;
+  const request = { folder, optimum: optimumOf(name, seed), cores: availableParallelism(), limitMs, only };
+  const inField = (intel, more) =>
+    runPython("field.py", { ...request, intel, ...more }, intel ? "LOGIT_PYTHON_INTEL" : "LOGIT_PYTHON");
+  const { reused, ...race } = remember(folder, only ?? "peers", reusePeers || winnersOnly, () => {
     requireModules("LOGIT_PYTHON", ["sklearn", "glum"]);
     if (!only) requireModules("LOGIT_PYTHON_INTEL", ["sklearnex"]);
-    const limitMs = 1000 * limitSeconds;
-    const request = { folder, optimum: optimumOf(name, seed), cores: availableParallelism(), limitMs, only };
-    const peers = runPython("field.py", { ...request, intel: false });
-    const bestMs = fastestOf(peers)?.ms;
-    if (!only)
-      peers.push(...runPython("field.py", { ...request, intel: true, bestMs }, "LOGIT_PYTHON_INTEL"));
+    const peers = inField(false);
+    if (!only) peers.push(...inField(true, { bestMs: fastestOf(peers)?.ms }));
     return { peers, fastest: fastestOf(peers), limitMs };
   });
+  const winner = race.fastest;
+  if (!(winnersOnly && reused && winner)) return { ...race, reused };
+  const peers = inField(winner.name.startsWith("Intel"), { only: winner.name, winner });
+  return { peers, fastest: fastestOf(peers), limitMs };
 }

@@ -58,6 +58,7 @@ ${list(Object.entries(sections))}
   --limit SECONDS   End any one fit of a case after this long (30)
   --prepare         Only cache the cases' data and optima
   --reuse-peers     Take the peers' times, marked †, from an earlier run
+  --winners         Time only the peer that won each case in an earlier run, at its tolerance
   --seed N          Of generated cases (${defaultSeed})
   --json FILE, --chart FILE
 
@@ -70,7 +71,7 @@ function readArguments() {
   const { values: flags, positionals } = parseArgs({
     allowPositionals: true,
     options: {
-      ...{ ours: toggle, prepare: toggle, "reuse-peers": toggle, help: toggle },
+      ...{ ours: toggle, prepare: toggle, "reuse-peers": toggle, winners: toggle, help: toggle },
       ...{ against: text(), build: text(), options: text("{}"), rounds: text(), json: text(), chart: text() },
       ...{
         limit: text(30),
@@ -97,6 +98,7 @@ function readArguments() {
       oursOnly: Boolean(flags.ours || flags.against),
       against: flags.against,
       reusePeers: flags["reuse-peers"],
+      winnersOnly: flags.winners,
     },
     ...{ gigabytes: number("gigabytes"), minutes: number("minutes"), browser: flags.browser },
     extraOptions: JSON.parse(flags.options),

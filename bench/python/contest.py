@@ -31,6 +31,8 @@ class Peer(NamedTuple):
     # For the native libraries, the most first.
     thread_counts: list
     first_rung: int = FIRST_EXPONENT
+    # A result whose tolerance is to be kept.
+    earlier: dict = {}
 
 
 def contend(peer, threads, case, limit_ms, best_ms, earlier, rung, outbox):
@@ -78,7 +80,7 @@ def hold_contest(peers, X, y, gap_of, limit_ms, best_ms=math.inf):
     warnings.simplefilter("ignore")
     results = []
     for peer in peers:
-        rung, result = processes.Value("i", peer.first_rung, lock=False), {}
+        rung, result = processes.Value("i", peer.first_rung, lock=False), peer.earlier
         for threads in peer.thread_counts:
             if result.get("dropped") == "too slow" and best_ms > LONG_MS:
                 break

@@ -15,6 +15,8 @@ def race(request):
     objective = Objective(X, y, meta["options"], **meta["lines"])
 
     def enter(name, make):
+        if "winner" in request:
+            return Peer(name, make, [request["winner"]["threads"]], earlier={**request["winner"], "ms": math.inf})
         thread_counts = [1] if name in SINGLE_THREADED else sorted({1, request["cores"]}, reverse=True)
         # Intel's L-BFGS tests the summed gradient, not the mean, so its useful rungs are far looser.
         return Peer(name, make, thread_counts, LOOSEST_EXPONENT if name == "Intel lbfgs" else FIRST_EXPONENT)
