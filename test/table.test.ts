@@ -309,6 +309,10 @@ describe("JSON Lines and Parquet", () => {
       expect((await readTable(source, { ignore: ["tags"] })).records()).toEqual(expected);
   });
 
+  it("keeps the last key last, where the first line lacks another", async () => {
+    expect((await readText('{"a":1,"y":0}\n{"a":2,"b":3,"y":1}\n')).split().y).toEqual([0, 1]);
+  });
+
   it("reads Parquet's lists of numbers as vectors", async () => {
     const { X } = (await readTable(fixture("lists.parquet"))).split("y");
     const rows = [...Array(20).keys()].filter((row) => row !== 5);

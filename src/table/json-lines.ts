@@ -61,18 +61,20 @@ export async function readJsonSchema(
 ): Promise<Pick<Schema, "names">> {
   const { source, start, options, note, hindsight } = input;
   const keys = new Set<string>();
-  let mostInRow = 0;
+  let fullest: string[] = [];
   async function gather(blocks: AsyncIterable<string> | string[]): Promise<void> {
     for await (const entries of readEntries(blocks, source.name)) {
       for (const { record } of entries) {
         const own = Object.keys(record);
-        mostInRow = Math.max(mostInRow, own.length);
+        if (own.length > fullest.length) fullest = own;
         for (const key of own) keys.add(key);
       }
-      checkKeyCount(keys, mostInRow, source.name);
+      checkKeyCount(keys, fullest.length, source.name);
     }
   }
   await gather([start]);
+  // The last column is the default target, so a key that the first line lacks must not take its place.
+  for (const last of fullest.slice(-1)) if (keys.delete(last)) keys.add(last);
   for (const key of hindsight?.keys ?? []) keys.add(key);
   if (source.parts && wanted.some((name) => !keys.has(name))) {
     const again = await openInput(source, options, note);
