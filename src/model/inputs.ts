@@ -48,8 +48,7 @@ export function readTable(
   expected: readonly string[] = [],
   takesOthers = true,
 ): NamedTable | undefined {
-  if (isRecords(X)) return recordsTable(argument, X, expected, takesOthers);
-  const table = asTable(X);
+  const table = isRecords(X) ? recordsTable(argument, X, expected, takesOthers) : asTable(X);
   if (!table?.names) return undefined;
   // Learning and encoding share each column, so that it is looked through once.
   const columns: Column[] = [];
