@@ -82,6 +82,14 @@ function* survey(
     return { surveys, listedCount: 0 };
   };
   const [columns, names, rows] = [new Map<string, Surveyed>(), new Set<string>(), new RowCount()];
+  const verdicts = new Map<Subject, Verdict>();
+  function settle({ surveys, listedCount }: Surveyed, all: RowCount): void {
+    for (const [subject, survey] of surveys) {
+      const verdict = survey.settle(all, refusesUnseen);
+      if (listedCount < all.all && verdict !== "text" && "kind" in verdict) verdict.optional = true;
+      verdicts.set(subject, verdict);
+    }
+  }
   yield* source.forEach(function* (batch) {
     const { argument, table } = batch;
     for (const name of table.names) names.add(name);
@@ -98,22 +106,18 @@ function* survey(
     for (const [index, place] of findColumns(argument, table.names, wanted).entries()) {
       const name = wanted[index];
       const column = columns.get(name) ?? begin(name, limits);
-      columns.set(name, column);
       column.listedCount += table.listedCounts?.[place] ?? table.rowCount;
       for (const [, survey] of column.surveys)
         yield* survey.add(new Cells(argument, table, name, place), own) ?? [];
+      // With only one table, no survey need outlive its column.
+      if (limits.held === Infinity) settle(column, own);
+      else columns.set(name, column);
       if (source.pace?.isDue) yield* source.pace.giveWay();
     }
     rows.addAll(own);
   });
-  const verdicts = new Map<Subject, Verdict>();
-  for (const [name, { surveys, listedCount }] of columns) {
-    for (const [subject, survey] of surveys) {
-      const verdict = survey.settle(rows, refusesUnseen);
-      if (listedCount < rows.all && verdict !== "text" && "kind" in verdict) verdict.optional = true;
-      verdicts.set(subject, verdict);
-    }
-    columns.delete(name);
+  for (const column of columns.values()) {
+    settle(column, rows);
     if (source.pace?.isDue) yield* source.pace.giveWay();
   }
   return { verdicts, names };

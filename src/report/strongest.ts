@@ -36,20 +36,26 @@ export function findStrongest(
   const { coef, classes } = model;
   const nameOf = (feature: number): string =>
     origin.format === "libsvm" ? `index ${feature + origin.firstIndex}` : model.featureNames[feature];
-  const strengths: (Omit<Strength, "name"> & { feature: number })[] = [];
-  for (const [feature, deviation] of deviations.entries()) {
+  const outputOf = (feature: number): number => {
     let output = onlyOutput ?? 0;
     for (let other = 1; onlyOutput === undefined && other < coef.length; other++)
       if (Math.abs(coef[other][feature]) > Math.abs(coef[output][feature])) output = other;
-    const own = coef[output][feature];
-    const label = classes[coef.length === 1 ? 1 : output];
-    if (own * deviation !== 0)
-      strengths.push({ feature, class: label, coef: own, standardized: own * deviation });
-  }
-  return strengths
-    .sort((left, right) => Math.abs(right.standardized) - Math.abs(left.standardized))
+    return output;
+  };
+  const sizes = deviations.map((deviation, feature) =>
+    Math.abs(coef[outputOf(feature)][feature] * deviation),
+  );
+  const least = sizes.toSorted().at(-count) || Number.MIN_VALUE;
+  return [...sizes.keys()]
+    .filter((feature) => sizes[feature] >= least)
+    .sort((left, right) => sizes[right] - sizes[left])
     .slice(0, count)
-    .map(({ feature, ...rest }) => ({ name: nameOf(feature), ...rest }));
+    .map((feature) => {
+      const output = outputOf(feature);
+      const own = coef[output][feature];
+      const label = classes[coef.length === 1 ? 1 : output];
+      return { name: nameOf(feature), class: label, coef: own, standardized: own * deviations[feature] };
+    });
 }
 
 /** The standard deviation of each feature, where rows count with their weights. `chunks` may give only every `stride`-th. */

@@ -2,6 +2,7 @@
 
 import { describe } from "../data/checks.ts";
 import type { Label } from "../data/labels.ts";
+import { partsOf } from "../model/classifier.ts";
 import { count } from "../table/notes.ts";
 import type { Model } from "./origin.ts";
 
@@ -17,12 +18,10 @@ export function describeLoneLastRow(label: Label, line: number): string {
 }
 
 /** Names are given whole, because the questions of a survey often start alike. `keeping` says how to keep an identifier. */
-export function describeEncoding(
-  { report, features }: Pick<Model, "report" | "features">,
-  keeping?: string,
-): string[] {
-  const { filled = [], leftOut = [] } = report;
-  const vectors = new Set(features?.terms.map((term) => term.kind === "vector" && term.column));
+export function describeEncoding(model: Model, keeping?: string): string[] {
+  const { filled = [], leftOut = [] } = model.report;
+  const terms = partsOf(model, "notes").fitted.encoding?.terms ?? [];
+  const vectors = new Set(terms.map((term) => term.kind === "vector" && term.column));
   const why = {
     identifier: "it identifies rows",
     date: "it holds dates or times. To use it, turn it into numbers, such as days or minutes since a start",

@@ -84,6 +84,17 @@ export class TextsBuilder {
   }
 }
 
+/** Short columns share a buffer, since each buffer burdens the garbage collector. */
+export function newColumns(count: number, rowCount: number): Float64Array[] {
+  const each = Math.min(count, Math.ceil(2 ** 20 / rowCount));
+  let shared: Float64Array;
+  return Array.from({ length: count }, (_, column) => {
+    const start = (column % each) * rowCount;
+    if (start === 0) shared = new Float64Array(Math.min(each, count - column) * rowCount);
+    return shared.subarray(start, start + rowCount);
+  });
+}
+
 export function cellAt({ numbers, texts, lists }: Cells, row: number): Cell {
   if (lists && lists.indptr[row] < lists.indptr[row + 1])
     return lists.values.subarray(lists.indptr[row], lists.indptr[row + 1]);

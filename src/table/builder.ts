@@ -2,7 +2,7 @@
 
 import { describe, wrongKind } from "../data/checks.ts";
 import { inputError, type Place } from "../data/errors.ts";
-import { type Batch, type Cells, type Lists, TextsBuilder } from "./batch.ts";
+import { type Batch, type Cells, type Lists, newColumns, TextsBuilder } from "./batch.ts";
 import { asCategory, type Cell, Gaps, isGap, readCell, splitSign } from "./cells.ts";
 import { concat } from "./join.ts";
 import type { Plan, Schema } from "./schema.ts";
@@ -50,9 +50,8 @@ export class TableBuilder {
     this.#gaps = new Gaps(schema);
     this.#lines = new Float64Array(capacity);
     [this.#numbers, this.#words, this.#verbatim] = [0, 1, 2].map(() => schema.names.map(() => undefined));
-    const all = new Float64Array(capacity * features.length);
-    for (const [index, column] of features.entries())
-      this.#numbers[column] = all.subarray(index * capacity, (index + 1) * capacity);
+    for (const [index, numbers] of newColumns(features.length, capacity).entries())
+      this.#numbers[features[index]] = numbers;
     for (const column of target === undefined ? kept : [...kept, target])
       this.#verbatim[column] = new TextsBuilder(capacity);
     this.direct = this.#numbers.map((numbers, column) =>

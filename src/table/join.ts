@@ -1,27 +1,36 @@
 // Many batches as one.
 
-import { type Batch, type Cells, type Entries, type Lists, type Texts, TextsBuilder } from "./batch.ts";
+import {
+  type Batch,
+  type Cells,
+  type Entries,
+  type Lists,
+  newColumns,
+  type Texts,
+  TextsBuilder,
+} from "./batch.ts";
 
 /** The batches have no kept columns. */
 export function joinBatches(batches: Batch[]): Batch {
   if (batches.length === 1) return batches[0];
   const lengths = batches.map(({ lines }) => lines.length);
   const features = batches.map((batch) => batch.features);
-  const joinColumn = (_: unknown, column: number): Cells => {
+  const lines = concat(Float64Array, pluck(batches, "lines"));
+  const joinColumn = (numbers: Float64Array, column: number): Cells => {
     const parts = (features as Cells[][]).map((columns) => columns[column]);
     return {
-      numbers: concat(Float64Array, pluck(parts, "numbers")),
+      numbers: copyAll(pluck(parts, "numbers"), numbers),
       texts: joinTexts(pluck(parts, "texts"), lengths),
       lists: joinLists(pluck(parts, "lists"), lengths),
     };
   };
   return {
-    lines: concat(Float64Array, pluck(batches, "lines")),
+    lines,
     mayEndInTotals: batches.at(-1)?.mayEndInTotals,
     labels: joinTexts(pluck(batches, "labels"), lengths),
     kept: [],
     features: Array.isArray(features[0])
-      ? features[0].map(joinColumn)
+      ? newColumns(features[0].length, lines.length).map(joinColumn)
       : (joinLists(features as Entries[], lengths) as Entries),
   };
 }
@@ -34,7 +43,13 @@ export function concat<List extends Float64Array | Int32Array | Uint8Array>(
   List: new (length: number) => List,
   parts: ArrayLike<number>[],
 ): List {
-  const whole = new List(parts.reduce((sum, { length }) => sum + length, 0));
+  return copyAll(parts, new List(parts.reduce((sum, { length }) => sum + length, 0)));
+}
+
+function copyAll<List extends Float64Array | Int32Array | Uint8Array>(
+  parts: ArrayLike<number>[],
+  whole: List,
+): List {
   let at = 0;
   for (const part of parts) {
     whole.set(part, at);

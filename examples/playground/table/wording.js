@@ -4,13 +4,14 @@ import { describeError } from "../../../src/report/errors.ts";
 import { count, describeEncoding } from "../../../src/report/wording.ts";
 
 /** One sentence for each thing that was done to the table. `notes` are those of reading it. */
-export function describeFit({ rowCount, origin }, { classes, featureNames, features, report }, notes) {
+export function describeFit({ rowCount, origin }, model, notes) {
+  const { classes, featureNames, report } = model;
   const target = origin.format === "libsvm" ? "" : ` of "${origin.target}"`;
   return [
     `${count(rowCount, "row")}, ${count(featureNames.length, "feature")} and ${classes.length} classes${target}.`,
     report.status !== "converged" && "The fit stopped short of convergence.",
     ...notes,
-    ...describeEncoding({ features, report }),
+    ...describeEncoding(model),
   ].filter(Boolean);
 }
 

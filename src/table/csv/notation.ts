@@ -11,7 +11,7 @@ export function findMarksShown(rows: readonly Row[]): MarksShown {
   const [points, commas] = [new Set<number>(), new Set<number>()];
   for (const { cells } of rows) {
     for (const [column, cell] of cells.entries()) {
-      if (!/[.,]/.test(cell)) continue;
+      if (!cell.includes(",") && (points.has(column) || !cell.includes("."))) continue;
       const { numeral } = splitSign(cell);
       if (EITHER.test(numeral)) continue;
       if (!Number.isNaN(numberIn(numeral, "."))) points.add(column);
