@@ -88,8 +88,12 @@ export class Heap {
 function reserveMemory(pages: number): { memory: WebAssembly.Memory; pages: number } {
   try {
     return { memory: new WebAssembly.Memory({ initial: 16, maximum: pages, shared: true }), pages };
-  } catch (error) {
-    if (pages <= FEWEST_PAGES) throw error;
-    return reserveMemory(pages / 2);
+  } catch (cause) {
+    if (pages > FEWEST_PAGES) return reserveMemory(pages / 2);
+    // V8 reserves 10 GB of addresses around a memory of any size.
+    throw new RangeError(
+      "logit-wasm: the runtime would not grant a WebAssembly memory. Under ulimit -v, raise the limit or run Node with --disable-wasm-trap-handler",
+      { cause },
+    );
   }
 }

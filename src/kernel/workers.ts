@@ -7,9 +7,8 @@ import type { KernelThread, Threads } from "./threads.ts";
 import { webThreads } from "./web-threads.ts";
 
 function platformThreads(): Threads | undefined {
-  if (globalThis.process?.getBuiltinModule?.("node:worker_threads")) return nodeThreads;
   // Only an isolated page may hand shared memory to a worker.
-  return globalThis.crossOriginIsolated ? webThreads : undefined;
+  return nodeThreads() ?? (globalThis.crossOriginIsolated ? webThreads : undefined);
 }
 
 export function coreCount(): number {

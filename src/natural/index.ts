@@ -3,6 +3,7 @@
 
 import { EventEmitter } from "eventemitter3";
 import { checkCallbackKeys, checkKeys, wrongKind } from "../data/checks.ts";
+import { nodeModule } from "../data/node-module.ts";
 import { FORMAT, readSaved, type SavedClassifier, VERSION } from "./saved.ts";
 import { type Classification, type Document, labelKey, TextModel } from "./text-model.ts";
 import {
@@ -203,9 +204,8 @@ function trim<L>(label: L): L {
   return typeof label === "string" ? (label.trim() as L) : label;
 }
 
-// getBuiltinModule keeps "node:" imports away from browser bundlers.
 function fileSystem(): typeof import("node:fs") {
-  const files = globalThis.process?.getBuiltinModule?.("node:fs");
+  const files = nodeModule("fs");
   if (!files)
     throw new TypeError("save and load need Node 20.16 or later; use JSON.stringify(classifier) and restore");
   return files;

@@ -2,6 +2,7 @@
 
 import { isRecord, wrongKind } from "../data/checks.ts";
 import { inputError } from "../data/errors.ts";
+import { nodeModule } from "../data/node-module.ts";
 
 // By their shape, so that a project needs neither the DOM's types nor Node's.
 interface BlobLike {
@@ -42,8 +43,7 @@ export function sourceOf(given: TableSource): Source {
 function fileSource(path: string | URL): Source {
   if (typeof path === "string" && path.includes("\n"))
     throw wrongKind("source", "a path", path, { advice: "For text, pass new Blob([text])" });
-  // getBuiltinModule keeps "node:" imports away from browser bundlers.
-  const files = globalThis.process?.getBuiltinModule?.("node:fs");
+  const files = nodeModule("fs");
   if (!files)
     throw inputError(TypeError, "source", "a path needs Node 20.16 or later", {
       advice: "Pass a Blob or a stream",
@@ -52,8 +52,9 @@ function fileSource(path: string | URL): Source {
   const bytes = () => files.createReadStream(path, { highWaterMark: CHUNK_BYTES });
   const status = files.statSync(path);
   if (!status.isFile()) return streamSource(bytes(), name);
+  const { open } = files.promises;
   async function slice(start: number, end = status.size): Promise<ArrayBuffer> {
-    const file = await files.promises.open(path);
+    const file = await open(path);
     try {
       const part = new Uint8Array(Math.min(end, status.size) - start);
       const { bytesRead } = await file.read(part, 0, part.length, start);

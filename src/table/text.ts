@@ -1,6 +1,7 @@
 // From bytes to blocks of text that end where lines do.
 
 import { inputError, isInputError } from "../data/errors.ts";
+import { nodeModule } from "../data/node-module.ts";
 import { concat } from "./join.ts";
 import { CHUNK_BYTES, chunksOf } from "./source.ts";
 
@@ -13,7 +14,7 @@ const MOST_BLOCK_BYTES = 32 * 2 ** 20;
 const [LINE_FEED, CARRIAGE_RETURN] = [10, 13];
 
 export async function* gunzip(bytes: AsyncIterable<Uint8Array>, source: string): AsyncGenerator<Uint8Array> {
-  const zlib = globalThis.process?.getBuiltinModule?.("node:zlib");
+  const zlib = nodeModule("zlib");
   try {
     // Node's own stream keeps less in flight, and reads files that were joined after they were compressed.
     if (zlib) {
