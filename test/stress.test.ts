@@ -14,7 +14,10 @@ beforeAll(() => {
 });
 
 /** Returns the status. Descent alone may run out of epochs. */
-function expectPromiseKept({ X, y, input, options, sampleWeight, lines }) {
+function expectPromiseKept({ X, y, input, options, sampleWeight, lines, isWide }) {
+  // Only wide fits make estimates unasked, and the plain optimiser would take minutes over those.
+  const spy = isWide && vi.spyOn(Objective.prototype, "isWide", "get").mockReturnValue(true);
+  if (spy) onTestFinished(() => spy.mockRestore());
   const model = new LogisticRegression(options).fit(input, y, { sampleWeight, ...lines });
   const { status } = model.report;
   expectWithinBounds(model, options.bounds);
@@ -38,12 +41,9 @@ it.each(seeds(150))("fits problem %i with trials, offsets, factors and bounds", 
   expectPromiseKept(kinds.extended(seed));
 });
 
-// Only wide fits make estimates unasked, and the plain optimiser would take minutes over those.
+// The even seeds have dense rows.
 it.each(seeds(150))("fits problem %i by estimates", (seed) => {
-  const isWide = vi.spyOn(Objective.prototype, "isWide", "get").mockReturnValue(true);
-  onTestFinished(() => isWide.mockRestore());
-  // The even seeds have dense rows.
-  expectPromiseKept((seed % 3 ? kinds.plain : kinds.extended)(2 * seed + 1000));
+  expectPromiseKept({ ...(seed % 3 ? kinds.plain : kinds.extended)(2 * seed + 1000), isWide: true });
 });
 
 describe("descent", () => {

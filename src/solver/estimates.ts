@@ -10,12 +10,14 @@ const MOST_FALL = 1e5;
 const LEAST_FALL = 10;
 /** An exact pass that finds the decrement this much higher shows that the errors had taken over. */
 const MOST_RISE = 10;
+/** So does one that finds less gained than this share of the last exact decrement. */
+const LEAST_GAIN = 0.01;
 
 export class Estimates {
   readonly #objective: Objective;
   readonly #rule: CostRule;
   #fall = MOST_FALL;
-  #lastExact = Infinity;
+  #lastExact = { value: Infinity, decrement: Infinity };
   #lastEstimate = Infinity;
 
   constructor(objective: Objective, rule: CostRule) {
@@ -27,15 +29,17 @@ export class Estimates {
   mayFollow(point: Point, decrement: number, factor: number): boolean {
     if (!this.#objective.trail) return false;
     if (!point.isEstimate) {
-      if (decrement > MOST_RISE * this.#lastEstimate) this.distrust();
-      this.#lastExact = decrement;
+      const { value, decrement: promised } = this.#lastExact;
+      const wereIdle = this.#lastEstimate < Infinity && value - point.value < LEAST_GAIN * promised;
+      if (wereIdle || decrement > MOST_RISE * this.#lastEstimate) this.distrust();
+      this.#lastExact = { value: point.value, decrement };
     }
     this.#lastEstimate = point.isEstimate ? decrement : Infinity;
     // The last pass must be exact.
-    return decrement * this.#fall > this.#lastExact && this.#rule.passesToShrink(factor) > 1;
+    return decrement * this.#fall > this.#lastExact.decrement && this.#rule.passesToShrink(factor) > 1;
   }
 
-  /** Nearly collinear columns magnify the errors. */
+  /** Outliers and nearly collinear columns magnify the errors. */
   distrust(): void {
     this.#fall /= 30;
     if (this.#fall < LEAST_FALL) this.#objective.closeTrail();

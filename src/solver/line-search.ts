@@ -27,7 +27,8 @@ interface Sample {
 /** Wolfe's two conditions (Nocedal and Wright, "Numerical Optimization", §3.1). */
 const SUFFICIENT_DECREASE = 1e-4;
 const SUFFICIENT_FLATTENING = 0.9;
-const ESTIMATE_NOISE = 1e-5;
+/** The share of its value by which a run of estimates may have strayed from an exact pass. */
+const ESTIMATE_DRIFT = 1e-5;
 
 /**
  * Looks for a lower point at up to `stepLength` times `direction`, and leaves it in `trial`. Returns false if there
@@ -53,8 +54,7 @@ export function* searchLine(
     // An estimate begins by running the program.
     if (!isEstimate) yield* program.run();
     yield* isEstimate ? objective.estimate(trial, from) : objective.evaluate(trial, level);
-    const noise =
-      from.value * (from.isEstimate || trial.isEstimate ? ESTIMATE_NOISE : precision.limits.noise);
+    const noise = from.value * (from.isEstimate && !isEstimate ? ESTIMATE_DRIFT : precision.limits.noise);
     const sample = {
       stepLength,
       rise: trial.value - from.value,
