@@ -1,4 +1,4 @@
-import type { Rows } from "../data/rows.ts";
+import { longestRow, type Rows } from "../data/rows.ts";
 
 const BLOCK_ROWS = 64;
 
@@ -12,15 +12,11 @@ export class RowReader {
 
   constructor(rows: Rows) {
     this.#rows = rows;
-    if (rows.isSparse) {
-      let most = 0;
-      for (let row = 0; row < rows.rowCount; row++)
-        most = Math.max(most, rows.starts[row + 1] - rows.starts[row]);
-      [this.values, this.columns] = [rows.values, new Int32Array(most)];
-    } else {
+    this.columns = new Int32Array(longestRow(rows)).map((_, column) => column);
+    if (rows.isSparse) this.values = rows.values;
+    else {
       this.count = rows.columnCount;
       this.values = new Float64Array(BLOCK_ROWS * this.count);
-      this.columns = new Int32Array(this.count).map((_, column) => column);
     }
   }
 
