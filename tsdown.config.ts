@@ -78,6 +78,15 @@ const browser: UserConfig = {
   ],
 };
 
+// On its own, so that importing it reads one small file.
+const predict: UserConfig = {
+  ...common,
+  entry: { predict: "src/predict/index.ts" },
+  format: ["esm", "cjs"],
+  dts: true,
+  minify: true,
+};
+
 // One file with no imports, for a page without a bundler.
 const standalone: UserConfig = {
   ...common,
@@ -88,4 +97,4 @@ const standalone: UserConfig = {
     "/*! logit-wasm, MIT. Includes @assemblyscript/loader, © The AssemblyScript Authors, Apache-2.0: https://www.apache.org/licenses/LICENSE-2.0 */",
 };
 
-export default defineConfig([everywhere, workerd, browser, standalone]);
+export default defineConfig([everywhere, workerd, browser, predict, standalone]);

@@ -16,6 +16,7 @@ const sections = {
   "cv-few-shot": "default cross-validation of few-shot, against scikit-learn's",
   descent: "gradient descent, against a PyTorch loop",
   predict: "predictProba, against scikit-learn",
+  scoring: "logit-wasm/predict: a first prediction in new processes, and a record after that",
   rows: "what number[][] adds to a fit",
   startup: "import and first fit, in new processes",
   width: "every path at three sizes, against Python",

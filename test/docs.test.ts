@@ -11,6 +11,7 @@ const pages = [
   "docs/features.md",
   "docs/files.md",
   "docs/metrics.md",
+  "docs/predict.md",
   "docs/records.md",
   "docs/solvers.md",
   "docs/statistics.md",

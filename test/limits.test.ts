@@ -54,7 +54,7 @@ it.each([
   ],
   [
     "LogisticRegression.fromJSON({ ...small().toJSON(), classes: times(4097, Number) })",
-    "saved model is damaged: classes: expected from 2 to 4096",
+    "saved model is damaged: classes, their count: expected a whole number from 2 to 4096",
   ],
   ["fit(new Array(1e9), new Array(1e9))", "X, row 0: expected an array of numbers"],
   ["fit(unfilled(Float32Array.of(1)), unfilled(0))", "y, row 1: expected a number"],

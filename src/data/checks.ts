@@ -68,9 +68,11 @@ export function checkNumber(
   return value;
 }
 
-export function checkInteger(argument: Argument, value: unknown, least: number): number {
-  const isValid = (number: number): boolean => Number.isSafeInteger(number) && number >= least;
-  return checkNumber(argument, value, `a whole number of at least ${least}`, isValid);
+export function checkInteger(argument: Argument, value: unknown, least: number, most?: number): number {
+  const number = value as number;
+  if (Number.isSafeInteger(number) && number >= least && number <= (most ?? number)) return number;
+  const range = most === undefined ? `of at least ${least}` : `from ${least} to ${most}`;
+  throw badNumber(argument, `a whole number ${range}`, value);
 }
 
 export function checkBoolean(argument: Argument, value: unknown): boolean {
@@ -84,18 +86,28 @@ export function checkChoice<T extends string>(argument: Argument, value: unknown
   throw (typeof value === "string" ? outOfRange : wrongKind)(argument, expected, value);
 }
 
-/** Checks that `value` is an array or typed array, with one entry a row where `rowCount` is given. */
-export function checkList(argument: Argument, value: unknown, rowCount?: number): ArrayLike<unknown> {
+/** Checks that `value` is an array or typed array, and has any `length` that is given. `why` ends that demand. */
+export function checkList(
+  argument: Argument,
+  value: unknown,
+  length?: number,
+  why = ", one per row",
+): ArrayLike<unknown> {
   if (!isList(value)) throw wrongKind(argument, "an array or typed array", value);
-  if (rowCount !== undefined && value.length !== rowCount) {
-    throw outOfRange(argument, `${rowCount} entries, one per row`, value.length);
-  }
+  if (length !== undefined && value.length !== length)
+    throw outOfRange(argument, `${length} entries${why}`, value.length);
   return value;
 }
 
 export function checkRecord(argument: Argument, value: unknown): Record<string, unknown> {
   if (!isRecord(value)) throw wrongKind(argument, "an object", value);
   return value;
+}
+
+/** A Map, a promise or an AbortSignal has no keys, and would pass for an empty object. */
+export function checkPlain(argument: Argument, value: unknown): object {
+  if (!["Object", "Module"].includes(typeName(value))) throw wrongKind(argument, "a plain object", value);
+  return value as object;
 }
 
 export type Check<Value = unknown> = (argument: string, value: unknown) => Value;
@@ -129,10 +141,7 @@ export function checkKeys(
   known: readonly string[],
   ofConstructor: readonly string[] = [],
 ): void {
-  const record = checkRecord(argument, options);
-  // A Map, a promise or an AbortSignal has no keys, and would pass for no options.
-  if (!["Object", "Module"].includes(typeName(record))) throw wrongKind(argument, "a plain object", record);
-  for (const key in record) {
+  for (const key in checkPlain(argument, checkRecord(argument, options))) {
     if (known.includes(key)) continue;
     const fold = (name: string): string => name.toLowerCase().replaceAll("_", "").slice(0, 5);
     const near = known.find((name) => fold(name) === fold(key));

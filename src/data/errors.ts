@@ -51,7 +51,7 @@ export interface Explanation {
   code?: ErrorCode;
 }
 
-export type Hint = Omit<Explanation, "problem">;
+export type Hint = Omit<Explanation, "problem"> & { cause?: unknown };
 
 export interface InputError extends Error, Place, Explanation {}
 

@@ -24,8 +24,8 @@ export function canonical(text: string): string {
 /** NaN for anything but a plain decimal number. */
 export function parseNumber(text: string): number {
   const number = Number(text);
-  if (!Number.isFinite(number)) return Number.NaN;
-  return Number.isInteger(number) && (OTHER_BASE.test(text) || text.trim() === "") ? Number.NaN : number;
+  const isOdd = Number.isInteger(number) ? OTHER_BASE.test(text) || !text.trim() : !Number.isFinite(number);
+  return isOdd ? Number.NaN : number;
 }
 
 /** Such as "1,234", "$5" or "12%". Its value depends on the writer's country, so it is never guessed. */

@@ -10,7 +10,14 @@ import { Entries } from "./entries.ts";
 import { hashText } from "./hash.ts";
 import { levelsOf } from "./levels.ts";
 import { countUpTo, splineOf } from "./spline-basis.ts";
-import { type ColumnTerm, hasGapIndicator, type Term, widthOf } from "./terms.ts";
+import {
+  type CategoryTerm,
+  type ColumnTerm,
+  hasGapIndicator,
+  type Term,
+  type TextTerm,
+  widthOf,
+} from "./terms.ts";
 
 /** All that applying an encoding takes. */
 export interface Applied {
@@ -33,13 +40,14 @@ export interface CellReader<Row> {
 export type Encoder<Row> = (row: Row) => Entries;
 
 const STRICT = "the model is strict";
+const NO_MEDIANS = "The model has no medians to fill gaps with. Fill the gap, or fit again";
 
 export function encoderOf<Row>(
   term: Term,
   { refusesUnseen, strict }: Applied,
   readerOf: (term: ColumnTerm) => CellReader<Row>,
 ): Encoder<Row> {
-  const hasReference = term.kind === "category" && term.baseline !== undefined;
+  const hasReference = (term as CategoryTerm).baseline !== undefined;
   const refusal = refusesUnseen
     ? "the model has no penalty"
     : strict
@@ -75,7 +83,7 @@ function multiply<Row>(left: Encoder<Row>, right: Encoder<Row>, stride: number):
     for (let outer = 0; outer < slow.count; outer++)
       for (let inner = 0; inner < fast.count; inner++)
         entries.add(
-          fast.features[inner] + stride * slow.features[outer],
+          fast.indices[inner] + stride * slow.indices[outer],
           fast.values[inner] * slow.values[outer] + 0,
         );
     return entries;
@@ -92,7 +100,7 @@ function columnEncoder<Row>(
   const entries = new Entries();
   const width = widthOf(term);
   const hasIndicator = hasGapIndicator(term);
-  const refusesGaps = strict && !hasIndicator && !("hasGaps" in term && term.hasGaps);
+  const refusesGaps = strict && !hasIndicator && !(term as TextTerm).hasGaps;
 
   const textOf = (row: Row, cell: unknown): string => cellText(cell) ?? refuseCell(cells.place(row), cell);
   /** Returns `isGap`, unless the model refuses it. */
@@ -112,11 +120,11 @@ function columnEncoder<Row>(
     return (row) => {
       entries.count = 0;
       cells.countTokens?.(row, entries);
-      const { count, features, values } = entries;
+      const { count, indices, values } = entries;
       if (count === 0) allowGap(row, !textOf(row, cells.at(row)));
       let squares = 0;
       for (let entry = 0; entry < count; entry++) {
-        values[entry] *= term.idf[features[entry]];
+        values[entry] *= term.idf[indices[entry]];
         squares += values[entry] * values[entry];
       }
       const norm = Math.sqrt(squares);
@@ -180,7 +188,12 @@ function columnEncoder<Row>(
         return shape(isUsable(number) ? number : refuseNumber(cells.place(row), number), entries);
       const isGap = isMissingMark(textOf(row, cell));
       if (!isGap || median === undefined)
-        throw wrongKind(cells.place(row), "a number, as in training", cell, isGap ? NO_MEDIANS : {});
+        throw wrongKind(
+          cells.place(row),
+          "a number, as in training",
+          cell,
+          isGap ? { advice: NO_MEDIANS } : undefined,
+        );
       shape(median, entries);
       return allowGap(row, true);
     };
@@ -188,12 +201,7 @@ function columnEncoder<Row>(
   return (row) => {
     entries.count = 0;
     const isGap = add(row, cells.at(row));
-    if (hasIndicator) entries.add(width - 1, isGap ? 1 : 0);
+    if (hasIndicator) entries.add(width - 1, +!!isGap);
     return entries;
   };
 }
-
-const NO_MEDIANS = {
-  advice:
-    "The model has no medians to fill gaps with, as it has only the names of its columns. Fill the gap, or fit again",
-};

@@ -3,15 +3,7 @@
 import { describe } from "../data/checks.ts";
 import { inputError } from "../data/errors.ts";
 import { MAX_SPARSE_COLUMNS } from "../data/sparse.ts";
-import {
-  type ColumnTerm,
-  columnNamesOf,
-  factorsOf,
-  namesOfFeatures,
-  type Term,
-  termName,
-  widthOf,
-} from "./terms.ts";
+import { type ColumnTerm, factorsOf, namesOfFeatures, type Term, termName, widthOf } from "./terms.ts";
 
 export const LEFT_OUT_REASONS = ["identifier", "date", "empty"] as const;
 
@@ -66,7 +58,7 @@ export class Encoding implements EncodingParts {
     this.isFixed = parts.isFixed;
     this.strict = parts.strict ?? false;
     this.columnTerms = terms.flatMap(factorsOf);
-    this.columnNames = columnNamesOf(terms);
+    this.columnNames = Object.freeze([...new Set(this.columnTerms.map(({ column }) => column))]);
     for (const term of terms) {
       this.starts.push(this.featureCount);
       this.featureCount += widthOf(term);

@@ -3,31 +3,22 @@
 
 import { mix } from "../data/random.ts";
 
-const scratch = /* @__PURE__ */ new Uint8Array(256);
+const BEYOND_ASCII = /[\u0080-\uffff]/;
 
 export function hashText(text: string): number {
-  const { length } = text;
-  let bits = length > scratch.length ? 0x80 : 0;
-  for (let at = 0; at < length && bits < 0x80; at++) {
-    const code = text.charCodeAt(at);
-    scratch[at] = code;
-    bits |= code;
-  }
-  if (bits < 0x80) return hashBytes(scratch, length);
-  const bytes = new TextEncoder().encode(text);
-  return hashBytes(bytes, bytes.length);
-}
-
-function hashBytes(bytes: Uint8Array, length: number): number {
+  const bytes = BEYOND_ASCII.test(text) ? new TextEncoder().encode(text) : undefined;
+  const { length } = bytes ?? text;
   let hash = 0;
-  let at = 0;
-  for (; at + 4 <= length; at += 4) {
-    hash ^= scramble(bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16) | (bytes[at + 3] << 24));
+  let word = 0;
+  for (let at = 0; at < length; at++) {
+    // A shift counts modulo 32.
+    word |= (bytes ? bytes[at] : text.charCodeAt(at)) << (8 * at);
+    if (at % 4 < 3) continue;
+    hash ^= scramble(word);
     hash = (Math.imul((hash << 13) | (hash >>> 19), 5) + 0xe6546b64) | 0;
+    word = 0;
   }
-  let tail = 0;
-  for (let shift = 0; at < length; at++, shift += 8) tail |= bytes[at] << shift;
-  return mix(hash ^ scramble(tail) ^ length);
+  return mix(hash ^ scramble(word) ^ length);
 }
 
 function scramble(word: number): number {

@@ -32,47 +32,55 @@ type Fields = Record<string, unknown>;
 type Checks = Record<string, Check>;
 type Checked<Of extends Checks> = { [Key in keyof Of]: ReturnType<Of[Key]> };
 
-const TOKENIZING = {
-  ngrams: (path: string, value: unknown) => checkWithin(path, value, 1, MAX_NGRAM),
-  characters(path: string, value: unknown): [number, number] {
-    if (!Array.isArray(value) || value.length !== 2) throw wrongKind(path, "[least, most]", value);
-    const least = checkWithin(path, value[0], 1, MAX_NGRAM);
-    return [least, checkWithin(path, value[1], least, MAX_NGRAM)];
-  },
+const integer =
+  (least: number, most?: number): Check<number> =>
+  (path, value) =>
+    checkInteger(path, value, least, most);
+
+const rising =
+  (leastCount: number, mostCount: number): Check =>
+  (path, value) =>
+    checkRising(path, value, leastCount, mostCount);
+
+function checkRunLengths(path: string, value: unknown): [number, number] {
+  if (!Array.isArray(value) || value.length !== 2) throw wrongKind(path, "[least, most]", value);
+  const least = checkInteger(path, value[0], 1, MAX_NGRAM);
+  return [least, checkInteger(path, value[1], least, MAX_NGRAM)];
+}
+
+const TOKENIZING = { ngrams: /* @__PURE__ */ integer(1, MAX_NGRAM), characters: checkRunLengths };
+
+const FILLING = { median: checkSized, filled: /* @__PURE__ */ integer(0) };
+
+/** The fields that a term must have, and those that it may. They are checked in this order. */
+const TERM_FIELDS: Record<ColumnTerm["kind"], (saved: Fields) => [required: Checks, optional?: Checks]> = {
+  number: (saved) => [(saved.median ?? saved.filled) === undefined ? {} : FILLING],
+  spline: () => [{ ...FILLING, knots: rising(2, MAX_KNOTS) }],
+  bins: () => [{ ...FILLING, edges: rising(1, MAX_LEVELS) }, { hasBaseline: checkBoolean }],
+  vector: () => [{ length: integer(1), filled: integer(0) }],
+  category: (saved) => [
+    { levels: checkNames },
+    {
+      baseline: (path, value) => checkNames(`${path} and levels`, [value, ...(saved.levels as [])])[0],
+      minCount: integer(1),
+      hasOther: checkBoolean,
+      isClosed: checkBoolean,
+      trialRows: integer(0),
+    },
+  ],
+  text: (saved) => [
+    {
+      tokens: checkNames,
+      idf: (path, value) =>
+        checkEach(path, checkList(path, value, (saved.tokens as []).length, ", one per token"), checkIdf),
+    },
+    { ...TOKENIZING, minCount: integer(1), hasGaps: checkBoolean },
+  ],
+  hashed: () => [{ bits: integer(1, MAX_BITS) }, { hasGaps: checkBoolean }],
 };
 
-/** For each kind of term, the fields that it must have, and those that it may. */
-function termFields(saved: Fields): Record<ColumnTerm["kind"], [required: Checks, optional?: Checks]> {
-  const filled: Check = (path, value) => checkInteger(path, value, 0);
-  const filling = { median: checkSized, filled };
-  const idf: Check = (path, value) =>
-    checkEach(path, value, (entry, number) =>
-      checkNumber(entry, number, "a number from 1 to 1000", (idf) => idf >= 1 && idf <= 1000),
-    );
-  return {
-    number: [(saved.median ?? saved.filled) === undefined ? {} : filling],
-    spline: [{ ...filling, knots: (path, value) => checkRising(path, value, 2, MAX_KNOTS) }],
-    bins: [
-      { ...filling, edges: (path, value) => checkRising(path, value, 1, MAX_LEVELS) },
-      { hasBaseline: checkBoolean },
-    ],
-    vector: [{ length: checkCount, filled }],
-    category: [
-      { levels: checkNames },
-      {
-        baseline: checkText,
-        minCount: checkCount,
-        hasOther: checkBoolean,
-        isClosed: checkBoolean,
-        trialRows: filled,
-      },
-    ],
-    text: [
-      { tokens: checkNames, idf },
-      { ...TOKENIZING, minCount: checkCount, hasGaps: checkBoolean },
-    ],
-    hashed: [{ bits: (path, value) => checkWithin(path, value, 1, MAX_BITS) }, { hasGaps: checkBoolean }],
-  };
+function checkIdf(path: string, value: unknown): number {
+  return checkNumber(path, value, "a number from 1 to 1000", (idf) => idf >= 1 && idf <= 1000);
 }
 
 export function saveEncoding({
@@ -117,8 +125,9 @@ function checkFields<Required extends Checks, Optional extends Checks>(
 ): Checked<Required> & Partial<Checked<Optional>> {
   const saved = checkRecord(path, value);
   const copy: Fields = {};
-  for (const [key, check] of Object.entries<Check>({ ...required, ...optional }))
-    if (key in required || saved[key] !== undefined) copy[key] = check(`${path}, ${key}`, saved[key]);
+  const checks: Checks = { ...required, ...optional };
+  for (const key in checks)
+    if (key in required || saved[key] !== undefined) copy[key] = checks[key](`${path}, ${key}`, saved[key]);
   return copy as never;
 }
 
@@ -131,26 +140,19 @@ function readOldColumn(path: string, value: unknown): Term {
 function readTerm(path: string, value: unknown): Term {
   const { kind, factors } = checkRecord(path, value);
   if (kind !== "interaction") return readColumnTerm(path, value);
-  const own = `${path}, factors`;
-  return { kind, factors: checkEach(own, checkLength(own, factors, 2, MAX_FACTORS), readColumnTerm) };
+  return { kind, factors: checkSome(`${path}, factors`, factors, 2, MAX_FACTORS, readColumnTerm) };
 }
 
 function readColumnTerm(path: string, value: unknown): ColumnTerm {
   const saved = checkRecord(path, value);
-  const fields = termFields(saved);
-  const [required, optional] =
-    fields[checkChoice(`${path}, kind`, saved.kind, Object.keys(fields) as ColumnTerm["kind"][])];
-  const term = checkFields(
+  const kind = checkChoice(`${path}, kind`, saved.kind, Object.keys(TERM_FIELDS) as ColumnTerm["kind"][]);
+  const [required, optional] = TERM_FIELDS[kind](saved);
+  return checkFields(
     path,
     saved,
     { kind: checkText, column: checkText, ...required },
     { optional: checkBoolean, ...optional },
   ) as ColumnTerm;
-  if (term.kind === "category" && term.baseline !== undefined)
-    checkNames(`${path}, baseline and levels`, [term.baseline, ...term.levels]);
-  if (term.kind === "text" && term.idf.length !== term.tokens.length)
-    throw outOfRange(`${path}, idf`, `${term.tokens.length} entries, one per token`, term.idf.length);
-  return term;
 }
 
 function readLeftOut(path: string, value: unknown): LeftOut {
@@ -161,10 +163,9 @@ function readLeftOut(path: string, value: unknown): LeftOut {
 
 function readWatched(path: string, value: unknown): LeftOut["watched"] {
   const hashes = (name: string, list: unknown): number[] =>
-    checkEach(name, list, (entry, hash) => checkWithin(entry, hash, -(2 ** 31), 2 ** 31 - 1));
+    checkEach(name, list, integer(-(2 ** 31), 2 ** 31 - 1));
   const { values, rows } = checkFields(path, value, { values: hashes, rows: hashes });
-  if (rows.length !== values.length)
-    throw outOfRange(`${path}, rows`, `${values.length} entries, one per value`, rows.length);
+  checkList(`${path}, rows`, rows, values.length, ", one per value");
   return { values, rows };
 }
 
@@ -181,20 +182,21 @@ export function checkCount(path: string, value: unknown): number {
   return checkInteger(path, value, 1);
 }
 
-export function checkWithin(path: string, value: unknown, least: number, most: number): number {
-  const isValid = (number: number): boolean => Number.isInteger(number) && number >= least && number <= most;
-  return checkNumber(path, value, `a whole number from ${least} to ${most}`, isValid);
-}
-
-function checkLength(path: string, value: unknown, least: number, most: number): ArrayLike<unknown> {
-  const list = checkList(path, value);
-  checkWithin(`${path}, their count`, list.length, least, most);
-  return list;
+/** `checkEach`, for a list of `least` to `most` entries. */
+export function checkSome<Value>(
+  path: string,
+  value: unknown,
+  least: number,
+  most: number,
+  check: Check<Value>,
+): Value[] {
+  checkInteger(`${path}, their count`, checkList(path, value).length, least, most);
+  return checkEach(path, value, check);
 }
 
 export function checkRising(path: string, value: unknown, leastCount: number, mostCount: number): number[] {
   let last = -Infinity;
-  return Array.from(checkLength(path, value, leastCount, mostCount), (entry) => {
+  return checkSome(path, value, leastCount, mostCount, (_, entry) => {
     const number = checkSized(path, entry);
     if (number <= last) throw outOfRange(path, `a number above ${last}`, number);
     last = number;

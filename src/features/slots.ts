@@ -97,8 +97,8 @@ function countTokens(term: TextTerm, cells: Cells, rowCount: number): TokenCount
 
 function fillIndicators(encode: Encoder<number>, cells: Cells, rowCount: number): Int32Array {
   const offsetAt = cells.remembering((row) => {
-    const { features, values } = encode(row);
-    return values[0] ? features[0] : -1;
+    const { indices, values } = encode(row);
+    return values[0] ? indices[0] : -1;
   });
   const offsets = new Int32Array(rowCount);
   for (let row = 0; row < rowCount; row++) offsets[row] = offsetAt(row) as number;
@@ -137,7 +137,7 @@ function fillEntries(encode: Encoder<number>, size: number, rowCount: number): O
   let numbers = new Float64Array(size);
   let offsets = new Int32Array(size);
   for (let row = 0, end = 0; row < rowCount; row++) {
-    const { count, features, values } = encode(row);
+    const { count, indices, values } = encode(row);
     starts[row + 1] = checkEntries(end + count);
     if (end + count > numbers.length) {
       // Room for the rows to come, if they are like those so far.
@@ -151,7 +151,7 @@ function fillEntries(encode: Encoder<number>, size: number, rowCount: number): O
     }
     for (let entry = 0; entry < count; entry++, end++) {
       numbers[end] = values[entry];
-      offsets[end] = features[entry];
+      offsets[end] = indices[entry];
     }
   }
   return { starts, numbers, offsets };

@@ -45,7 +45,8 @@ export function curvaturesOf(knots: number[]): Float64Array[] {
   const gaps = knots.slice(1).map((knot, index) => (knot - knots[index]) / (knots[last] - knots[0]));
   return gaps.map((_, basis) => {
     const slope = (gap: number): number => (Number(gap === basis) - Number(gap === basis + 1)) / gaps[gap];
-    const [upper, solved] = [new Float64Array(knots.length), new Float64Array(knots.length)];
+    const upper = new Float64Array(knots.length);
+    const solved = new Float64Array(knots.length);
     for (let knot = 1; knot < last; knot++) {
       const pivot = 2 * (gaps[knot - 1] + gaps[knot]) - gaps[knot - 1] * upper[knot - 1];
       upper[knot] = gaps[knot] / pivot;

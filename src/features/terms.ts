@@ -98,17 +98,13 @@ export function factorsOf(term: Term): ColumnTerm[] {
   return term.kind === "interaction" ? term.factors : [term];
 }
 
-export function columnNamesOf(terms: Term[]): readonly string[] {
-  return Object.freeze([...new Set(terms.flatMap(factorsOf).map(({ column }) => column))]);
-}
-
 /** Whether the spelling of a cell matters, so that a reader of files must not turn "007" into 7. */
 export function readsText({ kind }: ColumnTerm): boolean {
   return kind === "category" || kind === "text" || kind === "hashed";
 }
 
 export function hasGapIndicator(term: Term): boolean {
-  return "filled" in term && !!term.filled;
+  return !!(term as Filling).filled;
 }
 
 /** The term without an indicator for its first level or bin, or itself if it has none to lose. */
@@ -120,7 +116,7 @@ export function withBaseline(term: ColumnTerm): ColumnTerm {
 
 /** The number of features. */
 export function widthOf(term: Term): number {
-  const gap = Number(hasGapIndicator(term));
+  const gap = +hasGapIndicator(term);
   switch (term.kind) {
     case "number":
       return 1 + gap;
@@ -145,7 +141,7 @@ export function widthOf(term: Term): number {
 export function termName(term: Term): string {
   if (term.kind === "interaction") return term.factors.map(termName).join(":");
   if (term.kind === "number" || term.kind === "category" || term.kind === "vector") return term.column;
-  return `${term.kind === "text" && term.characters ? "characters" : term.kind}(${term.column})`;
+  return `${(term as TextTerm).characters ? "characters" : term.kind}(${term.column})`;
 }
 
 export function namesOfFeatures(term: Term): string[] {

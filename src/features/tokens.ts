@@ -11,16 +11,12 @@ export interface TokenSink {
 
 const BEYOND_ASCII = /[^ -~\t\n\r]/;
 const SPACE = 32;
-const fewSpaces = /* @__PURE__ */ new Int32Array(4096);
-const IS_IN_WORDS = /* @__PURE__ */ new Uint8Array(128).map(
-  (_, code) => +/\w/.test(String.fromCharCode(code)),
-);
-const wordPattern = /* @__PURE__ */ unicodePattern(() => String.raw`[\p{L}\p{N}_][\p{L}\p{M}\p{N}_]*`, "gu");
+const wordPattern = /* @__PURE__ */ unicodePattern(() => "[\\p{L}\\p{N}_][\\p{L}\\p{M}\\p{N}_]*", "gu");
 /** The scripts that put no spaces between words. */
 const unspacedPattern = /* @__PURE__ */ unicodePattern(
-  () => String.raw`([\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{sc=Thai}\p{sc=Laoo}\p{sc=Khmr}\p{sc=Mymr}]+)`,
+  () => "([\\p{scx=Han}\\p{scx=Hira}\\p{scx=Kana}\\p{sc=Thai}\\p{sc=Laoo}\\p{sc=Khmr}\\p{sc=Mymr}]+)",
 );
-const letterPattern = /* @__PURE__ */ unicodePattern(() => String.raw`\P{M}\p{M}*`, "gu");
+const letterPattern = /* @__PURE__ */ unicodePattern(() => "\\P{M}\\p{M}*", "gu");
 
 const scratch = /* @__PURE__ */ new Uint16Array(4096);
 
@@ -35,8 +31,8 @@ export function tokenize(text: string, { ngrams = 1, characters }: Tokenizing, c
   const isRaw = !characters && !BEYOND_ASCII.test(lower);
   const line = isRaw ? lower : characters ? lower.replace(/\s+/g, " ") : wordsOf(lower).join(" ");
   const units = roomForUnits(line.length + 2);
-  const spaces = line.length > fewSpaces.length ? new Int32Array(line.length) : fewSpaces;
-  const wordCount = layOut(line, isRaw, units, spaces);
+  const spaces = layOut(line, isRaw, units);
+  const wordCount = spaces.length - 1;
   for (let word = 0; word < wordCount; word++) {
     if (characters) addCharacterRuns(units, spaces[word], spaces[word + 1] + 1, characters, counter);
     else counter.add(units, spaces[word] + 1, spaces[word + 1]);
@@ -48,23 +44,28 @@ export function tokenize(text: string, { ngrams = 1, characters }: Tokenizing, c
 }
 
 /**
- * Writes the words with one space around each, so that every token is a range of `units`, and the places of those
- * `spaces`. Returns the number of words. A raw line is ASCII, and its words are yet to be found.
+ * Writes the words with one space around each, so that every token is a range of `units`, and returns the
+ * places of those spaces. A raw line is ASCII, and its words are yet to be found.
  */
-function layOut(line: string, isRaw: boolean, units: Uint16Array, spaces: Int32Array): number {
-  let count = 0;
+function layOut(line: string, isRaw: boolean, units: Uint16Array): number[] {
+  const spaces = [0];
   units[0] = SPACE;
   for (let at = 0, start = 1, end = 1; at <= line.length; at++) {
     const code = at < line.length ? line.charCodeAt(at) : SPACE;
-    if (isRaw ? IS_IN_WORDS[code] === 1 : code !== SPACE) units[end++] = code;
+    if (isRaw ? isInWords(code) : code !== SPACE) units[end++] = code;
     else if (end - start < (isRaw ? 2 : 1)) end = start;
     else {
-      spaces[++count] = end;
+      spaces.push(end);
       units[end++] = SPACE;
       start = end;
     }
   }
-  return count;
+  return spaces;
+}
+
+/** A digit, a small letter or "_". */
+function isInWords(code: number): boolean {
+  return (code > 96 && code < 123) || (code > 47 && code < 58) || code === 95;
 }
 
 /** Runs of two or more letters, digits and marks. In a script without spaces, each pair of neighbours. */
@@ -72,10 +73,10 @@ function wordsOf(text: string): string[] {
   const words: string[] = [];
   const isSpaced = !unspacedPattern().test(text);
   for (const run of text.match(wordPattern()) ?? []) {
-    for (const [index, part] of (isSpaced ? [run] : run.split(unspacedPattern())).entries()) {
+    (isSpaced ? [run] : run.split(unspacedPattern())).forEach((part, index) => {
       if (index % 2 === 1) addPairs(part.match(letterPattern()) ?? [], words);
       else if (part.length > 2 || [...part].length === 2) words.push(part);
-    }
+    });
   }
   return words;
 }

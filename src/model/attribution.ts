@@ -4,7 +4,6 @@ import { outOfRange } from "../data/checks.ts";
 import { inputError } from "../data/errors.ts";
 import { type Label, listLabels } from "../data/labels.ts";
 import { termName, widthOf } from "../features/terms.ts";
-import { predictedCode } from "../metrics/confusion.ts";
 import type { Linear } from "./linear.ts";
 
 export interface Contribution {
@@ -23,13 +22,18 @@ export interface Explanation<L extends Label = Label> {
 
 export const EXPLAIN_OPTIONS = ["label", "baseline", "offset"];
 
+/** The place of the first highest score. */
+export function highest(scores: number[] | Float64Array): number {
+  return scores.indexOf(Math.max(...scores));
+}
+
 /** By default the second of two, or the likeliest of more. */
 export function codeToExplain(
   { classes }: Linear,
-  scores: ArrayLike<number>,
+  scores: number[] | Float64Array,
   label: Label | undefined,
 ): number {
-  if (label === undefined) return classes.length === 2 ? 1 : predictedCode(scores, 0, classes.length, 0);
+  if (label === undefined) return classes.length === 2 ? 1 : highest(scores);
   if (!classes.includes(label)) throw outOfRange("label", `one of ${listLabels(classes)}`, label);
   return classes.indexOf(label);
 }
@@ -42,9 +46,8 @@ export function attribute<L extends Label>(
   code: number,
   offset = 0,
 ): Explanation<L> {
-  const isBinary = classes.length === 2;
-  const first = isBinary ? 0 : code * (columnCount + 1);
-  const sign = isBinary && code === 0 ? -1 : 1;
+  const first = classes.length === 2 ? 0 : code * (columnCount + 1);
+  const sign = classes.length === 2 && code === 0 ? -1 : 1;
   let base = weights[first + columnCount] + offset;
   let column = 0;
   const contributions = Array.from({ length: encoding?.terms.length ?? columnCount }, (_, index) => {
@@ -66,9 +69,6 @@ export function trainingMean({ means }: Linear): Float64Array {
     TypeError,
     "baseline",
     "expected rows to compare with, as this model has no training mean",
-    {
-      advice:
-        "Pass { baseline: X }. Models from partialFit, fromCoefficients, a learningRate or an earlier release lack one",
-    },
+    { advice: "Pass { baseline: X }" },
   );
 }

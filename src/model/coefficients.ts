@@ -1,7 +1,7 @@
 // Coefficients as users see them, and as the one flat array that the solvers use:
 // for each output, its weights and then its intercept.
 
-import { badNumber, checkKeys, checkList, isList, outOfRange } from "../data/checks.ts";
+import { badNumber, checkKeys, checkList, isList } from "../data/checks.ts";
 import { type Argument, at, inputError } from "../data/errors.ts";
 import { outputCount } from "../kernel/shape.ts";
 
@@ -40,9 +40,7 @@ export function checkCoefficients(argument: string, value: unknown): Coefficient
 }
 
 export function checkNumbers(argument: Argument, value: unknown, length: number): number[] {
-  const list = checkList(argument, value);
-  if (list.length !== length) throw outOfRange(argument, `${length} entries`, list.length);
-  return Array.from(list, (entry, index) => {
+  return Array.from(checkList(argument, value, length, ""), (entry, index) => {
     if (!Number.isFinite(entry))
       throw badNumber(at(argument, { part: `entry ${index}` }), "a finite number", entry);
     return entry as number;

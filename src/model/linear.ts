@@ -3,29 +3,20 @@
 
 import {
   checkBoolean,
-  checkEach,
   checkInteger,
   checkList,
   checkNames,
   checkNumber,
   checkRecord,
-  describe,
   isRecord,
   outOfRange,
   wrongKind,
 } from "../data/checks.ts";
 import { at, inputError } from "../data/errors.ts";
-import {
-  checkLabel,
-  checkTwoClasses,
-  compareLabels,
-  type Label,
-  MAX_CLASSES,
-  putPositiveLast,
-} from "../data/labels.ts";
+import { checkLabel, checkTwoClasses, type Label, MAX_CLASSES } from "../data/labels.ts";
 import type { OffsetOptions } from "../data/outcomes.ts";
 import type { Applied } from "../features/encode.ts";
-import { readApplied } from "../features/saved.ts";
+import { checkSome, readApplied } from "../features/saved.ts";
 import { type Term, widthOf } from "../features/terms.ts";
 import { outputCount } from "../kernel/shape.ts";
 import { checkNumbers, MAX_COEFFICIENTS } from "./coefficients.ts";
@@ -69,8 +60,7 @@ export function readSaved<Model>(
     return readRest(readLinear(saved, options), options, saved);
   } catch (cause) {
     const Kind = cause instanceof RangeError ? RangeError : TypeError;
-    const problem = `saved model is damaged: ${(cause as Error).message}`;
-    throw Object.assign(inputError(Kind, {}, problem), { cause });
+    throw inputError(Kind, {}, `saved model is damaged: ${(cause as Error).message}`, { cause });
   }
 }
 
@@ -79,20 +69,14 @@ function parse(text: string): unknown {
     // trim also takes off a byte-order mark.
     return JSON.parse(text.trim());
   } catch (cause) {
-    throw inputError(
-      TypeError,
-      "saved model",
-      `expected JSON, got ${describe(text)} (${(cause as Error).message})`,
-    );
+    throw wrongKind("saved model", "JSON", text, { advice: (cause as Error).message });
   }
 }
 
 function readLinear(saved: Fields, options: Fields): Linear {
   const classes = readClasses(saved.classes, options.positive as Label | undefined);
-  const rows = checkList("coef", saved.coef);
   const outputs = outputCount(classes.length);
-  if (rows.length !== outputs)
-    throw outOfRange("coef, its rows", `${outputs} for ${classes.length} classes`, rows.length);
+  const rows = checkList("coef", saved.coef, outputs, ` for ${classes.length} classes`);
   const columnCount = checkInteger("coef, its columns", savedLength(at("coef", { row: 0 }), rows[0]), 1);
   if (outputs * columnCount > MAX_COEFFICIENTS)
     throw outOfRange("coef", `at most ${MAX_COEFFICIENTS} columns × classes`, outputs * columnCount);
@@ -118,21 +102,26 @@ function readLinear(saved: Fields, options: Fields): Linear {
 }
 
 function readClasses(value: unknown, positive: Label | undefined): Label[] {
-  const classes = checkEach("classes", value, checkLabel);
-  if (classes.length < 2 || classes.length > MAX_CLASSES)
-    throw outOfRange("classes", `from 2 to ${MAX_CLASSES}`, classes.length);
-  const expected = putPositiveLast([...new Set(classes)].sort(compareLabels), positive);
-  if (!classes.every((label, code) => typeof label === typeof classes[0] && label === expected[code]))
-    throw inputError(RangeError, "classes", "expected distinct, sorted labels of one kind");
+  const classes = checkSome("classes", value, 2, MAX_CLASSES, checkLabel);
+  // A positive label comes last, wherever it sorts.
+  const isSound = (label: Label, code: number): boolean =>
+    typeof label === typeof classes[0] &&
+    (positive === undefined
+      ? code === 0 || classes[code - 1] < label
+      : code < 2 && (label === positive) === (code === 1));
+  if (!classes.every(isSound))
+    throw inputError(
+      RangeError,
+      "classes",
+      "expected distinct, sorted labels of one kind, any positive one last",
+    );
   return classes;
 }
 
 /** The encoding of columns that have these names and hold plain numbers. */
 export function checkColumnNames(argument: string, value: unknown, columnCount: number): Applied | undefined {
   if (value === undefined) return undefined;
-  const names = checkNames(argument, value);
-  if (names.length !== columnCount)
-    throw outOfRange(argument, `${columnCount} distinct strings, one per column`, value);
+  const names = checkNames(argument, checkList(argument, value, columnCount, ", one per column"));
   return { terms: names.map((column): Term => ({ kind: "number", column })), refusesUnseen: false };
 }
 

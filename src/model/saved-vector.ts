@@ -1,6 +1,6 @@
 // A list of numbers in a saved model: whole, or by its non-zero entries where that is the shorter text.
 
-import { checkKeys, checkList, checkNumber, isRecord, outOfRange } from "../data/checks.ts";
+import { checkChoice, checkInteger, checkList, isRecord, outOfRange } from "../data/checks.ts";
 import { type Argument, at } from "../data/errors.ts";
 import { checkNumbers } from "./coefficients.ts";
 
@@ -25,19 +25,17 @@ export function savedLength(argument: Argument, saved: unknown): unknown {
 }
 
 export function readVector(argument: Argument, saved: unknown, length: number): Float64Array {
-  if (!isRecord(saved)) return Float64Array.from(checkNumbers(argument, saved, length));
-  checkKeys(argument, saved, ["length", "indices", "values"]);
+  if (!isRecord(saved)) return new Float64Array(checkNumbers(argument, saved, length));
+  for (const key in saved) checkChoice(argument, key, ["length", "indices", "values"]);
   if (saved.length !== length) throw outOfRange(argument, `${length} entries`, saved.length);
-  const indices = checkList(at(argument, { part: "indices" }), saved.indices);
-  const values = checkNumbers(at(argument, { part: "values" }), saved.values, indices.length);
-  const vector = new Float64Array(length);
-  const expected = `rising whole numbers from 0 to ${length - 1}`;
   const place = at(argument, { part: "indices" });
+  const indices = checkList(place, saved.indices);
+  const vector = new Float64Array(length);
   let last = -1;
-  const isNext = (index: number): boolean => Number.isInteger(index) && index > last && index < length;
-  for (const [entry, value] of values.entries()) {
-    last = checkNumber(place, indices[entry], expected, isNext);
+  checkNumbers(at(argument, { part: "values" }), saved.values, indices.length).forEach((value, entry) => {
+    // The indices rise.
+    last = checkInteger(place, indices[entry], last + 1, length - 1);
     vector[last] = value;
-  }
+  });
   return vector;
 }

@@ -46,6 +46,10 @@ describe.skipIf(lacks("packages"))("with no bundler", () => {
         expect(await run("after-idle.js", ISOLATED)).toEqual({ isNewMemory: true, hasThreads: true });
       });
 
+      it("scores a saved model where the policy forbids WebAssembly, workers and eval", async () => {
+        project.expectScores(await run("score-page.js", policy("default-src 'self'; worker-src 'none'")));
+      });
+
       it("says what to change where the policy forbids WebAssembly", async () => {
         const { error } = await run("plain.js", policy("default-src 'self'"));
         expect(error).toContain("add 'wasm-unsafe-eval' to script-src");

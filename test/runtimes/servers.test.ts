@@ -13,6 +13,10 @@ describe.skipIf(lacks("packages"))("the tarball", () => {
       expect(JSON.parse(stdout)).toEqual(project.expected({ hasThreads: true }));
     });
 
+    it.skipIf(lacks(name))(`scores a saved model without WebAssembly in ${name}`, async () => {
+      project.expectScores(JSON.parse((await project.run(tools[name], ...flags, "score-command.js")).stdout));
+    });
+
     it.skipIf(lacks(name))(`learns and applies terms to the same bits in ${name}`, async () => {
       const { stdout } = await project.run(process.execPath, "features.js");
       expect(stdout).toContain('"idf"');
@@ -63,6 +67,11 @@ describe.skipIf(lacks("packages"))("the tarball", () => {
       const printed = await runWorker({ conditions, date: "2024-01-01", program: "workerd-adapters.js" });
       // One step from zero: Σ x·(target − ½) = 1.
       expect(JSON.parse(printed)).toEqual([[[1]], "sell"]);
+    });
+
+    it("scores a saved model with no export condition", async () => {
+      const printed = await runWorker({ conditions: [], date: "2024-01-01", program: "score-workerd.js" });
+      project.expectScores(JSON.parse(printed));
     });
 
     it("names the export condition to a bundle made without it", async () => {

@@ -1,10 +1,10 @@
-import { checkKeys, checkList, checkNames, outOfRange, wrongKind } from "../../data/checks.ts";
+import { checkInteger, checkKeys, checkList, checkNames, outOfRange, wrongKind } from "../../data/checks.ts";
 import { at, inputError } from "../../data/errors.ts";
 import { type Label, listLabels } from "../../data/labels.ts";
 import { canonical } from "../cells.ts";
 import { ColumnSurvey } from "../column-survey.ts";
 import { LevelIndex } from "../levels.ts";
-import { checkCount, checkText, checkWithin } from "../saved.ts";
+import { checkCount, checkText } from "../saved.ts";
 import type { ColumnSpec } from "../spec.ts";
 import type { MedianLimits, Survey } from "../survey.ts";
 import { type CategoryTerm, MAX_LEVELS } from "../terms.ts";
@@ -85,7 +85,7 @@ function withReference(term: CategoryTerm, reference: string | undefined): Categ
 function checkLevels(value: unknown): string[] {
   const argument = "category, levels";
   const list = checkList(argument, value);
-  checkWithin(`${argument}, their count`, list.length, 1, MAX_LEVELS);
+  checkInteger(`${argument}, their count`, list.length, 1, MAX_LEVELS);
   return checkNames(
     argument,
     Array.from(list, (level) => levelText(argument, level)),

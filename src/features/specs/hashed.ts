@@ -1,5 +1,5 @@
-import { checkKeys } from "../../data/checks.ts";
-import { checkText, checkWithin } from "../saved.ts";
+import { checkInteger, checkKeys } from "../../data/checks.ts";
+import { checkText } from "../saved.ts";
 import type { ColumnSpec } from "../spec.ts";
 import { MAX_BITS } from "../terms.ts";
 import { surveyGaps } from "./gaps.ts";
@@ -13,7 +13,7 @@ export interface HashedOptions {
 export function hashed(column: string, options: HashedOptions = {}): ColumnSpec {
   checkText("hashed, column", column);
   checkKeys("hashed options", options, ["bits"]);
-  const bits = checkWithin("hashed, bits", options.bits ?? 18, 1, MAX_BITS);
+  const bits = checkInteger("hashed, bits", options.bits ?? 18, 1, MAX_BITS);
   return {
     kind: "hashed",
     column,

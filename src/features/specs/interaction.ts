@@ -1,13 +1,12 @@
 // The entries of `features` that are made of others.
 
-import { checkCallbackKeys, wrongKind } from "../../data/checks.ts";
-import { checkWithin } from "../saved.ts";
+import { checkCallbackKeys, checkInteger, wrongKind } from "../../data/checks.ts";
 import { type ColumnSpec, type InteractionSpec, isColumnSpec, type RestSpec } from "../spec.ts";
 import { type ColumnTerm, type InteractionTerm, MAX_FACTORS, termName, withBaseline } from "../terms.ts";
 
 /** The products of the features of columns or terms. List their main effects as well. */
 export function interaction(...factors: (string | ColumnSpec)[]): InteractionSpec {
-  checkWithin("interaction, the number of factors", factors.length, 2, MAX_FACTORS);
+  checkInteger("interaction, the number of factors", factors.length, 2, MAX_FACTORS);
   for (const [index, factor] of factors.entries())
     if (typeof factor !== "string" && !isColumnSpec(factor))
       throw wrongKind(`interaction, factor ${index}`, "a column's name or a term of one column", factor);

@@ -1,13 +1,13 @@
 // The terms that cut a column of numbers at its quantiles.
 
-import { checkKeys, wrongKind } from "../../data/checks.ts";
+import { checkInteger, checkKeys, wrongKind } from "../../data/checks.ts";
 import { at, inputError } from "../../data/errors.ts";
 import { sum } from "../../data/numbers.ts";
 import { range } from "../../data/random.ts";
 import { areCounts } from "../../data/weights.ts";
 import { type Cells, numberOf } from "../cells.ts";
 import { NumberSample } from "../median.ts";
-import { checkRising, checkText, checkWithin } from "../saved.ts";
+import { checkRising, checkText } from "../saved.ts";
 import type { ColumnSpec } from "../spec.ts";
 import { countUpTo } from "../spline-basis.ts";
 import { type BatchRows, type MedianLimits, RowCount, type Survey } from "../survey.ts";
@@ -29,7 +29,7 @@ export interface BinsOptions {
 export function spline(column: string, options: SplineOptions = {}): ColumnSpec {
   checkText("spline, column", column);
   checkKeys("spline options", options, ["df"]);
-  const df = checkWithin("spline, df", options.df ?? 4, 1, MAX_KNOTS - 1);
+  const df = checkInteger("spline, df", options.df ?? 4, 1, MAX_KNOTS - 1);
   const shape = (survey: QuantileSurvey): Shape => ({
     kind: "spline",
     knots: [...new Set([survey.least, ...survey.cuts(df), survey.most])],
@@ -41,7 +41,7 @@ export function spline(column: string, options: SplineOptions = {}): ColumnSpec 
 export function bins(column: string, options: BinsOptions = {}): ColumnSpec {
   checkText("bins, column", column);
   checkKeys("bins options", options, ["count", "edges"]);
-  const count = checkWithin("bins, count", options.count ?? 5, 2, MAX_LEVELS);
+  const count = checkInteger("bins, count", options.count ?? 5, 2, MAX_LEVELS);
   const given =
     options.edges === undefined ? undefined : checkRising("bins, edges", options.edges, 1, MAX_LEVELS);
   if (given && options.count !== undefined)

@@ -1,6 +1,7 @@
 // Prints a model with text in several scripts, a spline and hashed ids, which every runtime must repeat bit for bit.
-import { LogisticRegression } from "logit-wasm";
+import { explain, LogisticRegression } from "logit-wasm";
 import { hashed, spline, text } from "logit-wasm/features";
+import { score } from "./score.js";
 
 const WORDS = [
   "Free",
@@ -29,4 +30,4 @@ const model = new LogisticRegression({ features }).fit(
   X,
   X.map((_, row) => row % 3 === 1),
 );
-console.log(JSON.stringify([model, model.predictProba(X)]));
+console.log(JSON.stringify({ model, X, ...score(model, X, explain) }));

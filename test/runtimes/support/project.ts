@@ -5,8 +5,9 @@ import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:f
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { afterAll, beforeAll } from "vitest";
+import { afterAll, beforeAll, expect } from "vitest";
 import { SLEEPERS } from "../../../assembly/protocol.ts";
+import { expectClose } from "../../support/assertions.ts";
 import { root } from "./tools.js";
 
 const INSTALL_MILLISECONDS = 300_000;
@@ -17,6 +18,7 @@ class Project {
   folder;
   /** What the fits give in the Node that runs the tests. */
   #fits;
+  #scores;
 
   path(...names) {
     return join(this.folder, ...names);
@@ -31,6 +33,13 @@ class Project {
     return { hasThreads, fits: [this.#fits, this.#fits, this.#fits] };
   }
 
+  /** Compares what `score` returned with the main entry's results. */
+  expectScores({ labels, probabilities, reasons }) {
+    expect(labels).toEqual(this.#scores.labels);
+    expectClose(probabilities, this.#scores.probabilities, 1e-12);
+    expectClose(reasons, this.#scores.reasons, 1e-12);
+  }
+
   async install() {
     this.folder = mkdtempSync(join(tmpdir(), "logit-runtimes-"));
     cpSync(join(root, "test/runtimes/programs"), this.folder, { recursive: true });
@@ -38,6 +47,9 @@ class Project {
     writeFileSync(this.path("package.json"), '{ "private": true, "type": "module" }');
     await this.run("npm", "install", "--prefer-offline", "--no-audit", "--no-fund", await this.#pack());
     [this.#fits] = JSON.parse((await this.run(process.execPath, "command.js")).stdout).fits;
+    const { model, X, ...scores } = JSON.parse((await this.run(process.execPath, "features.js")).stdout);
+    writeFileSync(this.path("saved.js"), `export default ${JSON.stringify({ model, X })};`);
+    this.#scores = scores;
   }
 
   // From a copy with no scripts, because packing would rebuild dist/ under the other tests.
