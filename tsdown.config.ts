@@ -92,9 +92,7 @@ const standalone: UserConfig = {
   ...common,
   entry: { "logit-wasm.min": "src/index.ts" },
   minify: true,
-  deps: { alwaysBundle: ["@assemblyscript/loader"], onlyBundle: ["@assemblyscript/loader"] },
-  banner:
-    "/*! logit-wasm, MIT. Includes @assemblyscript/loader, © The AssemblyScript Authors, Apache-2.0: https://www.apache.org/licenses/LICENSE-2.0 */",
+  banner: "/*! logit-wasm, MIT. */",
 };
 
 export default defineConfig([everywhere, workerd, browser, predict, standalone]);

@@ -1,6 +1,5 @@
 // Types and instantiates the kernel. Arguments that end in `Ptr` are byte addresses in its memory.
 
-import { instantiateSync } from "@assemblyscript/loader";
 import { compileKernel } from "./compile.ts";
 
 export interface KernelExports {
@@ -65,6 +64,5 @@ export function kernelModule(): WebAssembly.Module {
 }
 
 export function instantiateKernel(memory: WebAssembly.Memory): KernelExports {
-  // The instance's own exports, because the loader wraps each of its copies in a shim.
-  return instantiateSync(kernelModule(), { env: { memory } }).instance.exports as unknown as KernelExports;
+  return new WebAssembly.Instance(kernelModule(), { env: { memory } }).exports as unknown as KernelExports;
 }
