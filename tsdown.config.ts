@@ -17,8 +17,8 @@ const entry = {
 const licenceOf = (name: string): string =>
   `/*! Includes ${name}.\n${readFileSync(`node_modules/${name}/LICENSE`, "utf8")}*/`;
 
-// pbf is only an ES module, which Node before 20.19 cannot require. Of fflate, only a small part is needed.
-const BUNDLED = ["pbf", "fflate"];
+// pbf is only an ES module, which Node before 20.19 cannot require.
+const BUNDLED = ["pbf"];
 
 const common: UserConfig = {
   format: "esm",
@@ -31,6 +31,15 @@ const common: UserConfig = {
       BUNDLED.filter((name) => moduleIds.some((id) => id.includes(`/node_modules/${name}/`)))
         .map(licenceOf)
         .join("\n"),
+    comments: { jsdoc: false },
+    // Each further file would slow every import, so all that the main entry reaches is one chunk.
+    codeSplitting: { groups: [{ name: "core", test: /src[\\/]index\.ts$/ }] },
+  },
+  // Less to parse on import. Functions keep their names and statements their lines, for stack traces.
+  minify: {
+    compress: false,
+    mangle: { keepNames: true, toplevel: false },
+    codegen: { removeWhitespace: false },
   },
   plugins: [inlineSpecial],
   logLevel: "warn",
@@ -65,19 +74,6 @@ const workerd: UserConfig = {
   ],
 };
 
-const browser: UserConfig = {
-  ...common,
-  entry,
-  outDir: "dist/browser",
-  plugins: [
-    inlineSpecial,
-    {
-      name: "deflated-kernel",
-      resolveId: (id: string) => (id === "./byte-text.ts" ? resolve("src/kernel/deflated.ts") : null),
-    },
-  ],
-};
-
 // On its own, so that importing it reads one small file.
 const predict: UserConfig = {
   ...common,
@@ -85,6 +81,7 @@ const predict: UserConfig = {
   format: ["esm", "cjs"],
   dts: true,
   minify: true,
+  outputOptions: { codeSplitting: false },
 };
 
 // One file with no imports, for a page without a bundler.
@@ -92,7 +89,8 @@ const standalone: UserConfig = {
   ...common,
   entry: { "logit-wasm.min": "src/index.ts" },
   minify: true,
+  outputOptions: { codeSplitting: false },
   banner: "/*! logit-wasm, MIT. */",
 };
 
-export default defineConfig([everywhere, workerd, browser, predict, standalone]);
+export default defineConfig([everywhere, workerd, predict, standalone]);

@@ -46,5 +46,6 @@ export async function run({ browser }) {
   for (const name of ["LogisticRegression", "LogisticRegressionCV", "accuracy"]) {
     printSize({ name, ...(await bundleSize(name)) });
   }
+  printSize({ name: "logit-wasm/predict", ...(await bundleSize("explain, loadModel", "predict")) });
   return { inNode, ours, theirs };
 }

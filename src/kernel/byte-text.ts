@@ -1,22 +1,37 @@
-// Bytes as printable ASCII: one character for a small byte, and a mark before it for a larger one. Unlike
-// base64, it spells a byte the same way wherever it stands, so the kernel gzips a third smaller.
-// scripts/embed-kernel.js writes it.
+// The kernel as printable ASCII. Unlike base64, it spells a byte the same way wherever it stands, so it gzips about
+// as well as the binary, and it is little over half as long. scripts/embed-kernel.js writes it.
+//
+//   a digit                  one of the commonest bytes
+//   "#" to "&", a digit      any byte: 0 to 3 times the base, plus the digit
+//   " " or "!", digits       a run that came before: two or three digits of distance, and one of length
 
-import { KERNEL_TEXT } from "../../build/kernel.ts";
+import { COMMON_BYTES, KERNEL_SIZE, KERNEL_TEXT } from "../../build/kernel.ts";
 
 const FIRST_DIGIT = 40;
 const BASE = 85;
-/** The marks for 1, 2 and 3 times the base follow this code. */
-const BEFORE_MARKS = 34;
+const FIRST_BYTE_MARK = 35;
+const NEAR_MARK = 32;
 
 export function kernelBytes(): Uint8Array<ArrayBuffer> {
+  const bytes = new Uint8Array(KERNEL_SIZE);
+  // It runs once, in the interpreter, where a call for each digit would double its time.
   const text = KERNEL_TEXT;
-  const bytes = new Uint8Array(text.length);
-  let count = 0;
-  for (let index = 0; index < text.length; index++) {
-    const code = text.charCodeAt(index);
-    if (code < FIRST_DIGIT) bytes[count] = (code - BEFORE_MARKS) * BASE;
-    else bytes[count++] += code - FIRST_DIGIT;
+  for (let index = 0, count = 0; count < KERNEL_SIZE; ) {
+    const code = text.charCodeAt(index++);
+    if (code >= FIRST_DIGIT) {
+      bytes[count++] = COMMON_BYTES[code - FIRST_DIGIT];
+      continue;
+    }
+    let number = text.charCodeAt(index++) - FIRST_DIGIT;
+    if (code >= FIRST_BYTE_MARK) {
+      bytes[count++] = (code - FIRST_BYTE_MARK) * BASE + number;
+      continue;
+    }
+    if (code !== NEAR_MARK) number = number * BASE + text.charCodeAt(index++) - FIRST_DIGIT;
+    const from = count - (number * BASE + text.charCodeAt(index++) - FIRST_DIGIT);
+    const length = text.charCodeAt(index++) - FIRST_DIGIT;
+    bytes.copyWithin(count, from, from + length);
+    count += length;
   }
-  return bytes.subarray(0, count);
+  return bytes;
 }

@@ -21,12 +21,7 @@ it.each([
       /\.c?js$/.test(file) &&
       new RegExp(`(from |require\\()"${dependency}"`).test(readFileSync(join(root, "dist", file), "utf8")),
   );
-  expect(importers.sort()).toEqual([
-    join("browser", `${entry}.js`),
-    `${entry}.cjs`,
-    `${entry}.js`,
-    join("workerd", `${entry}.js`),
-  ]);
+  expect(importers.sort()).toEqual([`${entry}.cjs`, `${entry}.js`, join("workerd", `${entry}.js`)]);
 });
 
 describe.each([
@@ -68,6 +63,12 @@ describe.each([
     const program = `${take("{ LogisticRegression }", "logit-wasm")}${take("{ toSQL }", "logit-wasm/sql")}
       console.log(toSQL(new LogisticRegression().fit([[0], [1]], [0, 1]), { dialect: "duckdb", table: "t" }));`;
     expect(run(program)).toContain('AS "probability_1"');
+  });
+
+  it("logit-wasm/predict opens the main entry's model", () => {
+    const program = `${take("{ LogisticRegression }", "logit-wasm")}${take("{ loadModel }", "logit-wasm/predict")}
+      console.log(loadModel(JSON.stringify(new LogisticRegression().fit([[0], [1]], [0, 1]))).predict([[2]]).join());`;
+    expect(run(program)).toBe("1");
   });
 
   it("logit-wasm/onnx exports the main entry's model", () => {

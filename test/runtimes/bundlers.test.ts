@@ -3,6 +3,7 @@ import { describe, expect, it } from "vitest";
 import { useBrowser } from "./support/browser.ts";
 import { useProject } from "./support/project.ts";
 import { ISOLATED, visit } from "./support/site.js";
+import { bundleSize } from "./support/size.js";
 import { lacks } from "./support/tools.js";
 
 /** Production builds of bundled.js into NAME/main.js, with no rules or plugins. Each resolves to its complaints. */
@@ -74,6 +75,13 @@ describe.skipIf(lacks("packages"))("a bundle", () => {
     await bundle('import "./command.js"', { platform: "node", format, outfile: project.path(file) });
     const { stdout } = await project.run(process.execPath, file);
     expect(JSON.parse(stdout)).toEqual(project.expected({ hasThreads: true }));
+  });
+
+  it.each([
+    ["explain, loadModel", "predict", 8],
+    ["LogisticRegression", "index", 106],
+  ])("of %s from %s is at most %i KiB gzipped", async (names, entry, kibibytes) => {
+    expect((await bundleSize(names, entry)).gzipped).toBeLessThanOrEqual(kibibytes * 1024);
   });
 
   describe("leaves out what is not imported", () => {

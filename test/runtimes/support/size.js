@@ -1,11 +1,11 @@
 import { gzipSync } from "node:zlib";
 import { root } from "./tools.js";
 
-/** The bytes of a minified browser bundle that imports `name`. */
-export async function bundleSize(name) {
+/** The bytes of a minified browser bundle that imports `names` from an entry. */
+export async function bundleSize(names, entry = "index") {
   const { build } = await import("esbuild");
   const { outputFiles } = await build({
-    stdin: { contents: `export { ${name} } from "./dist/index.js";`, resolveDir: root },
+    stdin: { contents: `export { ${names} } from "./dist/${entry}.js";`, resolveDir: root },
     bundle: true,
     minify: true,
     format: "esm",
