@@ -3,6 +3,7 @@
 import { execFile } from "node:child_process";
 import {
   cpSync,
+  existsSync,
   mkdirSync,
   mkdtempSync,
   readdirSync,
@@ -12,7 +13,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { tmpdir } from "node:os";
-import { basename, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 
@@ -113,6 +114,21 @@ describe.each([
     expect(await run(project, logit, "predict", "model.json", example)).toMatch(
       /^prediction,.*\n(yes|no),0\./,
     );
+  });
+
+  it("has the manual, and every file that it links to", () => {
+    const folder = join(project, "node_modules/logit-wasm");
+    const pages = readdirSync(folder, { recursive: true }).filter((file) =>
+      /^(docs.)?[^\\/]+\.md$/.test(file),
+    );
+    const targets = pages.flatMap((page) =>
+      Array.from(
+        readFileSync(join(folder, page), "utf8").matchAll(/\]\((?!\w+:)([^)#]+)[^)]*\)/g),
+        ([, path]) => join(dirname(page), path),
+      ),
+    );
+    expect(targets).toContain(join("docs", "api.md"));
+    expect(targets.filter((target) => !existsSync(join(folder, target)))).toEqual([]);
   });
 
   it("has no install script", () => {
