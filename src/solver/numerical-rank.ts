@@ -20,7 +20,7 @@ const LEAST_ROUNDINGS = 16;
 
 export interface Mended {
   factor: Cholesky;
-  /** Newton's step along the null vectors, and its part of the decrement: infinite if they are too many to measure. */
+  /** What the damping took from Newton's step, and the decrement along the null vectors: infinite if they are too many. */
   step?: Float64Array;
   decrement: number;
 }
@@ -29,13 +29,14 @@ export function mayMeasure({ precision }: Objective, { isRough }: HessianRequest
   return !isRough && precision.isFull;
 }
 
-/** Takes over the factor of a part of `whole`, and mends it past its numerical rank. */
+/** Takes over the factor of a part of `whole`, and mends it past its numerical rank. The slopes include any kinks. */
 export function* mendRank(
   objective: Objective,
   point: Point,
   request: HessianRequest,
   whole: System,
   factor: Cholesky,
+  findSlopes = (): Vector => point.gradient,
 ): Steps<Mended> {
   const { lost, system } = factor;
   if (lost.length === 0 || !mayMeasure(objective, request)) return { factor, decrement: 0 };
@@ -47,7 +48,7 @@ export function* mendRank(
     .map((entry) => places.get(entry) as number);
   factor.free();
   const reordered = yield* Cholesky.ofPart(objective.workspace, whole, order);
-  return yield* measureNullSpace(objective, point, request, reordered);
+  return yield* measureNullSpace(objective, point, request, reordered, findSlopes());
 }
 
 function* measureNullSpace(
@@ -55,6 +56,7 @@ function* measureNullSpace(
   point: Point,
   { plan, isEstimate }: HessianRequest,
   factor: Cholesky,
+  slopes: Vector,
 ): Steps<Mended> {
   const { workspace, penalty, program, length } = objective;
   const { pivots } = factor;
@@ -66,7 +68,6 @@ function* measureNullSpace(
     const [ofRidge] = yield* program.multiply(temporary, 1, step, penalty.l2).dot(temporary, step).run();
     return { ...test, whole: test.curvature * (isEstimate ? plan.rowRatio : 1) + ofRidge };
   }
-  const slopes = point.pseudoGradient;
   const [step, sum, direction] = [0, 0, 0].map(() => workspace.vector(length));
   const measured: { index: number; direction: Vector; whole: number }[] = [];
   let decrement = 0;
@@ -112,7 +113,8 @@ function* measureNullSpace(
     measured.push({ index, direction: kept, whole: test.whole });
     const slope = workspace.dot(direction, slopes);
     decrement += (slope * slope) / test.whole;
-    workspace.addScaled(step, step, -slope / test.whole, direction);
+    const hidden = Math.max(0, 1 - test.whole / (stretch * stretch * pivots[index]));
+    workspace.addScaled(step, step, (-hidden * slope) / test.whole, direction);
   }
   const result = { factor, step: step.slice(), decrement };
   for (const vector of [step, sum, direction, ...measured.map((each) => each.direction)])

@@ -1,6 +1,7 @@
 // The penalty on a model: ½·Σ l2·w² + Σ l1·|w|, within lower ≤ w ≤ upper. Biases are free.
 // The L1 term and the bounds are linear between their kinks, so smooth solvers serve, if they stop at each kink.
 
+import { sum } from "../data/numbers.ts";
 import type { Kinks } from "../kernel/requests.ts";
 import type { Steps } from "../kernel/steps.ts";
 import { temporary, VectorOp, type VectorProgram } from "../kernel/vector-program.ts";
@@ -80,13 +81,13 @@ export class Penalty {
 
   /** Above 0 where bounds keep a penalised weight from 0. */
   get minimum(): number {
-    let sum = 0;
+    let total = 0;
     for (let column = 0; this.terms.bounds && column < this.#width - 1; column++) {
       const { l1, l2, lower, upper } = this.on(column);
       const least = Math.max(lower, -upper, 0);
-      sum += least * (l1 + (l2 * least) / 2);
+      total += least * (l1 + (l2 * least) / 2);
     }
-    return sum * this.#outputCount;
+    return total * this.#outputCount;
   }
 
   /** Adds the penalty to the point's value and gradient, and works out its pseudo-gradient. */
@@ -147,6 +148,31 @@ export class Penalty {
     return most;
   }
 
+  /**
+   * Replaces a step by the point's gradient, with the lasso's slopes on the side of 0 where the step ends. Classes count
+   * from their best shift, and the one that it takes to 0 balances the others, so that a shift has no slope.
+   */
+  toSlopes(step: Vector, { model, gradient }: Point, columns: Uint32Array): Vector {
+    for (const column of [...columns, this.#width - 1]) {
+      const { l1, l2, lower, upper } = this.on(column);
+      const entries = this.#entriesOf(column);
+      const weights = entries.map((entry) => model[entry] + step[entry]);
+      const slope = column < this.#width - 1 ? l1 : 0;
+      const isShifted = slope > 0 && entries.length > 1 && lower === -Infinity && upper === Infinity;
+      const shift = isShifted ? bestShift(weights, l1, l2) : 0;
+      for (const [output, entry] of entries.entries())
+        step[entry] = gradient[entry] + slope * Math.sign(weights[output] - shift);
+      const [zero, another] = entries.filter((_, output) => weights[output] === shift);
+      if (isShifted && zero !== undefined && another === undefined)
+        step[zero] -= sum(entries.map((entry) => step[entry]));
+    }
+    return step;
+  }
+
+  #entriesOf(column: number): number[] {
+    return Array.from({ length: this.#outputCount }, (_, output) => output * this.#width + column);
+  }
+
   /** Whether a weight of this column could grow for ever at no cost, upwards if `sign` is positive. */
   letsEscape(column: number, sign: number): boolean {
     const { l1, l2, lower, upper } = this.on(column);
@@ -188,7 +214,7 @@ export class Penalty {
     for (const column of columns) {
       const { l1, l2, lower, upper } = this.on(column);
       if (l1 + l2 === 0) continue;
-      const entries = Array.from({ length: this.#outputCount }, (_, output) => output * this.#width + column);
+      const entries = this.#entriesOf(column);
       const weights = entries.map((entry) => Math.min(upper, Math.max(lower, model[entry] + step[entry])));
       const shift = Math.min(
         Math.min(...weights) - lower,
@@ -222,7 +248,7 @@ export function proximalMove(
 function bestShift(weights: readonly number[], l1: number, l2: number): number {
   const sorted = weights.toSorted((left, right) => left - right);
   const count = sorted.length;
-  const mean = sorted.reduce((sum, weight) => sum + weight) / count;
+  const mean = sum(sorted) / count;
   // The minimum of the piece that has this many weights below it. Under a pure lasso it is straight, or flat.
   const minimumOf = (below: number): number =>
     count === 2 * below && l2 === 0 ? 0 : mean + (l1 * (count - 2 * below)) / (l2 * count);

@@ -48,8 +48,12 @@ export class ProximalHessian implements FactoredHessian {
 
     const quadratic = new ProximalQuadratic(workspace, system, point, penalty);
     yield* quadratic.minimise(request.isRough);
-    const mended = yield* mendRank(objective, point, request, system, quadratic.factor);
-    return new ProximalHessian(objective, diagonal, quadratic, plan.columns as Uint32Array, mended);
+    const columns = plan.columns as Uint32Array;
+    const mended = yield* mendRank(objective, point, request, system, quadratic.factor, () => {
+      quadratic.writeStep(objective.work.fill(0), point.model);
+      return penalty.toSlopes(objective.work, point, columns);
+    });
+    return new ProximalHessian(objective, diagonal, quadratic, columns, mended);
   }
 
   private constructor(
