@@ -135,6 +135,21 @@ it.each([2, 3])(
   },
 );
 
+it.each([2, 3])("learns a class that joins %i others no later than a refit does", (classes) => {
+  const { X, y } = makeData({ rows: 3000, cols: 6, classes: classes + 1 });
+  const pick = (rows) => [rows.map((row) => X[row]), rows.map((row) => y[row])];
+  const early = [...y.keys()].filter((row) => row < 2000 && y[row] < classes);
+  const own = X.filter((_, row) => y[row] === classes);
+  const belief = (model) => model.predictProba(own).reduce((sum, row) => sum + row[classes], 0);
+  for (const count of [100, 300, 1000]) {
+    const late = times(count, (row) => 2000 + row);
+    const model = new LogisticRegression().fit(...pick(early));
+    model.partialFit(...pick(late), { classes: times(classes + 1, (code) => code) });
+    const ratio = belief(model) / belief(new LogisticRegression().fit(...pick([...early, ...late])));
+    expect(ratio).toBeGreaterThan(1);
+  }
+});
+
 describe("the rows that coefficients stand for", () => {
   const given = { coef: [0], intercept: 0, classes: [0, 1] };
 

@@ -7,7 +7,7 @@ from itertools import islice
 
 import vowpalwabbit
 
-RIVER_EVENTS = 30_000
+RIVER_EVENTS = 10_000
 
 
 def run_wabbit(file, flags=""):
@@ -21,13 +21,15 @@ def run_wabbit(file, flags=""):
 
 
 def time_river(file):
-    """River's default learner, less two faults of conda-forge's 0.13: number * VectorDict raises, and the mask
-    that learn_one puts on the weights makes each event visit them all, which takes milliseconds."""
+    """River's default learner, made to cost only an event's entries. In conda-forge's 0.13, number * VectorDict
+    raises, and both the mask on the weights and their subtraction visit them all, which takes milliseconds."""
     from river import linear_model, optim, utils
 
     class Descent(optim.SGD):
         def _step_with_vector(self, w, g):
-            w -= g * self.learning_rate
+            rate = self.learning_rate
+            for key, part in g.items():
+                w[key] = w.get(key, 0) - rate * part
             return w
 
     class River(linear_model.LogisticRegression):

@@ -1,7 +1,7 @@
 // Carries weights and online state over to a model with other features, or with more classes.
 
 import { sum } from "../data/numbers.ts";
-import { COLUMN_LINES, type Curvature } from "../kernel/online.ts";
+import type { Curvature } from "../kernel/online.ts";
 import { outputCount } from "../kernel/shape.ts";
 import { type ClassSummary, productCount } from "./class-summary.ts";
 import type { OnlineState } from "./state.ts";
@@ -46,7 +46,7 @@ function moveCurvature(curvature: Curvature, map: FeatureMap): Curvature {
   const moved = { ...curvature, centred: [...map.constants.keys()] };
   for (let feature = 0; feature < map.places.length; feature++)
     if (map.places[feature] >= 0 && wasCentred[map.places[feature]]) moved.centred.push(feature);
-  for (const name of [...COLUMN_LINES, "guessed", "slack"] as const) {
+  for (const name of ["sums", "sumsOfSquares", "stamps", "traces", "guessed", "slack"] as const) {
     const line = curvature[name];
     if (line) moved[name] = moveWeights(line, map);
   }

@@ -10,16 +10,13 @@ import {
   Row,
 } from "../../assembly/online-layout.ts";
 import { longestRow, type Rows } from "../data/rows.ts";
-import type { Heap } from "./heap.ts";
+import { type Heap, OutOfMemory } from "./heap.ts";
 import type { Runtime } from "./runtime.ts";
 import { outputCount } from "./shape.ts";
 import type { Targets } from "./targets.ts";
 import { Workspace } from "./workspace.ts";
 
 export { CENTRED_SHARE, LEAST_VARIANCE } from "../../assembly/online-layout.ts";
-
-/** In the order of `Column`. */
-export const COLUMN_LINES = ["sums", "sumsOfSquares", "stamps", "traces"] as const;
 
 /** A number that follows its gradients, and the sum of their squares. */
 export interface Tuned {
@@ -31,7 +28,12 @@ export interface Tuned {
  * The curvature h of the rows so far, and all else that steps change besides the weights. Each line has an entry for
  * each column and then for the intercept, whose sum is Σ h.
  */
-export interface Curvature extends Record<(typeof COLUMN_LINES)[number], Float64Array> {
+export interface Curvature {
+  /** These four are described at `Column`. */
+  sums: Float64Array;
+  sumsOfSquares: Float64Array;
+  stamps: Float64Array;
+  traces: Float64Array;
   /** A line with 1 where the sums leave out the rows that the model was first made from. */
   guessed?: Float64Array;
   /** Σ p·(1 − p) for each output. */
@@ -100,7 +102,7 @@ export class Stepper {
   /** The records that whole batches have made. */
   #count = 0;
   /** Whether the state's lines are all 0. Reading them would make the system find pages for them. */
-  #isBlank = false;
+  #isBlank: boolean;
   /** During a batch: its header, and the columns as they were before it. */
   #header = 0;
   #undo = 0;
@@ -150,14 +152,16 @@ export class Stepper {
   writeBack(): void {
     if (!this.#runtime) return;
     const { reals, words } = this.#runtime.heap;
+    const { sums, sumsOfSquares, stamps, traces } = this.#state.curvature;
     const last = this.#records + this.#count * this.#stride;
     const copy = (first: number, end: number, stride: number): void => {
-      for (let field = 0; field < COLUMN_LINES.length; field++) {
-        const line = this.#state.curvature[COLUMN_LINES[field]];
-        for (let at = first; at < end; at += stride) {
-          const name = 2 * (at + Column.Name);
-          if (words[name + 1] >>> 3 < last) line[words[name]] = reals[at + field];
-        }
+      for (let at = first; at < end; at += stride) {
+        const column = words[2 * (at + Column.Name)];
+        if (words[2 * (at + Column.Name) + 1] >>> 3 >= last) continue;
+        sums[column] = reals[at + Column.Sum];
+        sumsOfSquares[column] = reals[at + Column.SumOfSquares];
+        stamps[column] = reals[at + Column.Stamp];
+        traces[column] = reals[at + Column.Trace];
       }
     };
     copy(this.#records, last, this.#stride);
@@ -182,16 +186,16 @@ export class Stepper {
   }
 
   /** For this many more columns, and one record to spare. */
-  #makeRoom(workspace: Workspace, columnCount: number): void {
-    const { runtime, heap } = workspace;
+  #makeRoom({ runtime, heap }: Workspace, columnCount: number): void {
     if (this.#runtime !== runtime || Math.min(this.#count + columnCount + 1, this.#width) > this.#room)
       this.leave();
     this.#becomeTenant(runtime);
     if (this.#runtime) return;
     const usual = Math.floor(Math.min(RESIDENT_BYTES, heap.maxBytes / 16) / (8 * this.#stride));
     this.#room = Math.min(this.#width, Math.max(columnCount + 1, usual));
-    // Where the heap refuses, the workspace throws.
-    this.#records = (heap.allocate(this.bytes) || workspace.allocate(this.bytes)) >>> 3;
+    this.#records = heap.allocate(this.bytes) >>> 3;
+    if (!this.#records)
+      throw new OutOfMemory("out of memory: the runtime would not grant room for the batch's columns");
     this.#count = 0;
     this.#runtime = runtime;
   }
@@ -199,18 +203,17 @@ export class Stepper {
   /** Returns where the centred columns are listed, in words. */
   #run(workspace: Workspace, rows: Rows, targets: Targets, { skip, isBold }: Manner): number {
     const { rowCount, columnCount } = rows;
-    const { weights, curvature, priorWeight, onlineWeight } = this.#state;
-    const { centred, ridge, patience = FIRST_PATIENCE } = curvature;
-    const [rule, outputs, width] = [this.#rule, this.#outputs, this.#width];
+    const { centred } = this.#state.curvature;
+    const { threshold } = this.#rule;
     const entryCount = rows.isSparse ? rows.values.length : rowCount * columnCount;
     const mostColumns = Math.min(columnCount, entryCount + centred.length);
     this.#makeRoom(workspace, mostColumns);
-    this.#cut ??= workspace.log(rule.threshold / (1 - rule.threshold));
+    this.#cut ??= workspace.log(threshold / (1 - threshold));
 
     const isWhole = entryCount <= WHOLE_ENTRIES;
     const blockEntries = Math.min(entryCount, BLOCK_ENTRIES + longestRow(rows));
     const stagedEntries = Math.max(centred.length, isWhole ? entryCount : blockEntries);
-    const headerLength = Header.Count + 2 * outputs + this.#stride;
+    const headerLength = Header.Count + 2 * this.#outputs + this.#stride;
     const workBytes = targets.classCount * CLASS_WORK_BYTES + (mostColumns / 2 + 2) * PAIR_WORK_BYTES;
     const lists =
       BLOCK_ROWS * Row.Count + 2 * stagedEntries + blockEntries + (mostColumns + 1) * (1 + UNDO_LENGTH);
@@ -227,31 +230,7 @@ export class Stepper {
     const { reals, words } = heap;
     kernel.clear(8 * header, 8 * headerLength);
     [this.#header, this.#undo] = [header, undoAt];
-    reals[header + Header.Classes] = targets.classCount;
-    reals[header + Header.HasKinks] = this.#slack ? 1 : 0;
-    reals[header + Header.FitsIntercept] = Number(rule.fitIntercept);
-    reals[header + Header.Lasso] = rule.lasso;
-    reals[header + Header.Ridge] = rule.ridge;
-    reals[header + Header.OwnRidge] = ridge?.value ?? rule.ridge;
-    reals[header + Header.RidgeSquares] = ridge?.sumOfSquares ?? 0;
-    reals[header + Header.Patience] = patience.value;
-    reals[header + Header.PatienceSquares] = patience.sumOfSquares;
-    reals[header + Header.IsBold] = Number(isBold);
-    reals[header + Header.Forgetting] = Math.LN2 / rule.halfLife;
-    reals[header + Header.Cut] = this.#cut;
-    reals[header + Header.PriorWeight] = priorWeight;
-    reals[header + Header.OnlineWeight] = onlineWeight;
-    reals[header + Header.RowCount] = curvature.rowCount;
-    reals[header + Header.Curvature] = curvature.sums[width - 1];
-    reals[header + Header.IsInterceptGuessed] = curvature.guessed?.[width - 1] ?? 0;
-    reals[header + Header.CentredCount] = centred.length;
-    reals[header + Header.FirstTicket] = this.#ticket;
-    reals[header + Header.Ticket] = this.#ticket + 1;
-    reals[header + Header.RecordCount] = this.#count;
-    for (let output = 0; output < outputs; output++) {
-      reals[header + Header.Count + output] = weights[(output + 1) * width - 1];
-      reals[header + Header.Count + outputs + output] = curvature.outputs[output];
-    }
+    this.#writeHeader(reals, targets.classCount, isBold);
     for (let at = 0; at < centred.length; at++) words[2 * columnsAt + at] = centred[at];
     words[2 * rowsAt] = 0;
     words[2 * rowsAt + 1] = centred.length;
@@ -282,6 +261,37 @@ export class Stepper {
       kernel.learnRows(8 * header, 8 * rowsAt, staged, 8 * placedAt, 8 * valuesAt, 8 * centredAt, 8 * workAt);
     }
     return 2 * centredAt;
+  }
+
+  #writeHeader(reals: Float64Array, classCount: number, isBold: boolean): void {
+    const { weights, curvature, priorWeight, onlineWeight } = this.#state;
+    const { ridge, patience = FIRST_PATIENCE } = curvature;
+    const [rule, outputs, width, header] = [this.#rule, this.#outputs, this.#width, this.#header];
+    reals[header + Header.Classes] = classCount;
+    reals[header + Header.HasKinks] = this.#slack ? 1 : 0;
+    reals[header + Header.FitsIntercept] = Number(rule.fitIntercept);
+    reals[header + Header.Lasso] = rule.lasso;
+    reals[header + Header.Ridge] = rule.ridge;
+    reals[header + Header.OwnRidge] = ridge?.value ?? rule.ridge;
+    reals[header + Header.RidgeSquares] = ridge?.sumOfSquares ?? 0;
+    reals[header + Header.Patience] = patience.value;
+    reals[header + Header.PatienceSquares] = patience.sumOfSquares;
+    reals[header + Header.IsBold] = Number(isBold);
+    reals[header + Header.Forgetting] = Math.LN2 / rule.halfLife;
+    reals[header + Header.Cut] = this.#cut as number;
+    reals[header + Header.PriorWeight] = priorWeight;
+    reals[header + Header.OnlineWeight] = onlineWeight;
+    reals[header + Header.RowCount] = curvature.rowCount;
+    reals[header + Header.Curvature] = curvature.sums[width - 1];
+    reals[header + Header.IsInterceptGuessed] = curvature.guessed?.[width - 1] ?? 0;
+    reals[header + Header.CentredCount] = curvature.centred.length;
+    reals[header + Header.FirstTicket] = this.#ticket;
+    reals[header + Header.Ticket] = this.#ticket + 1;
+    reals[header + Header.RecordCount] = this.#count;
+    for (let output = 0; output < outputs; output++) {
+      reals[header + Header.Count + output] = weights[(output + 1) * width - 1];
+      reals[header + Header.Count + outputs + output] = curvature.outputs[output];
+    }
   }
 
   /** Lists the addresses of the rows' records at `outAt`, and fills in those that are new. */
