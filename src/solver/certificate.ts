@@ -97,8 +97,9 @@ export class Certificate {
    * Tries to bound the gap by the Newton decrement, from the sampled terms as they are. Leaving terms out only lowers
    * the curvature, so a sample that misses rare rows can delay the end of a fit but never hasten it.
    * If it fails, a matrix from all the rows becomes the preconditioner. Without a plan, the diagonal stands in.
+   * A search that `isStuck` on a tail cannot be called converged, but may be shown to have no end.
    */
-  *prove(point: Point): Steps<Status | undefined> {
+  *prove(point: Point, isStuck = false): Steps<Status | undefined> {
     const objective = this.#objective;
     const search = this.#search;
     const plan = this.#proofPlan(point);
@@ -129,12 +130,13 @@ export class Certificate {
     // No tail hides anything below the penalty's own minimum.
     const isTailSlight =
       unmeasured < target * this.#tailShare || point.value - objective.penalty.minimum <= target;
-    if (isWithin(decrement) && (!isOnTail || isTailSlight)) {
+    const isBounded = !isOnTail || isTailSlight;
+    if (isWithin(decrement) && (isBounded || isStuck)) {
       // With nothing to hold it back, a tail that the solver cannot cross has no end.
       if (isOnTail && !this.#crossesTails && !objective.isCoercive) return "separable";
-      return mayHaveLostRank && (yield* hasLostRank(objective, point, search.diagonal.columnScales))
-        ? "separable"
-        : "converged";
+      if (mayHaveLostRank && (yield* hasLostRank(objective, point, search.diagonal.columnScales)))
+        return "separable";
+      if (isBounded) return "converged";
     }
 
     // Only the exact Hessian's word on a tail counts, and what a tail gains is too small for coarse sums to show.

@@ -46,7 +46,7 @@ export function* minimise(
     else if (stall.isStuck(hasMoved, walk.point.value, search.decrement)) {
       const isSpent = stall.isRepeated && search.rule.isExact && !walk.point.isEstimate;
       if (!isSpent && (yield* search.escalate(walk.point, true))) certificate.restart();
-      else status = (yield* certificate.prove(walk.point)) ?? "iteration-limit";
+      else status = (yield* certificate.prove(walk.point, true)) ?? "iteration-limit";
     }
   }
   // The rows may serve another fit.
