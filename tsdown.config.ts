@@ -10,6 +10,7 @@ const entry = {
   ml: "src/ml/index.ts",
   natural: "src/natural/index.ts",
   onnx: "src/onnx/index.ts",
+  shards: "src/shards/index.ts",
   sql: "src/sql/index.ts",
   table: "src/table/index.ts",
 };

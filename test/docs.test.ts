@@ -13,6 +13,7 @@ const pages = [
   "docs/metrics.md",
   "docs/predict.md",
   "docs/records.md",
+  "docs/shards.md",
   "docs/solvers.md",
   "docs/statistics.md",
   "docs/streams.md",

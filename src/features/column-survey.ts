@@ -37,16 +37,16 @@ export class ColumnSurvey {
   readonly #reading: Reading;
   readonly #limits: MedianLimits;
   /** The rows that hold a number, or a vector. */
-  readonly #numbers = new RowCount();
+  readonly numbers = new RowCount();
   // A wide table has many columns of plain numbers, which need neither of these two.
   #sample: NumberSample | undefined;
   #texts: ValueTally | undefined;
   /** Set for a whole column of plain numbers, and where there are too many texts to go on counting. */
-  #verdict: ColumnTerm | LeftOut | undefined;
+  verdict: ColumnTerm | LeftOut | undefined;
   /** Set where the first value is a vector. Encoding checks that the others are like it. */
-  #vectorLength: number | undefined;
-  #firstWord: Word | undefined;
-  #firstQuantity: Word | undefined;
+  vectorLength: number | undefined;
+  firstWord: Word | undefined;
+  firstQuantity: Word | undefined;
 
   constructor(name: string, reading: Reading, limits: MedianLimits) {
     this.#name = name;
@@ -59,7 +59,7 @@ export class ColumnSurvey {
     return this.#texts;
   }
 
-  get #values(): NumberSample {
+  get values(): NumberSample {
     this.#sample ??= new NumberSample(this.#limits.held);
     return this.#sample;
   }
@@ -72,30 +72,30 @@ export class ColumnSurvey {
   }
 
   #holdsVectors(cells: Cells, rowCount: number): boolean {
-    if (this.#vectorLength || this.#numbers.all > 0 || this.#firstWord) return !!this.#vectorLength;
+    if (this.vectorLength || this.numbers.all > 0 || this.firstWord) return !!this.vectorLength;
     for (let row = 0; row < rowCount; row++) {
       const cell = cells.at(row);
-      this.#vectorLength = asVector(cell)?.length;
-      if (this.#vectorLength || Number.isFinite(cell) || !cells.isGap(row)) break;
+      this.vectorLength = asVector(cell)?.length;
+      if (this.vectorLength || Number.isFinite(cell) || !cells.isGap(row)) break;
     }
-    return !!this.#vectorLength;
+    return !!this.vectorLength;
   }
 
   #addVectors(cells: Cells, { all, weights }: BatchRows): void {
     for (let row = 0; row < all; row++)
-      if (asVector(cells.at(row))) this.#numbers.add(weights ? weights[row] : 1);
+      if (asVector(cells.at(row))) this.numbers.add(weights ? weights[row] : 1);
   }
 
   #addNumbers(buffers: TypedArray[], rows: BatchRows): void {
     const { held, read } = this.#limits;
-    this.#numbers.addAll(rows);
+    this.numbers.addAll(rows);
     if (held === Infinity && rows.weighed > 0) {
-      this.#verdict = { kind: "number", column: this.#name, median: rows.medianOf(buffers, read), filled: 0 };
+      this.verdict = { kind: "number", column: this.#name, median: rows.medianOf(buffers, read), filled: 0 };
       return;
     }
     let first = 0;
     for (const buffer of buffers) {
-      this.#values.addAll(buffer, rows.weights, first);
+      this.values.addAll(buffer, rows.weights, first);
       first += buffer.length;
     }
   }
@@ -103,11 +103,11 @@ export class ColumnSurvey {
   #addCells(cells: Cells, { all: rowCount, weights, hashes }: BatchRows): void {
     const takesNumbers = this.#reading === "open";
     const numbers = takesNumbers ? cells.numbers : undefined;
-    const [sample, texts] = [this.#values, this.texts];
+    const [sample, texts] = [this.values, this.texts];
     const placeAt = cells.remembering((row) => texts.places.get(cells.at(row) as string));
     const ownHashes = this.#reading === "declared" ? undefined : hashes;
     let hasRoom = false;
-    for (let row = 0; row < rowCount && !this.#verdict; row++) {
+    for (let row = 0; row < rowCount && !this.verdict; row++) {
       let number = numbers ? numbers[row] : Number.NaN;
       const weight = weights ? weights[row] : 1;
       if (!numbers) {
@@ -124,7 +124,7 @@ export class ColumnSurvey {
       if (!hasRoom) sample.reserve(rowCount - row);
       hasRoom = true;
       sample.add(number, weight);
-      this.#numbers.add(weight);
+      this.numbers.add(weight);
     }
   }
 
@@ -132,22 +132,28 @@ export class ColumnSurvey {
   #addText(cells: Cells, row: number, text: string): number | undefined {
     const { places } = this.texts;
     if (text === "" || places.has(text)) return places.get(text);
-    if (!this.#firstWord && !isMissingMark(text)) this.#firstWord = { place: cells.place(row), text };
-    if (!this.#firstQuantity && places.size < SAMPLE_WORDS && isQuantity(text))
-      this.#firstQuantity = { place: cells.place(row), text };
+    if (!this.firstWord && !isMissingMark(text)) this.firstWord = { place: cells.place(row), text };
+    if (!this.firstQuantity && places.size < SAMPLE_WORDS && isQuantity(text))
+      this.firstQuantity = { place: cells.place(row), text };
+    return this.enter(text, () => cells.place(row));
+  }
+
+  /** Returns a new text's place, unless it is one too many. */
+  enter(text: string, placeOf: () => Place): number | undefined {
+    const { places } = this.texts;
     if (places.size < MAX_LEVELS) return this.texts.enter(text);
-    if (this.#reading === "declared" || !this.#identifiesRows()) throw tooManyLevels(cells.place(row));
-    this.#verdict = this.#leaveOut([...places.keys()]);
+    if (this.#reading === "declared" || !this.#identifiesRows()) throw tooManyLevels(placeOf());
+    this.verdict = this.#leaveOut([...places.keys()]);
     this.#texts = undefined;
     return undefined;
   }
 
   /** `"text"` asks for another survey, since this one did not count the numbers as levels. */
   settle(rows: RowCount, refusesUnseen: boolean): ColumnTerm | LeftOut | "text" {
-    if (this.#verdict) return this.#verdict;
-    const [column, numbers, { texts }] = [this.#name, this.#numbers, this];
+    if (this.verdict) return this.verdict;
+    const [column, numbers, { texts }] = [this.#name, this.numbers, this];
     const filled = rows.gapsBeside(numbers);
-    if (this.#vectorLength) return { kind: "vector", column, length: this.#vectorLength, filled };
+    if (this.vectorLength) return { kind: "vector", column, length: this.vectorLength, filled };
     const all = [...texts.places.keys()];
     const words = all.filter((text) => !isMissingMark(text));
     const isDeclared = this.#reading === "declared";
@@ -159,12 +165,12 @@ export class ColumnSurvey {
         : {
             kind: "number",
             column,
-            median: this.#values.median(filled ? Infinity : this.#limits.read),
+            median: this.values.median(filled ? Infinity : this.#limits.read),
             filled,
           };
     if (words.length > MOST_QUANTITY_LEVELS) this.#refuseQuantities(all);
     if (this.#reading === "open" && this.#isMostlyNumbers(words))
-      return this.#areCodes(words) ? { column, reason: "identifier" } : refuseWord(this.#firstWord as Word);
+      return this.#areCodes(words) ? { column, reason: "identifier" } : refuseWord(this.firstWord as Word);
     if (numbers.all > 0) return "text";
     if (!isDeclared && this.#identifiesRows(rows)) return this.#leaveOut(all);
     // Among codes, "NA" is missing. They sort by value, as R sorts a factor of numbers.
@@ -186,8 +192,8 @@ export class ColumnSurvey {
   }
 
   #refuseQuantities(all: string[]): void {
-    if (this.#reading === "open" && this.#firstQuantity && areQuantities(all.slice(0, SAMPLE_WORDS)))
-      refuseWord(this.#firstQuantity);
+    if (this.#reading === "open" && this.firstQuantity && areQuantities(all.slice(0, SAMPLE_WORDS)))
+      refuseWord(this.firstQuantity);
   }
 
   /** A value that occurs in one row, or only in its copies, can teach nothing about another row. */
@@ -207,10 +213,10 @@ export class ColumnSurvey {
   /** By rows or by distinct values. Many fractions are measurements, however many words stand among them. */
   #isMostlyNumbers(words: string[]): boolean {
     const formatted = words.filter(isFormattedNumber);
-    if (formatted.length + this.#numbers.all === 0) return false;
-    const distinct = [...new Set(this.#values.values.subarray(0, 4096))];
+    if (formatted.length + this.numbers.all === 0) return false;
+    const distinct = [...new Set(this.values.values.subarray(0, 4096))];
     return (
-      this.#numbers.copies + 2 * this.texts.total(formatted) >= this.texts.total(words) ||
+      this.numbers.copies + 2 * this.texts.total(formatted) >= this.texts.total(words) ||
       distinct.length + 2 * formatted.length > words.length ||
       distinct.filter((number) => !Number.isInteger(number)).length >= LEAST_MEASUREMENTS
     );
@@ -219,15 +225,15 @@ export class ColumnSurvey {
   /** Such as ticket numbers: whole numbers that seldom repeat, and a good share of words with digits that do neither. */
   #areCodes(words: string[]): boolean {
     const codes = words.filter((word) => /[a-z].*\d/i.test(word.slice(0, 100)));
-    const numbers = this.#values.values.subarray(0, 4096);
+    const numbers = this.values.values.subarray(0, 4096);
     const copiesEach = this.texts.rowNames()?.copiesEach ?? 1;
     const wordCount = this.texts.total(words) / copiesEach;
-    const numberCount = this.#numbers.copies / copiesEach;
+    const numberCount = this.numbers.copies / copiesEach;
     return (
       codes.length >= Math.max(3, wordCount / 2) &&
       wordCount > numberCount / 10 &&
       numbers.every(Number.isInteger) &&
-      new Set(numbers).size * this.#numbers.all >= (numbers.length * numberCount) / 2
+      new Set(numbers).size * this.numbers.all >= (numbers.length * numberCount) / 2
     );
   }
 }

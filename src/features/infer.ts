@@ -16,6 +16,8 @@ export interface Source {
   /** The most numbers to hold for the medians of all columns. */
   mostNumbers: number;
   pace: Pace | undefined;
+  /** For rows that are elsewhere, and are surveyed there. */
+  survey?: typeof survey;
 }
 
 /** For rows that are all at hand. */
@@ -35,7 +37,7 @@ export interface Findings {
 }
 
 type ReadingOf = (name: string) => Reading | undefined;
-type Verdict = ColumnTerm | LeftOut | "text";
+export type Verdict = ColumnTerm | LeftOut | "text";
 
 /** Exact medians of every column would take longer than the fit. */
 const MEDIAN_CELLS = 2 ** 15;
@@ -47,10 +49,11 @@ export function* inferTerms(
   refusesUnseen: boolean,
   specs: readonly ColumnSpec[] = [],
 ): Steps<Findings> {
-  const { verdicts, names } = yield* survey(source, readingOf, refusesUnseen, specs);
+  const take = source.survey ?? survey;
+  const { verdicts, names } = yield* take(source, readingOf, refusesUnseen, specs);
   if ([...verdicts.values()].includes("text")) {
     const asText: ReadingOf = (name) => (verdicts.get(name) === "text" ? "text" : undefined);
-    for (const [name, verdict] of (yield* survey(source, asText, refusesUnseen, [])).verdicts)
+    for (const [name, verdict] of (yield* take(source, asText, refusesUnseen, [])).verdicts)
       verdicts.set(name, verdict);
   }
   const found: Findings = { terms: new Map(), leftOut: [], names };
@@ -61,13 +64,20 @@ export function* inferTerms(
   return found;
 }
 
+export function medianLimits(mostNumbers: number, columnCount: number): MedianLimits {
+  return {
+    held: Math.max(1024, Math.floor(mostNumbers / columnCount)),
+    read: Math.max(255, Math.floor(MEDIAN_CELLS / columnCount)),
+  };
+}
+
 interface Surveyed {
   surveys: [Subject, Survey<Verdict>][];
   /** The rows that have the column, if only as null. */
   listedCount: number;
 }
 
-function* survey(
+export function* survey(
   source: Source,
   readingOf: ReadingOf,
   refusesUnseen: boolean,
@@ -98,10 +108,7 @@ function* survey(
       table.listedCounts || rows.all === 0
         ? [...new Set(table.names)].filter((name) => readingOf(name) || specsOf.has(name))
         : [...columns.keys()];
-    const limits = {
-      held: Math.max(1024, Math.floor(source.mostNumbers / wanted.length)),
-      read: Math.max(255, Math.floor(MEDIAN_CELLS / wanted.length)),
-    };
+    const limits = medianLimits(source.mostNumbers, wanted.length);
     const own = new BatchRows({ ...batch, pace: source.pace });
     for (const [index, place] of findColumns(argument, table.names, wanted).entries()) {
       const name = wanted[index];

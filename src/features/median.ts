@@ -10,7 +10,7 @@ export class NumberSample {
   #weights: Float64Array | undefined;
   #count = 0;
   /** One number in this many is kept. */
-  #stride = 1;
+  stride = 1;
   #skip = 0;
   readonly #most: number;
   readonly #random = new Random(0);
@@ -44,7 +44,7 @@ export class NumberSample {
     if (this.#skip-- > 0) return;
     if (this.#count === this.#most) this.#halve();
     // Random gaps, so that rows in a repeating order are sampled fairly.
-    this.#skip = this.#stride === 1 ? 0 : Math.floor(this.#random.uniform() * (2 * this.#stride - 1));
+    this.#skip = this.stride === 1 ? 0 : Math.floor(this.#random.uniform() * (2 * this.stride - 1));
     if (weight !== 1) this.#weights ??= new Float64Array(this.#values.length).fill(1);
     if (this.#weights) this.#weights[this.#count] = weight;
     this.#values[this.#count++] = value;
@@ -67,7 +67,7 @@ export class NumberSample {
 
   #halve(): void {
     this.#count >>= 1;
-    this.#stride *= 2;
+    this.stride *= 2;
     for (let index = 0; index < this.#count; index++) {
       const kept = 2 * index + Math.floor(2 * this.#random.uniform());
       this.#values[index] = this.#values[kept];

@@ -11,6 +11,8 @@ import type { ColumnTerm, InteractionTerm } from "./terms.ts";
 export interface ColumnSpec {
   readonly kind: ColumnTerm["kind"];
   readonly column: string;
+  /** @internal Those that bear on what its survey counts. */
+  readonly options?: object;
   /** @internal */
   survey(limits: MedianLimits): Survey<ColumnTerm>;
 }

@@ -18,6 +18,8 @@ export interface Batch {
 }
 
 export interface Survey<Result> {
+  /** What holds its counts, where it does not itself. */
+  counts?: object;
   /** Long work comes as steps. */
   add(cells: Cells, rows: BatchRows): Steps<void> | void;
   /** `rows` are all of them, whether or not they have the column. */

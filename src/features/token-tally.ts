@@ -10,7 +10,7 @@ import type { Tokenizing } from "./terms.ts";
 import { tokenize } from "./tokens.ts";
 import { TokenCounter, Vocabulary } from "./vocabulary.ts";
 
-const MAX_TOKENS = 2 ** 22;
+export const MAX_TOKENS = 2 ** 22;
 
 export class TokenTally {
   /** The rows that have a text. */

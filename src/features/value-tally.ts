@@ -9,7 +9,7 @@ import type { Cells } from "./cells.ts";
 import type { RowHashes } from "./row-hashes.ts";
 
 /** Enough values to judge a column by. */
-const MOST_VALUES = 4096;
+export const MOST_VALUES = 4096;
 const MOST_COMPARED = 256;
 /** A value that recurs more often is a level, even if its rows are all alike, as a city's are beside its population. */
 const MOST_COPIES = 10;
@@ -22,9 +22,9 @@ export class ValueTally {
   readonly weighed: number[] = [];
   readonly copies: number[] = [];
   /** For the first texts, the hash of the one row that each has stood in, or null once it has stood in another. */
-  readonly #rowHashes: (number | null)[] = [];
+  readonly rowHashes: (number | null)[] = [];
   /** The same row's hash without the text. */
-  readonly #restHashes: number[] = [];
+  readonly restHashes: number[] = [];
 
   /** Returns the new text's place. */
   enter(text: string): number {
@@ -40,11 +40,11 @@ export class ValueTally {
     this.weighed[place]++;
     this.copies[place] += copiesOf(weight);
     if (!hashes || place >= MOST_VALUES) return;
-    const known = this.#rowHashes[place];
+    const known = this.rowHashes[place];
     if (known === undefined) {
-      this.#rowHashes[place] = hashes.of(row);
-      this.#restHashes[place] = hashes.without(row, cells.name, cells.at(row));
-    } else if (known !== null && known !== hashes.of(row)) this.#rowHashes[place] = null;
+      this.rowHashes[place] = hashes.of(row);
+      this.restHashes[place] = hashes.without(row, cells.name, cells.at(row));
+    } else if (known !== null && known !== hashes.of(row)) this.rowHashes[place] = null;
   }
 
   /** The rows that hold any of these texts. */
@@ -55,12 +55,12 @@ export class ValueTally {
   /** The texts that name a row, the share of the cells that they fill, and the copies of each. */
   rowNames(): { count: number; share: number; copiesEach: number } | undefined {
     const { weighed, copies } = this;
-    const places = [...this.#rowHashes.keys()];
+    const places = [...this.rowHashes.keys()];
     const lone = places.filter(
       (place) =>
-        typeof this.#rowHashes[place] === "number" && (weighed[place] === 1 || copies[place] <= MOST_COPIES),
+        typeof this.rowHashes[place] === "number" && (weighed[place] === 1 || copies[place] <= MOST_COPIES),
     );
-    const compared = lone.slice(0, MOST_COMPARED).map((place) => this.#restHashes[place]);
+    const compared = lone.slice(0, MOST_COMPARED).map((place) => this.restHashes[place]);
     if (new Set(compared).size <= compared.length / 2) return undefined;
     const [own, all] = [lone, places].map((list) => list.reduce((total, place) => total + copies[place], 0));
     return { count: lone.length, share: own / all, copiesEach: own / lone.length };

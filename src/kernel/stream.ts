@@ -23,15 +23,15 @@ export interface Piece {
 export interface StreamSource {
   rowCount: number;
   sample: Piece;
-  /** Makes one pass. `use` adds each class's checksum of the piece to `checksums`. */
-  forEachPiece(use: (piece: Piece, checksums: Uint32Array) => Steps<void>): Steps<void>;
+  /** Makes one pass. `use` adds each class's checksum of the piece to any `checksums`. */
+  forEachPiece(use: (piece: Piece, checksums?: Uint32Array) => Steps<void>): Steps<void>;
 }
 
 /** A pass costs the user reading and parsing, which is taken to be several times our own work. */
 const FETCH_CYCLES_PER_ENTRY = 30;
 
 /** Adds each class's checksum of the rows to `checksums`. */
-export function takeChecksums(workspace: Workspace, piece: Piece, checksums: Uint32Array): Steps<void> {
+export function takeChecksums(workspace: Workspace, piece: Piece, checksums?: Uint32Array): Steps<void> {
   const none = (): number => 0;
   const job = {
     op: Op.None,
@@ -43,11 +43,11 @@ export function takeChecksums(workspace: Workspace, piece: Piece, checksums: Uin
   return visitPiece(workspace, piece, job, checksums, piece.rows.isFloat32 ? 4 : 8);
 }
 
-function* visitPiece(
+export function* visitPiece(
   workspace: Workspace,
   { rows, targets }: Piece,
   job: Job,
-  checksums: Uint32Array,
+  checksums: Uint32Array | undefined,
   numberBytes: 4 | 8,
   centre?: Vector,
 ): Steps<void> {

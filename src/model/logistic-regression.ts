@@ -11,7 +11,14 @@ import type { Fitted } from "./fitted.ts";
 import { load } from "./format.ts";
 import { fittedFrom, type TrainedCoefficients } from "./from-coefficients.ts";
 import { withEncoding } from "./inputs.ts";
-import { checkOptions, notWithFirth, OPTION_NAMES, type Options, startPace } from "./options.ts";
+import {
+  checkOptions,
+  notWithFirth,
+  OPTION_NAMES,
+  type Options,
+  type Settings,
+  startPace,
+} from "./options.ts";
 import { type PartialFitOptions, PartialFits } from "./partial-fit.ts";
 import type { ChunkFactory } from "./stream-reader.ts";
 import { train, warnAtLimit } from "./train.ts";
@@ -77,12 +84,21 @@ export class LogisticRegression<L extends Label = Label> extends Classifier<L> {
   }
 
   /** Reaches the same optimum as `fit` on rows that need not fit in memory. `chunks` is called once for each pass. */
-  async fitStream<Y extends Kind<L>>(
+  fitStream<Y extends Kind<L>>(
     chunks: ChunkFactory<Y>,
     options: AsyncOptions = {},
   ): Promise<LogisticRegression<Y>> {
-    const pace = startPace("fitStream options", options, []);
-    const steps = trainOnStream(chunks, this.settings, pace, this.fitted);
+    return this.internalFit("fitStream", options, (...given) => trainOnStream(chunks, ...given));
+  }
+
+  /** @internal A fit to rows that come from elsewhere. */
+  async internalFit<Y extends Label>(
+    use: string,
+    options: AsyncOptions,
+    train: (settings: Settings, pace: Pace, before: Fitted | undefined) => Steps<Fitted>,
+  ): Promise<LogisticRegression<Y>> {
+    const pace = startPace(`${use} options`, options, []);
+    const steps = train(this.settings, pace, this.fitted);
     return this.#finish(this.beginFit(), await runAsync(steps, pace)) as unknown as LogisticRegression<Y>;
   }
 

@@ -3,7 +3,7 @@
 import type { Label } from "../data/labels.ts";
 import type { FloatArray } from "../data/matrix.ts";
 import { Random } from "../data/random.ts";
-import { type Rows, readMatrix } from "../data/rows.ts";
+import type { Matrix, Rows } from "../data/rows.ts";
 import type { Piece } from "./stream-reader.ts";
 
 const MOST_BYTES = 24 * 2 ** 20;
@@ -18,6 +18,8 @@ const LINES = [
 ] as const;
 type Line = (typeof LINES)[number][0];
 
+export type Sample = { X: Matrix; labels: Label[] } & Pick<Piece, Line>;
+
 export class Reservoir {
   readonly #random = new Random(0);
   readonly #seen = new Set<Label>();
@@ -30,6 +32,13 @@ export class Reservoir {
   /** The kept rows' entries, end to end. Float32 for as long as every row has been. */
   #values: FloatArray = new Float32Array(0);
   #indices: Int32Array | undefined;
+
+  readonly #rowsInAll: number;
+
+  /** `rowsInAll` is for rows that are part of a larger whole, whose sample is to have the bounded size. */
+  constructor(rowsInAll = 0) {
+    this.#rowsInAll = rowsInAll;
+  }
 
   offer({ rows, classes, codes, ...lines }: Piece): void {
     for (const [name, usual] of LINES) if (lines[name]) this.#lines[name] ??= this.#draws.map(() => usual);
@@ -44,6 +53,8 @@ export class Reservoir {
     if (rows.isSparse) this.#indices ??= new Int32Array(0);
     const entryBytes = this.#values.BYTES_PER_ELEMENT + (rows.isSparse ? 4 : 0);
     const starts = this.#starts;
+    const bytesInAll = this.#rowsInAll * (rows.entriesPerRow * entryBytes + BYTES_AROUND_A_ROW);
+    if (starts.length === 1) this.#bar = Math.min(1, (0.9 * MOST_BYTES) / bytesInAll);
     // Neighbours that are both kept are copied together.
     let [runFirst, runCount] = [0, 0];
     for (let row = 0; row < rows.rowCount; row++) {
@@ -71,13 +82,13 @@ export class Reservoir {
   }
 
   /** The sample as one matrix. */
-  take(cols: number): { rows: Rows; labels: Label[] } & Pick<Piece, Line> {
+  take(cols: number): Sample {
     const [indptr, rows] = [new Uint32Array(this.#starts), this.#draws.length];
     const values = this.#values.subarray(0, indptr[rows]);
     const indices = this.#indices?.subarray(0, indptr[rows]);
     const X = indices ? { values, indices, indptr, rows, cols } : { data: values, rows, cols };
     const lines = Object.entries(this.#lines).map(([name, line]) => [name, new Float64Array(line)]);
-    return { rows: readMatrix("X", X), labels: this.#labels, ...Object.fromEntries(lines) };
+    return { X, labels: this.#labels, ...Object.fromEntries(lines) };
   }
 
   /** Copies in the entries of the last `count` rows that were kept. */

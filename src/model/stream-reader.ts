@@ -80,12 +80,13 @@ export class StreamReader {
     });
   }
 
-  /** Makes one pass over the chunks as they are before encoding. A matrix among them is encoded already. */
-  readTables(use: (batch: Batch) => Steps<void>): Steps<void> {
+  /** Makes one pass over the chunks as they are before encoding. A matrix among them is only counted. */
+  readTables(use: (batch: Batch) => Steps<void>, count?: (rowCount: number) => void): Steps<void> {
     return this.#pass(function* (chunk, place) {
       const argument = at("X", place);
       const table = readTable(argument, chunk.X);
       if (table) yield* use({ argument, table, weights: readRowWeights(chunk, table.rowCount, place) });
+      else count?.(readRows(argument, chunk.X).rowCount);
     });
   }
 

@@ -32,6 +32,7 @@ export function category(column: string, options: CategoryOptions = {}): ColumnS
   return {
     kind: "category",
     column,
+    options: { levels },
     survey: (limits) =>
       levels ? surveyListed(column, levels, reference) : surveyFound(column, limits, minCount, reference),
   };
@@ -56,6 +57,7 @@ function surveyFound(
 ): Survey<CategoryTerm> {
   const survey = new ColumnSurvey(column, "declared", limits);
   return {
+    counts: survey,
     add: (cells, rows) => survey.add(cells, rows),
     settle(rows, refusesUnseen) {
       const found = survey.settle(rows, refusesUnseen || reference !== undefined) as CategoryTerm;

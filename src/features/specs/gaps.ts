@@ -5,15 +5,16 @@ export function surveyGaps<Result>(
   settle: (hasGaps: true | undefined) => Result,
   isGap = (text: string): boolean => text === "",
 ): Survey<Result> {
-  let presentCount = 0;
+  const counts = { present: 0 };
   return {
+    counts,
     add(cells, { all }) {
       for (let row = 0; row < all; row++) {
         const cell = cells.at(row);
         if ((typeof cell === "number" && !Number.isNaN(cell)) || !isGap(cells.text(row, cell)))
-          presentCount++;
+          counts.present++;
       }
     },
-    settle: (rows) => settle(presentCount < rows.all || undefined),
+    settle: (rows) => settle(counts.present < rows.all || undefined),
   };
 }

@@ -52,24 +52,24 @@ export function bins(column: string, options: BinsOptions = {}): ColumnSpec {
 
 type Shape = Pick<SplineTerm, "kind" | "knots"> | Pick<BinsTerm, "kind" | "edges">;
 
-class QuantileSurvey implements Survey<SplineTerm | BinsTerm> {
+export class QuantileSurvey implements Survey<SplineTerm | BinsTerm> {
   least = Infinity;
   most = -Infinity;
   readonly #column: string;
   readonly #shape: (survey: QuantileSurvey) => Shape;
   readonly #limits: MedianLimits;
-  readonly #sample: NumberSample;
-  readonly #numbers = new RowCount();
+  readonly sample: NumberSample;
+  readonly numbers = new RowCount();
 
   constructor(column: string, limits: MedianLimits, shape: (survey: QuantileSurvey) => Shape) {
     this.#column = column;
     this.#shape = shape;
     this.#limits = limits;
-    this.#sample = new NumberSample(limits.held);
+    this.sample = new NumberSample(limits.held);
   }
 
   add(cells: Cells, { all, weights }: BatchRows): void {
-    this.#sample.reserve(all);
+    this.sample.reserve(all);
     for (let row = 0; row < all; row++) {
       const number = numberOf(cells.at(row)) + 0;
       const weight = weights ? weights[row] : 1;
@@ -77,21 +77,21 @@ class QuantileSurvey implements Survey<SplineTerm | BinsTerm> {
         throw wrongKind(cells.place(row), "a number", cells.at(row));
       if (Number.isNaN(number) || weight === 0) continue;
       cells.checkSize(row, number);
-      this.#sample.add(number, weight);
-      this.#numbers.add(weight);
+      this.sample.add(number, weight);
+      this.numbers.add(weight);
       this.least = Math.min(this.least, number);
       this.most = Math.max(this.most, number);
     }
   }
 
   settle(rows: RowCount): SplineTerm | BinsTerm {
-    if (this.#numbers.all === 0) throw this.#tooFew("numbers, got only gaps");
+    if (this.numbers.all === 0) throw this.#tooFew("numbers, got only gaps");
     const shape = this.#shape(this);
-    const filled = rows.gapsBeside(this.#numbers);
+    const filled = rows.gapsBeside(this.numbers);
     return {
       ...shape,
       column: this.#column,
-      median: this.#sample.median(filled ? Infinity : this.#limits.read),
+      median: this.sample.median(filled ? Infinity : this.#limits.read),
       filled,
     };
   }
@@ -100,13 +100,13 @@ class QuantileSurvey implements Survey<SplineTerm | BinsTerm> {
   cuts(count: number): number[] {
     if (this.least === this.most)
       throw this.#tooFew(`numbers that differ, to cut them at quantiles, got only ${this.least}`);
-    return quantiles(this.#sample.values, this.#sample.weights, count);
+    return quantiles(this.sample.values, this.sample.weights, count);
   }
 
   /** Cuts that leave no bin empty: one on the least number moves up to the next, and ties count once. */
   edges(count: number): number[] {
     const cuts = this.cuts(count);
-    const { values } = this.#sample;
+    const { values } = this.sample;
     const next = values.reduce((low, value) => (value > this.least ? Math.min(low, value) : low), this.most);
     const edges = [...new Set(cuts.map((cut) => (cut > this.least ? cut : next)))].sort((a, b) => a - b);
     const isUsed = new Uint8Array(edges.length + 1);

@@ -32,6 +32,7 @@ export function text(column: string, options: TextOptions = {}): ColumnSpec {
   return {
     kind: "text",
     column,
+    options: tokenizing,
     survey: ({ held }) => surveyText(column, tokenizing, minCount, held === Infinity),
   };
 }
@@ -45,6 +46,7 @@ function surveyText(
   const tally = new TokenTally();
   let only: { column: Column; counted: TokenCounts } | undefined;
   return {
+    counts: tally,
     *add(cells, { batch }) {
       const counted = yield* tally.add(cells, batch, tokenizing);
       if (isOneTable) only = { column: cells.column, counted };
