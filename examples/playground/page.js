@@ -13,6 +13,12 @@ export function write(texts) {
   for (const [id, text] of Object.entries(texts)) element(id).textContent = text;
 }
 
+/** Sets a line of status. Unchanged, it is left alone, so that a screen reader does not repeat it. */
+export function say(id, text, isError = false) {
+  if (element(id).textContent !== text) write({ [id]: text });
+  element(id).classList.toggle("error", isError);
+}
+
 /**
  * Fills an element with a plot as wide as it is.
  * @param {string} id

@@ -13,8 +13,19 @@ export default {
   resolve: {
     alias: { "logit-wasm": path("../../dist/index.js") },
   },
-  // Only the worker imports them, and finding them that late would reload the page.
-  optimizeDeps: { include: ["papaparse", "hyparquet", "hyparquet-compressors"] },
+  // Only workers import them, and finding them that late would reload the page.
+  optimizeDeps: {
+    include: [
+      "papaparse",
+      "hyparquet",
+      "hyparquet-compressors",
+      "@tensorflow/tfjs-core",
+      "@tensorflow/tfjs-backend-wasm",
+      "@tensorflow/tfjs-backend-webgl",
+      "ml-logistic-regression",
+      "ml-matrix",
+    ],
+  },
   // The worker loads the Parquet reader on demand.
   worker: { format: "es" },
   server: { headers },

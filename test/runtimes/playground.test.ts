@@ -5,34 +5,17 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { gzipSync } from "node:zlib";
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from "vitest";
-import { LogisticRegression } from "../../src/index.ts";
+import { explain, LogisticRegression } from "../../src/index.ts";
 import { useBrowser } from "./support/browser.ts";
 import { ISOLATED, serve } from "./support/site.js";
 import { lacks, root } from "./support/tools.js";
 
 const PATIENCE = { timeout: 100_000 };
 
-describe.skipIf(lacks("packages", "playground", "Chromium"))("the playground", { timeout: 120_000 }, () => {
-  const browser = useBrowser("Chromium");
-  let folder;
-  let site;
-  let page;
-  let problems;
+let folder;
+let site;
 
-  const text = (id) => page.$eval(`#${id}`, (element) => element.textContent);
-  const untilText = (id, part) => expect.poll(() => text(id), PATIENCE).toContain(part);
-  const boundary = () => page.$eval("#surface .cut path", (path) => path.getAttribute("d"));
-
-  async function slide(name, key) {
-    await page.focus(`[name=${name}]`);
-    await page.keyboard.press(key);
-  }
-
-  async function converge() {
-    await page.select("[name=solver]", "auto");
-    await untilText("learn-status", "Converged");
-  }
-
+describe.skipIf(lacks("packages", "playground"))("the playground", { timeout: 120_000 }, () => {
   beforeAll(async () => {
     folder = mkdtempSync(join(tmpdir(), "logit-playground-"));
     const cwd = join(root, "examples/playground");
@@ -44,6 +27,33 @@ describe.skipIf(lacks("packages", "playground", "Chromium"))("the playground", {
     site?.close();
     rmSync(folder, { recursive: true, force: true });
   });
+
+  for (const name of ["Chromium", "Firefox"]) describe.skipIf(lacks(name))(name, () => testIn(name));
+});
+
+function testIn(browserName) {
+  const browser = useBrowser(browserName, ["--disable-back-forward-cache"]);
+  /** For what does not depend on the browser. */
+  const once = browserName === "Chromium" ? it : () => {};
+  let page;
+  let problems;
+
+  const text = (id) => page.$eval(`#${id}`, (element) => element.textContent);
+  const untilText = (id, part) => expect.poll(() => text(id), PATIENCE).toContain(part);
+  const boundary = () => page.$eval("#surface .cut path", (path) => path.getAttribute("d"));
+
+  const overhang = () => page.$eval("html", ({ scrollWidth, clientWidth }) => scrollWidth - clientWidth);
+  const untilNothingOverhangs = () => expect.poll(overhang, PATIENCE).toBe(0);
+
+  async function slide(name, key) {
+    await page.focus(`[name=${name}]`);
+    await page.keyboard.press(key);
+  }
+
+  async function converge() {
+    await page.select("[name=solver]", "auto");
+    await untilText("learn-status", "Converged");
+  }
 
   beforeEach(async () => {
     problems = [];
@@ -61,7 +71,7 @@ describe.skipIf(lacks("packages", "playground", "Chromium"))("the playground", {
     expect(problems).toEqual([]);
   }, PATIENCE.timeout);
 
-  it("moves the boundary as descent learns the two moons", async () => {
+  once("moves the boundary as descent learns the two moons", async () => {
     await slide("learningRate", "ArrowRight");
     const early = await boundary();
     await untilText("learn-status", "Finished");
@@ -70,7 +80,7 @@ describe.skipIf(lacks("packages", "playground", "Chromium"))("the playground", {
     expect(await page.$$(".curves [aria-label=line] path")).toHaveLength(2);
   });
 
-  it("needs more than a straight line for the rings", async () => {
+  once("needs more than a straight line for the rings", async () => {
     await page.select("[name=dataset]", "rings");
     await slide("degree", "Home");
     await converge();
@@ -80,7 +90,7 @@ describe.skipIf(lacks("packages", "playground", "Chromium"))("the playground", {
     expect(Number.parseFloat(await text("training-accuracy"))).toBeGreaterThan(93);
   });
 
-  it("moves the boundary with the threshold, without starting again", async () => {
+  once("moves the boundary with the threshold, without starting again", async () => {
     await converge();
     const [before, step] = [await boundary(), await text("step")];
     await slide("threshold", "End");
@@ -88,16 +98,16 @@ describe.skipIf(lacks("packages", "playground", "Chromium"))("the playground", {
     expect(await text("step")).toBe(step);
   });
 
-  it("passes each control to the model", async () => {
+  once("passes each control to the model", async () => {
     await page.select("[name=solver]", "adam");
     for (const name of ["learningRate", "batchSize", "C"]) await slide(name, "End");
     expect(await text("code")).toMatch(/C: Infinity.*"adam", learningRate: 10, batchSize: Infinity/);
   });
 
-  it("stays legible, and still redraws, after descent diverges", async () => {
+  once("stays legible, and still redraws, after descent diverges", async () => {
     await slide("C", "Home");
     await slide("learningRate", "End");
-    await untilText("learn-status", "too large");
+    await untilText("learn-status", "steps are too big");
     // The first epoch fails, so there is no model, and none of an earlier lesson may stay.
     expect(await page.$$("#surface .cut")).toHaveLength(0);
     expect(await text("training-accuracy")).toBe("–");
@@ -109,19 +119,88 @@ describe.skipIf(lacks("packages", "playground", "Chromium"))("the playground", {
     expect(overhang).toBeLessThanOrEqual(0);
     await slide("threshold", "End");
     expect(await text("code")).toContain("threshold: 0.95");
-    expect(await text("learn-status")).toContain("too large");
+    expect(await text("learn-status")).toContain("steps are too big");
     await converge();
   });
 
-  it("races a million rows", async () => {
-    await page.click("#start");
-    await untilText("race-status", "Done. The fit converged");
-    expect(await text("fit-time")).toMatch(/^\d+ ms$/);
-    expect(Number.parseFloat(await text("rows-per-second"))).toBeGreaterThan(0);
-    expect(await text("speeds")).toContain("A plain JavaScript loop");
+  it.each([
+    [10, ["End"], "worse than at the start"],
+    [3, ["End", "ArrowLeft"], "jumps about"],
+  ])("says so in plain words where momentum at the rate %i takes too big steps", async (_, keys, words) => {
+    await page.select("[name=solver]", "momentum");
+    for (const key of keys) await slide("learningRate", key);
+    await slide("batchSize", "Home");
+    await untilText("learn-status", words);
+    expect(await page.$eval("#learn-status", ({ className }) => className)).toBe("error");
   });
 
-  it("stops a race", async () => {
+  it("shows the run of its controls when Back builds the page again", async () => {
+    await page.select("[name=solver]", "adam");
+    await slide("learningRate", "Home");
+    await page.evaluate(() => {
+      window.isOld = true;
+      // Firefox keeps no page that listens for this.
+      addEventListener("unload", () => {});
+    });
+    await page.goto(`${site.url}/index.html?elsewhere`);
+    await page.goBack();
+    await expect.poll(async () => Number(await text("step")), PATIENCE).toBeGreaterThan(3);
+    expect(await page.evaluate(() => window.isOld)).toBeUndefined();
+    const [solver, place] = await page.$eval("#learn-controls", ({ elements }) => [
+      elements.solver.value,
+      elements.learningRate.value,
+    ]);
+    const rate = [0.001, 0.003, 0.01, 0.03, 0.1, 0.3][place];
+    expect(await text("code")).toContain(`optimizer: "${solver}", learningRate: ${rate},`);
+  });
+
+  it("stays paused when the data change, and can be reset", async () => {
+    const expectPausedAtStart = async () => {
+      await page.evaluate(() => new Promise((resolve) => setTimeout(resolve, 200)));
+      expect([await text("step"), await text("play")]).toEqual(["1", "Play"]);
+    };
+    await page.$eval("#learn-controls", (form) => {
+      form.elements.C.dispatchEvent(new Event("input", { bubbles: true }));
+      document.getElementById("play").click();
+    });
+    await page.select("[name=dataset]", "rings");
+    await expectPausedAtStart();
+    await page.click("#play");
+    await expect.poll(async () => Number(await text("step")), PATIENCE).toBeGreaterThan(1);
+    await page.click("#reset");
+    await expectPausedAtStart();
+  });
+
+  it("gives each slider a name", async () => {
+    for (const name of [
+      "Learning rate",
+      "Batch size",
+      "C (less penalty →)",
+      "Polynomial degree",
+      "Threshold",
+    ])
+      expect(await page.$$(`aria/${name}[role="slider"]`), name).toHaveLength(1);
+  });
+
+  it("races a million rows against other libraries, and names the size that it ran", async () => {
+    await page.click("#start");
+    await page.select("[name=cols]", "100");
+    await untilText("start", "Start");
+    expect(await text("race-status")).toContain("Done. The fit converged");
+    expect(await text("fit-time")).toMatch(/^\d+ ms$/);
+    expect(Number.parseFloat(await text("rows-per-second"))).toBeGreaterThan(0);
+    expect(await text("race-size")).toBe("Results for 1,000,000 rows × 20 columns");
+    expect(await text("speeds")).toMatch(
+      /rows a second.*JavaScript loop.*TensorFlow.js.*ml-logistic-regression/,
+    );
+    const bars = await page.$$eval("#speeds [aria-label=bar] > *", (all) =>
+      all.map((bar) => bar.getBBox().width),
+    );
+    expect(bars.length).toBeGreaterThanOrEqual(4);
+    expect(Math.min(...bars)).toBeGreaterThan(0);
+  });
+
+  once("stops a race", async () => {
     await page.$eval("#start", (button) => {
       button.click();
       button.click();
@@ -132,7 +211,19 @@ describe.skipIf(lacks("packages", "playground", "Chromium"))("the playground", {
 
   it("fits a phone's width", async () => {
     await page.setViewport({ width: 360, height: 740 });
-    await expect.poll(() => page.evaluate(() => document.documentElement.scrollWidth), PATIENCE).toBe(360);
+    await untilNothingOverhangs();
+  });
+
+  it("shows the picture, both curves and their numbers on one screen of a phone", async () => {
+    await page.setViewport({ width: 390, height: 664 });
+    await converge();
+    const box = (id) => page.$eval(id, (element) => element.getBoundingClientRect().toJSON());
+    const { top } = await box("#surface");
+    for (const id of ["#loss-curve svg", "#error-curve svg"])
+      expect((await box(id)).bottom - top).toBeLessThan(664);
+    expect(Number(await text("loss"))).toBeLessThan(Math.LN2);
+    const shares = [await text("error-rate"), await text("training-accuracy")].map(Number.parseFloat);
+    expect(shares[0] + shares[1]).toBeCloseTo(100);
   });
 
   describe("with a table", () => {
@@ -164,6 +255,7 @@ describe.skipIf(lacks("packages", "playground", "Chromium"))("the playground", {
       );
 
     async function choose(path) {
+      if (browserName === "Firefox") return (await page.$("#file")).uploadFile(path);
       const [chooser] = await Promise.all([page.waitForFileChooser(), page.click("#choose")]);
       await chooser.accept([path]);
     }
@@ -181,6 +273,9 @@ describe.skipIf(lacks("packages", "playground", "Chromium"))("the playground", {
       expect(await text("table-loss")).toBe(heldOut.logLoss.toFixed(3));
       expect((await features()).slice(0, 3)).toEqual(strongest.slice(0, 3).map(({ name }) => name));
       expect(await text("notes")).toMatch(/Left out "customer".*Filled 32 gaps in "monthly_fee"/);
+      for (const id of ["#held-out-rows", "#notes"])
+        expect(await (await page.$(id)).isIntersectingViewport(), id).toBe(true);
+      expect(await text("held-out-rows")).toContain('Predicting "churned"');
       expect(await page.$$("#roc .curve path")).toHaveLength(1);
       expect((await page.$$("#calibration circle")).length).toBeGreaterThan(5);
       expect(LogisticRegression.fromJSON(await download()).coef).toEqual(
@@ -188,7 +283,78 @@ describe.skipIf(lacks("packages", "playground", "Chromium"))("the playground", {
       );
     });
 
-    it("saves a model of a headerless file that the command applies to that file", async () => {
+    async function type(selector, words) {
+      await page.$eval(selector, (box) => box.select());
+      await page.type(selector, words);
+    }
+
+    it("takes a column as text, as the command does, and scores a typed one", async () => {
+      const message = (row) => `"${row % 2 ? "win a prize" : "see you at lunch"}, number ${row + 10}"`;
+      const path = save(
+        "mail.csv",
+        `message,kind\n${lines(60, (row) => `${message(row)},${row % 2 ? "spam" : "ham"}`)}`,
+      );
+      await choose(path);
+      await untilText("table-status", "under First row");
+      await page.select("[name=header]", "names");
+      await untilText("table-status", "set it to Text");
+      await setRole(1, "text");
+      await fitted();
+      const out = join(folder, "mail.json");
+      await logit("train", path, "--header", "--text", "message", "--out", out);
+      expect(JSON.parse(await download())).toEqual(JSON.parse(readFileSync(out, "utf8")));
+      await type("#row textarea", "Prize!");
+      expect(await text("answer")).toContain('Predicts "spam"');
+      await type("#row textarea", "lunch");
+      expect(await text("answer")).toContain('Predicts "ham"');
+    });
+
+    it("gives precision and recall at a threshold, and saves it with the model", async () => {
+      // Each of the 100 held-out rows gets about 0.2 or 0.7, and half are of each class.
+      const row = (at) =>
+        at < 200 ? `low,${at % 5 === 0 ? "yes" : "no"}` : `high,${at % 10 < 7 ? "yes" : "no"}`;
+      await drop("risk.csv", `risk,ill\n${lines(500, row)}`);
+      await fitted();
+      const figures = async () => [await text("precision"), await text("recall")];
+      const [precision, recall] = (await figures()).map(Number.parseFloat);
+      // Of 50 that are ill, those found; and from the precision, the false alarms.
+      const [found, alarms] = [recall / 2, (recall / 2) * (100 / precision - 1)];
+      expect(found + 50 - alarms).toBeCloseTo(Number.parseFloat(await text("table-accuracy")), 0);
+      await page.focus("#cut");
+      await page.keyboard.press("Home");
+      expect(await figures()).toEqual(["50.0%", "100.0%"]);
+      await page.keyboard.press("End");
+      expect(await figures()).toEqual(["–", "0.0%"]);
+      expect(await text("answer")).toContain('Predicts "no"');
+      expect(JSON.parse(await download()).options.threshold).toBe(0.99);
+    });
+
+    it("gives the library's answer and reasons for a typed row, and names a bad cell", async () => {
+      await page.click("#sample");
+      await fitted();
+      await page.select("#row label:nth-child(1) select", "yearly");
+      await type("#row label:nth-child(3) input", "2");
+      await type("#row label:nth-child(4) input", " ");
+      const row = {
+        plan: "yearly",
+        region: "east",
+        months: 2,
+        monthly_fee: null,
+        support_calls: 1,
+        autopay: "no",
+      };
+      const model = LogisticRegression.fromJSON(await download());
+      expect(await text("answer")).toContain(
+        `"yes" is ${(100 * model.predictProba([row])[0][1]).toFixed(1)}%`,
+      );
+      const reasons = explain(model, row).contributions.map(({ name, value }) => name + value.toFixed(2));
+      expect(await texts("#reasons tr")).toEqual(reasons);
+      await type("#row label:nth-child(3) input", "2,5");
+      expect(await text("answer")).toMatch(/^"months": expected a number.*"2,5"/);
+      expect(await texts("#reasons tr")).toEqual([]);
+    });
+
+    once("saves a model of a headerless file that the command applies to that file", async () => {
       const path = save("bare.csv", KINDS.slice(KINDS.indexOf("\n") + 1));
       await choose(path);
       await fitted();
@@ -202,7 +368,7 @@ describe.skipIf(lacks("packages", "playground", "Chromium"))("the playground", {
       ).toEqual(["a", "b", "c"]);
     });
 
-    it("saves the command's model for codes that are set to Categories", async () => {
+    once("saves the command's model for codes that are set to Categories", async () => {
       const path = save(
         "codes.csv",
         `code;size;y\n${lines(60, (row) => `00${row % 3};${row % 7},5;${row % 2}`)}`,
@@ -218,7 +384,7 @@ describe.skipIf(lacks("packages", "playground", "Chromium"))("the playground", {
       expect(JSON.parse(saved)).toEqual(JSON.parse(readFileSync(out, "utf8")));
     });
 
-    it("shows each of many classes against the rest", async () => {
+    once("shows each of many classes against the rest", async () => {
       await drop("kinds.csv", KINDS);
       await fitted();
       expect((await features())[0]).toBe("colour=red");
@@ -227,7 +393,7 @@ describe.skipIf(lacks("packages", "playground", "Chromium"))("the playground", {
       expect(await text("roc-title")).toBe('ROC curve of "c", AUC 1.000');
     });
 
-    it("draws no curve for a class that has no held-out row", async () => {
+    once("draws no curve for a class that has no held-out row", async () => {
       await drop("rare.csv", `${KINDS}\n1,red,d`);
       await fitted();
       await page.select("#shown-class", "3");
@@ -235,7 +401,7 @@ describe.skipIf(lacks("packages", "playground", "Chromium"))("the playground", {
       expect(await text("notes")).toContain('Only the last row, on line 92, has the class "d"');
     });
 
-    it("refuses a target that holds no classes, and takes another", async () => {
+    once("refuses a target that holds no classes, and takes another", async () => {
       await choose(sample);
       await fitted();
       await page.select("#target", "0");
@@ -246,7 +412,7 @@ describe.skipIf(lacks("packages", "playground", "Chromium"))("the playground", {
       expect(await text("notes")).toContain('classes of "plan"');
     });
 
-    it("names a stray word, and takes its column as categories or not at all", async () => {
+    once("names a stray word, and takes its column as categories or not at all", async () => {
       await drop("stray.csv", `${KINDS}\n1,red,\nbig,red,a`);
       await untilText(
         "table-status",
@@ -262,7 +428,7 @@ describe.skipIf(lacks("packages", "playground", "Chromium"))("the playground", {
       await untilText("table-status", "no column is left");
     });
 
-    it("asks about a first row and a decimal mark that could be either", async () => {
+    once("asks about a first row and a decimal mark that could be either", async () => {
       await drop(
         "years.csv",
         `2020;2021;2022\n${lines(40, (row) => `1,${100 + row};${row % 5};${row % 2}`)}`,
@@ -289,7 +455,7 @@ describe.skipIf(lacks("packages", "playground", "Chromium"))("the playground", {
       expect((await features()).sort()).toEqual(["kind=a", "kind=b", "kind=c"]);
     });
 
-    it("reads Parquet, gzip and LIBSVM, and asks for an encoding", async () => {
+    once("reads Parquet, gzip and LIBSVM, and asks for an encoding", async () => {
       await choose(join(root, "test/fixtures/kinds-zstd.parquet"));
       await untilText("table-status", 'column "tags"');
       await setRole(7, "ignored");
@@ -309,7 +475,7 @@ describe.skipIf(lacks("packages", "playground", "Chromium"))("the playground", {
       expect((await features())[0]).toBe("colour=rosé");
     });
 
-    it("shows only the second of two files, when it comes during a fit", async () => {
+    once("shows only the second of two files, when it comes during a fit", async () => {
       await page.evaluate((content) => {
         const status = document.getElementById("table-status");
         window.statuses = [];
@@ -341,8 +507,11 @@ describe.skipIf(lacks("packages", "playground", "Chromium"))("the playground", {
       expect(await texts("#columns span")).toEqual([tag("a"), "__proto__", tag("t")]);
       expect(await texts("#shown-class option")).toEqual(["y0", "y1", "y2"].map(tag));
       expect(await features()).toContain(`__proto__=${tag("v0")}`);
+      expect(await texts("#row span")).toEqual([tag("a"), "__proto__"]);
+      expect(await texts("#reasons td:first-child")).toEqual(["__proto__", tag("a")]);
+      expect(await text("answer")).toContain(`Predicts "${tag("y0")}"`);
       expect(await text("notes")).toContain(`gaps in "${tag("a")}"`);
-      await expect.poll(() => page.evaluate(() => document.documentElement.scrollWidth), PATIENCE).toBe(360);
+      await untilNothingOverhangs();
     });
   });
-});
+}

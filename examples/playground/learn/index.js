@@ -1,8 +1,9 @@
 // Plays a lesson step by step, and starts again when a control moves.
 
-import { element, onResize, write } from "../page.js";
+import { element, onResize, say, write } from "../page.js";
 import { readChoices, setUpControls } from "./controls.js";
 import { LAST_STEP, Lesson } from "./lesson.js";
+import { judge, judgeFailure } from "./verdict.js";
 import { show } from "./view.js";
 
 const EPOCH_MILLISECONDS = 30;
@@ -10,56 +11,48 @@ const ITERATION_MILLISECONDS = 300;
 /** Descent slows down, so the frames take ever more epochs. */
 const EPOCH_GROWTH = 1.06;
 
-const ENDINGS = {
-  converged: "Converged: this is the optimum.",
-  separable: "The classes separate, so without a penalty there is no optimum.",
-  stopped: `Finished ${LAST_STEP} epochs.`,
-};
-
 let lesson;
 let step = 1;
 let isOver = false;
+/** Unlike the end of a lesson, a pause lasts into the next. */
+let isPaused = matchMedia("(prefers-reduced-motion: reduce)").matches;
 /** The last step that had a model, and why the one after it had none. */
 let reached = 0;
 let failure;
 let timer;
 
 function render() {
+  let verdict;
   try {
     const state = lesson.after(step);
     const { status } = state.report;
     show(lesson, state);
     reached = step;
     isOver = failure !== undefined || status !== "stopped" || step === LAST_STEP;
-    write({ "learn-status": failure ?? (isOver ? (ENDINGS[status] ?? status) : "") });
+    verdict = judge(lesson, isOver && status);
   } catch (error) {
     // With no step to go back to, the page would still show the previous lesson.
     if (reached === 0) show(lesson);
     // Going back lets the threshold and the page's width still redraw the last model.
-    failure = error.message;
+    failure = judgeFailure(error);
     step = Math.max(1, reached);
     isOver = true;
-    write({ "learn-status": error.message });
   }
+  const { text, isTrouble } = failure ?? verdict;
+  say("learn-status", text, isTrouble);
 }
 
-function pause() {
+function schedule() {
   clearTimeout(timer);
-  timer = undefined;
-  write({ play: isOver ? "Replay" : "Play" });
-}
-
-function play() {
-  clearTimeout(timer);
-  render();
-  if (isOver) return pause();
-  write({ play: "Pause" });
-  timer = setTimeout(advance, lesson.isDescent ? EPOCH_MILLISECONDS : ITERATION_MILLISECONDS);
+  write({ play: isOver ? "Replay" : isPaused ? "Play" : "Pause" });
+  if (!isOver && !isPaused)
+    timer = setTimeout(advance, lesson.isDescent ? EPOCH_MILLISECONDS : ITERATION_MILLISECONDS);
 }
 
 function advance() {
   step = Math.min(LAST_STEP, Math.ceil(step * EPOCH_GROWTH));
-  play();
+  render();
+  schedule();
 }
 
 function restart() {
@@ -67,7 +60,8 @@ function restart() {
   step = 1;
   reached = 0;
   failure = undefined;
-  play();
+  render();
+  schedule();
 }
 
 function onChange(control) {
@@ -79,9 +73,21 @@ function onChange(control) {
 
 export function startLearning() {
   setUpControls(onChange);
-  element("play").addEventListener("click", () => (timer ? pause() : isOver ? restart() : play()));
+  element("play").addEventListener("click", () => {
+    isPaused = !isPaused && !isOver;
+    if (isOver) restart();
+    else schedule();
+  });
+  element("reset").addEventListener("click", () => {
+    isPaused = true;
+    restart();
+  });
   onResize(render);
   restart();
-  if (matchMedia("(prefers-reduced-motion: reduce)").matches) pause();
-  return { pause };
+  return {
+    pause() {
+      isPaused ||= !isOver;
+      schedule();
+    },
+  };
 }

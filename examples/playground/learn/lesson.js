@@ -61,6 +61,11 @@ export class Lesson {
     };
   }
 
+  /** Per row, at each step so far. */
+  get losses() {
+    return this.history.map(({ loss }) => loss / this.data.training.y.length);
+  }
+
   get code() {
     const options = Object.entries(this.options).map(
       ([name, value]) => `${name}: ${typeof value === "string" ? `"${value}"` : value}`,

@@ -70,7 +70,8 @@ export function curvePlot(values, { isDescent, colour, tickFormat }, width) {
   const isHuge = top >= 1000;
   return Plot.plot({
     width,
-    height: 230,
+    marginRight: 16,
+    height: width < 240 ? 130 : 230,
     marginLeft: isHuge ? 68 : 44,
     marginTop: 12,
     marginBottom: 34,
@@ -80,7 +81,7 @@ export function curvePlot(values, { isDescent, colour, tickFormat }, width) {
       domain: [0, top],
       nice: true,
       grid: true,
-      ticks: 4,
+      ticks: width < 240 ? 3 : 4,
       label: null,
       tickFormat: isHuge ? ".1~e" : tickFormat,
     },

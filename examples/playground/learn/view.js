@@ -7,9 +7,7 @@ import { curvePlot, surfacePlot } from "./plots.js";
  * @param {ReturnType<import("./lesson.js").Lesson["after"]>} [state] absent if the fit gave no model
  */
 export function show(lesson, state) {
-  const { isDescent, data } = lesson;
-  const { history } = state?.report ?? lesson;
-  const losses = history.map(({ loss }) => loss / data.training.y.length);
+  const { isDescent, history, losses } = lesson;
   const errors = history.map(({ errorRate }) => errorRate);
   draw("surface", (width) => surfacePlot(lesson, state?.scores, width));
   draw("loss-curve", (width) => curvePlot(losses, { isDescent, colour: "var(--positive)" }, width));
@@ -21,6 +19,8 @@ export function show(lesson, state) {
     step: state?.report.iterations ?? history.length,
     "training-accuracy": state ? percent(state.trainingAccuracy) : "–",
     "held-out-accuracy": state ? percent(state.heldOutAccuracy) : "–",
+    loss: losses.at(-1)?.toPrecision(3) ?? "–",
+    "error-rate": errors.length > 0 ? percent(errors.at(-1)) : "–",
     code: lesson.code,
   });
 }

@@ -1,9 +1,9 @@
 import { LogisticRegression } from "logit-wasm";
-import { draw, element, onResize, write } from "../page.js";
+import { draw, element, onResize, say as sayIn, write } from "../page.js";
 import { startHeartbeat } from "./heartbeat.js";
 import { millions, speedPlot } from "./plot.js";
 import { makeRows } from "./rows.js";
-import { runLibrary, runPlain } from "./runners.js";
+import { runLibrary, runPlain, runRivals } from "./runners.js";
 
 const ROWS = 1_000_000;
 const THREADS = crossOriginIsolated ? navigator.hardwareConcurrency : 1;
@@ -11,7 +11,7 @@ const ISOLATION_NOTE = crossOriginIsolated ? "" : " Threads are off: this page i
 
 let results = [];
 
-const say = (text) => write({ "race-status": text });
+const say = (text) => sayIn("race-status", text);
 const drawResults = () => draw("speeds", (width) => (results.length > 0 ? speedPlot(results, width) : ""));
 
 function addResult(name, speed, colour) {
@@ -23,7 +23,11 @@ function addResult(name, speed, colour) {
 async function race(cols, signal) {
   results = [];
   drawResults();
-  write({ "fit-time": "–", "rows-per-second": "–" });
+  write({
+    "race-size": `Results for ${ROWS.toLocaleString("en")} rows × ${cols} columns`,
+    "fit-time": "–",
+    "rows-per-second": "–",
+  });
   say("Making the rows…");
   const rows = await makeRows(ROWS, cols, signal);
 
@@ -40,6 +44,10 @@ async function race(cols, signal) {
     write({ "rows-per-second": millions(Math.max(...results.map(({ speed }) => speed))) });
   }
   addResult("A plain JavaScript loop", await runPlain(rows, signal), "var(--faint)");
+  say("Timing other libraries…");
+  await runRivals(cols, signal, ({ name, rows: fewer, speed }) =>
+    addResult(`${name} (${fewer.toLocaleString("en")} rows)`, speed, "var(--faint)"),
+  );
   say(`Done. The fit ${report.status} after ${report.passes} passes over the rows.${ISOLATION_NOTE}`);
 }
 

@@ -34,6 +34,19 @@ export async function runPlain({ X, y }, signal) {
   return (1000 * X.rows * PLAIN_STEPS) / (performance.now() - began);
 }
 
+/** @param {number} cols @param {AbortSignal} signal @param {(result: { name: string, rows: number, speed: number }) => void} onResult */
+export function runRivals(cols, signal, onResult) {
+  signal.throwIfAborted();
+  const worker = new Worker(new URL("./rivals.js", import.meta.url), { type: "module" });
+  return new Promise((resolve, reject) => {
+    signal.addEventListener("abort", () => reject(signal.reason));
+    const fail = (cause) => reject(new Error(`The other libraries failed: ${cause}`));
+    worker.onerror = ({ message = "they did not load" }) => fail(message);
+    worker.onmessage = ({ data }) => (data.name ? onResult(data) : data.error ? fail(data.error) : resolve());
+    worker.postMessage(cols);
+  }).finally(() => worker.terminate());
+}
+
 function addGradient(gradient, weights, { data, cols }, y, start, end) {
   for (let row = start; row < end; row++) {
     let score = 0;

@@ -1,7 +1,6 @@
 // From a file and the visitor's choices to everything that the page shows.
 
 import { LogisticRegression } from "logit-wasm";
-import { modelFileText } from "../../../src/report/origin.ts";
 import { findStrongest, measureDeviations } from "../../../src/report/strongest.ts";
 import { readTrainingData } from "../../../src/report/training-data.ts";
 import { count } from "../../../src/report/wording.ts";
@@ -19,7 +18,7 @@ export async function analyse(open, choices, signal) {
     terms: PAGE_TERMS,
     onRead: () => signal.throwIfAborted(),
   });
-  const { origin, categorical } = data;
+  const { origin, categorical, features } = data;
   const [{ X, y }] = data.chunks();
   const { size } = new Set(y);
   if (size > MOST_CLASSES)
@@ -28,7 +27,7 @@ export async function analyse(open, choices, signal) {
     );
 
   const fit = (sampleWeight) =>
-    new LogisticRegression({ categorical }).fitAsync(X, y, { sampleWeight, signal });
+    new LogisticRegression({ categorical, features }).fitAsync(X, y, { sampleWeight, signal });
   const model = await fit();
   const heldOut = await scoreHeldOut(X, y, fit);
   const deviations = measureDeviations(model, data);
@@ -42,6 +41,7 @@ export async function analyse(open, choices, signal) {
     // One list for each class. Of two classes, only the second has one.
     strongest: lists.length === 1 ? [undefined, ...lists] : lists,
     notes: describeFit(data, model, notes),
-    saved: new Blob([modelFileText(model, origin)], { type: "application/json" }),
+    saved: model.toJSON(),
+    origin,
   };
 }

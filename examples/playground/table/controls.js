@@ -2,7 +2,7 @@
 
 import { create, element } from "../page.js";
 
-const ROLES = { feature: "Use", categorical: "Categories", ignored: "Ignore" };
+const ROLES = { feature: "Use", categorical: "Categories", text: "Text", ignored: "Ignore" };
 
 /** Options hold a column's place, because a browser tidies the spaces in their text. */
 let names = [];
@@ -43,7 +43,12 @@ export function readChoices() {
   const target = element("target").selectedIndex;
   for (const [column, role] of roles.entries()) role.disabled = column === target;
   const having = (role) => names.filter((_, column) => column !== target && roles[column].value === role);
-  return { target: names[target], ignore: having("ignored"), categorical: having("categorical") };
+  return {
+    target: names[target],
+    ignore: having("ignored"),
+    categorical: having("categorical"),
+    text: having("text"),
+  };
 }
 
 /** The options of the reader. Those left undefined are detected. */

@@ -1,6 +1,6 @@
 // Figures and curves from rows that a second fit has not seen.
 
-import { calibrationCurve, evaluate, rocAuc, rocCurve } from "logit-wasm";
+import { calibrationCurve, evaluate, precisionRecallCurve, rocAuc, rocCurve } from "logit-wasm";
 import { drawHeldOut, observationsOf } from "../../../src/report/held-out.ts";
 
 /** Under a pixel of the plot. */
@@ -22,13 +22,27 @@ export async function scoreHeldOut(X, y, fit) {
   function curvesOf(positive, code) {
     if (!canRank || !present.has(positive)) return undefined;
     const own = [yTest, probabilities.map((row) => row[code]), { classes, positive }];
-    return { auc: rocAuc(...own), roc: thin(rocCurve(...own)), calibration: calibrationCurve(...own) };
+    return {
+      auc: rocAuc(...own),
+      roc: thin(rocCurve(...own)),
+      calibration: calibrationCurve(...own),
+      byPercent: byPercent(precisionRecallCurve(...own)),
+    };
   }
   return {
     rows: rows.length,
     ...evaluate(model, X, y, { sampleWeight: held }),
     curves: classes.map(curvesOf),
   };
+}
+
+/** At each whole percent. Above the highest probability no row counts, so there is no precision. */
+function byPercent({ thresholds, precision, recall }) {
+  let point = 0;
+  return Array.from({ length: 100 }, (_, percent) => {
+    while (thresholds[point] < percent / 100) point++;
+    return { precision: point < thresholds.length ? precision[point] : undefined, recall: recall[point] };
+  });
 }
 
 function thin({ falsePositiveRate, truePositiveRate }) {

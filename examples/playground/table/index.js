@@ -1,8 +1,8 @@
 // Takes a file from the visitor, and keeps the results in step with the controls.
 
-import { element, onResize, write } from "../page.js";
+import { element, onResize, say as sayIn } from "../page.js";
 import { forgetChoices, listColumns, readChoices, readFormat, rememberChoices } from "./controls.js";
-import { clearResult, showClass, showResult } from "./view.js";
+import { clearResult, showClass, showDecisions, showResult, updateDownload } from "./view.js";
 
 let file;
 let worker;
@@ -11,10 +11,7 @@ let isNew = false;
 /** Counts the requests, so that the answer to an outdated one is dropped. */
 let latest = 0;
 
-function say(text, isError = false) {
-  write({ "table-status": text });
-  element("table-status").classList.toggle("error", isError);
-}
+const say = (text, isError) => sayIn("table-status", text, isError);
 
 function ask(request, status) {
   clearResult();
@@ -85,5 +82,10 @@ export function prepareTable({ onStart }) {
     fit();
   });
   on("shown-class", "change", showClass);
+  on("cut", "input", showDecisions);
+  on("cut", "change", updateDownload);
+  on("row", "input", showDecisions);
+  // Enter in a lone box would load the page again.
+  on("row", "submit", (event) => event.preventDefault());
   onResize(showClass);
 }

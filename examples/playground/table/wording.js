@@ -3,6 +3,8 @@
 import { describeError } from "../../../src/report/errors.ts";
 import { count, describeEncoding } from "../../../src/report/wording.ts";
 
+const KEEPING_IDENTIFIERS = "To keep such a column, set it to Text if it is prose, or else to Categories";
+
 /** One sentence for each thing that was done to the table. `notes` are those of reading it. */
 export function describeFit({ rowCount, origin }, model, notes) {
   const { classes, featureNames, report } = model;
@@ -11,7 +13,7 @@ export function describeFit({ rowCount, origin }, model, notes) {
     `${count(rowCount, "row")}, ${count(featureNames.length, "feature")} and ${classes.length} classes${target}.`,
     report.status !== "converged" && "The fit stopped short of convergence.",
     ...notes,
-    ...describeEncoding(model),
+    ...describeEncoding(model, KEEPING_IDENTIFIERS),
   ].filter(Boolean);
 }
 
@@ -25,7 +27,7 @@ export const PAGE_TERMS = {
       advice:
         "Correct the cell. If the column holds categories, set it to Categories; to do without it, set it to Ignore",
     },
-    "only-identifiers": { advice: "To keep an identifier, set it to Categories" },
+    "only-identifiers": { advice: KEEPING_IDENTIFIERS },
     "continuous-target": { advice: "Choose another target" },
     "soft-labels": { advice: "Choose another target" },
     "many-classes": { advice: "Choose another target" },
