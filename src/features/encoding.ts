@@ -96,6 +96,10 @@ export class Encoding implements EncodingParts {
       if (!known) return places;
       if (term === known || term.kind === "hashed")
         return widthOf(known) === places.length ? places.map((_, offset) => start + offset) : places;
+      // Online, levels are only ever appended, and naming thousands would be most of an event's cost.
+      const kept = known.kind === "category" && !known.hasOther && known.levels;
+      if (kept && term.kind === "category" && kept.every((level, offset) => level === term.levels[offset]))
+        return places.map((_, offset) => (offset < kept.length ? start + offset : -1));
       const byName = new Map(namesOfFeatures(known).map((name, offset) => [name, start + offset]));
       return namesOfFeatures(term).map((name) => byName.get(name) ?? -1);
     });
