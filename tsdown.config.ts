@@ -53,7 +53,26 @@ const everywhere: UserConfig = {
   // The command is an entry of its own, so nothing that only it imports reaches the library's chunks.
   format: { esm: { entry: { ...entry, cli: "src/cli/main.ts" } }, cjs: {} },
   deps: { ...common.deps, neverBundle: [/^node:/] },
-  dts: true,
+};
+
+// Apart from the code, so that all entries share one run of the compiler.
+const types: UserConfig = {
+  ...common,
+  entry: { ...entry, predict: "src/predict/index.ts" },
+  format: ["esm", "cjs"],
+  dts: { emitDtsOnly: true },
+  minify: false,
+  outputOptions: {},
+  plugins: [
+    {
+      // For CommonJS, tsdown writes the code whatever `emitDtsOnly` says.
+      name: "only-types",
+      generateBundle(_, bundle) {
+        for (const file in bundle) if (file.endsWith(".cjs")) delete bundle[file];
+      },
+    },
+    inlineSpecial,
+  ],
   // Merges with the real declaration, and stands in for it where a project has neither DOM nor Node types.
   footer: { dts: "declare global { interface AbortSignal {} }" },
 };
@@ -80,7 +99,6 @@ const predict: UserConfig = {
   ...common,
   entry: { predict: "src/predict/index.ts" },
   format: ["esm", "cjs"],
-  dts: true,
   minify: true,
   outputOptions: { codeSplitting: false },
 };
@@ -94,4 +112,4 @@ const standalone: UserConfig = {
   banner: "/*! logit-wasm, MIT. */",
 };
 
-export default defineConfig([everywhere, workerd, predict, standalone]);
+export default defineConfig([everywhere, types, workerd, predict, standalone]);

@@ -18,6 +18,7 @@ const unspacedPattern = /* @__PURE__ */ unicodePattern(
 );
 const letterPattern = /* @__PURE__ */ unicodePattern(() => "\\P{M}\\p{M}*", "gu");
 
+const spaces = [0];
 const scratch = /* @__PURE__ */ new Uint16Array(4096);
 
 /** Room for so many code units, until the next call. */
@@ -31,8 +32,7 @@ export function tokenize(text: string, { ngrams = 1, characters }: Tokenizing, c
   const isRaw = !characters && !BEYOND_ASCII.test(lower);
   const line = isRaw ? lower : characters ? lower.replace(/\s+/g, " ") : wordsOf(lower).join(" ");
   const units = roomForUnits(line.length + 2);
-  const spaces = layOut(line, isRaw, units);
-  const wordCount = spaces.length - 1;
+  const wordCount = layOut(line, isRaw, units);
   for (let word = 0; word < wordCount; word++) {
     if (characters) addCharacterRuns(units, spaces[word], spaces[word + 1] + 1, characters, counter);
     else counter.add(units, spaces[word] + 1, spaces[word + 1]);
@@ -44,23 +44,23 @@ export function tokenize(text: string, { ngrams = 1, characters }: Tokenizing, c
 }
 
 /**
- * Writes the words with one space around each, so that every token is a range of `units`, and returns the
- * places of those spaces. A raw line is ASCII, and its words are yet to be found.
+ * Writes the words with one space around each, so that every token is a range of `units`, and the places of those
+ * `spaces`. Returns the number of words. A raw line is ASCII, and its words are yet to be found.
  */
-function layOut(line: string, isRaw: boolean, units: Uint16Array): number[] {
-  const spaces = [0];
+function layOut(line: string, isRaw: boolean, units: Uint16Array): number {
+  let count = 0;
   units[0] = SPACE;
   for (let at = 0, start = 1, end = 1; at <= line.length; at++) {
     const code = at < line.length ? line.charCodeAt(at) : SPACE;
     if (isRaw ? isInWords(code) : code !== SPACE) units[end++] = code;
     else if (end - start < (isRaw ? 2 : 1)) end = start;
     else {
-      spaces.push(end);
+      spaces[++count] = end;
       units[end++] = SPACE;
       start = end;
     }
   }
-  return spaces;
+  return count;
 }
 
 /** A digit, a small letter or "_". */
