@@ -1,7 +1,8 @@
 // Every example that imports the library is a whole program, and must run.
 
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { expect, it } from "vitest";
 
 const pages = [
@@ -34,4 +35,24 @@ it.each(examples)("runs example $number of $page", { timeout: 30_000 }, ({ input
   expect(execFileSync(process.execPath, ["--input-type=module"], { input, encoding: "utf8" })).not.toMatch(
     /NaN|undefined/,
   );
+});
+
+it("links only to headings that exist", () => {
+  const anchorsOf = (page) =>
+    Array.from(readFileSync(page, "utf8").matchAll(/^#+ (.*)/gm), ([, heading]) =>
+      heading
+        .toLowerCase()
+        .replace(/[^\w -]/g, "")
+        .replaceAll(" ", "-"),
+    );
+  const manual = readdirSync("docs").filter((name) => name.endsWith(".md"));
+  const links = ["README.md", "CHANGELOG.md", ...manual.map((name) => join("docs", name))].flatMap((page) =>
+    Array.from(readFileSync(page, "utf8").matchAll(/\]\(([\w./-]*)#([^)]+)\)/g), ([, path, anchor]) => ({
+      page,
+      target: path ? join(dirname(page), path) : page,
+      anchor,
+    })),
+  );
+  expect(links).not.toEqual([]);
+  expect(links.filter(({ target, anchor }) => !anchorsOf(target).includes(anchor))).toEqual([]);
 });
