@@ -55,7 +55,7 @@ const postgres: Dialect = {
   // Plain SQL has no RAISE, but a failed cast quotes its text.
   fail: (message, type) => `CAST(${message} AS ${type})`,
   readNumber: (cell, isGap) =>
-    `CASE WHEN pg_typeof(${cell}) IN ('text', 'varchar') AND ${isGap} THEN NULL ELSE NULLIF(${cell}::float8, 'NaN') END`,
+    `CASE WHEN pg_typeof(${cell}) IN ('text', 'varchar') AND ${isGap} THEN NULL ELSE NULLIF(${cell}::float8, 'nan') END`,
   ifNumber: (cell) =>
     `CASE WHEN pg_typeof(${cell}) IN ('float4', 'float8', 'numeric') THEN ${cell}::text::float8 END`,
   failsAtUnderflow: true,
