@@ -51,7 +51,10 @@ const everywhere: UserConfig = {
   ...common,
   entry,
   // The command is an entry of its own, so nothing that only it imports reaches the library's chunks.
-  format: { esm: { entry: { ...entry, cli: "src/cli/main.ts" } }, cjs: {} },
+  format: {
+    esm: { entry: { ...entry, cli: "src/cli/main.ts", "cli-thread": "src/cli/parts/thread.ts" } },
+    cjs: {},
+  },
   deps: { ...common.deps, neverBundle: [/^node:/] },
 };
 

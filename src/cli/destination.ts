@@ -28,20 +28,36 @@ function placeOf(dataPath: string): string | number {
   return dataPath === "-" ? STDIN : dataPath;
 }
 
+/** Patterns that overlap would count a file's rows twice. Each of several must be a file, which can be read again. */
+export function checkDistinct(dataPaths: string[]): void {
+  const seen = new Map<string, string>();
+  for (const path of dataPaths.length > 1 ? dataPaths : []) {
+    try {
+      const status = path === "-" ? undefined : fs.statSync(path, { bigint: true });
+      if (!status?.isFile()) throw new Error("expected a file, as one of several");
+      const key = `${status.dev} ${status.ino}`;
+      if (seen.has(key)) throw new Error(`it is listed already, as ${seen.get(key)}`);
+      seen.set(key, path);
+    } catch (error) {
+      throw inFile(path, error);
+    }
+  }
+}
+
 /** Output that is appended to an input would damage it, and be read again without end. */
-export function checkStandardOutput(dataPath: string | undefined, modelPath: string | undefined): void {
+export function checkStandardOutput(dataPaths: string[], modelPath: string | undefined): void {
   const refusal = (what: string): Error => new Error(`standard output: it is the ${what}. Choose another`);
-  if (dataPath !== undefined && isSameFile(STDOUT, placeOf(dataPath))) throw refusal("data file");
+  if (dataPaths.some((data) => isSameFile(STDOUT, placeOf(data)))) throw refusal("data file");
   if (modelPath !== undefined && isSameFile(STDOUT, modelPath)) throw refusal("model file");
 }
 
 /** Fails before a long fit, rather than after it. */
-export async function checkDestination(path: string, dataPath: string, input: Input): Promise<void> {
+export async function checkDestination(path: string, dataPaths: string[], input: Input): Promise<void> {
   try {
     const old = fs.statSync(path, { throwIfNoEntry: false });
     if (old?.isDirectory() || path === "" || path.endsWith("/") || path.endsWith(sep))
       throw new Error("expected a file, got a folder");
-    if (isSameFile(path, placeOf(dataPath))) throw new Error("it is the training file");
+    if (dataPaths.some((data) => isSameFile(path, placeOf(data)))) throw new Error("it is the training file");
     if (isSameFile(path, STDOUT) || isSameFile(path, STDERR))
       throw new Error("the command's own output goes there too");
     if (old) fs.accessSync(path, fs.constants.W_OK);

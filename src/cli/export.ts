@@ -41,7 +41,7 @@ export async function exportModel(modelPath: string, flags: ExportFlags): Promis
   const other = to === "sql" ? "onnx" : "sql";
   const stray = OWN_FLAGS[other].find((name) => name in flags);
   if (stray) throw new Error(`--${stray}: needs --to ${other}`);
-  checkStandardOutput(undefined, modelPath);
+  checkStandardOutput([], modelPath);
   if (out !== undefined && isSameFile(out, modelPath)) throw new Error(`--out ${out}: it is the model file`);
   const file = readModel(modelPath);
 

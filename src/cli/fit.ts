@@ -8,13 +8,14 @@ import { OPTION_NAMES, type Options } from "../model/options.ts";
 import { noteTwins } from "../report/hints.ts";
 import type { Model } from "../report/origin.ts";
 import type { Room } from "../report/store.ts";
-import { type Chunk, readTrainingData, type TrainingData } from "../report/training-data.ts";
-import type { Choices } from "../report/training-reader.ts";
+import { type Chunk, type Host, readTrainingData, type TrainingData } from "../report/training-data.ts";
 import { count } from "../report/wording.ts";
 import { type CrossValidationOptions, LogisticRegressionCV } from "../selection/logistic-regression-cv.ts";
 import type { Input } from "../table/input.ts";
 import { note } from "./output.ts";
+import { isInParts, type PartFlags } from "./parts/flags.ts";
 import { followFit, withBar } from "./progress.ts";
+import { openFirst, type ReadingFlags } from "./reading.ts";
 import { COMMAND_TERMS } from "./wording.ts";
 
 export interface FitFlags
@@ -68,6 +69,7 @@ export async function fitModel(
       },
       start,
     );
+    if (data.elsewhere) return data.elsewhere.fit(model as LogisticRegression);
     if (!data.isInMemory && model instanceof LogisticRegression) return model.fitStream(chunks);
     const [{ X, y, ...rowOptions }] = chunks();
     return model instanceof LogisticRegressionCV
@@ -84,13 +86,28 @@ export async function fitModel(
   return fitted;
 }
 
-/** Without a `room`, all rows stay in memory. */
-export function readRowsToFit(input: Input, choices: Choices, room?: Room): Promise<TrainingData> {
-  return withBar("Reading", (show) =>
-    readTrainingData(input, choices, {
-      terms: COMMAND_TERMS,
-      room,
-      onRead: (share, rowCount) => show(share, count(rowCount, "row")),
-    }),
-  );
+/** Without a `room`, all rows stay in memory. `use` may ask workers for them until it ends. */
+export async function withRowsToFit(
+  paths: string[],
+  flags: ReadingFlags & PartFlags,
+  { room, check }: { room?: Room; check?(input: Input): Promise<void> },
+  use: (data: TrainingData) => Promise<void>,
+): Promise<void> {
+  const { input, path } = await openFirst(paths, flags);
+  await check?.(input);
+  const hostFor = (show: (share: number, status: string) => void): Host => ({
+    terms: COMMAND_TERMS,
+    room,
+    onRead: (share, rowCount) => show(share, count(rowCount, "row")),
+  });
+  if (!isInParts(paths, flags))
+    return use(await withBar("Reading", (show) => readTrainingData(input, flags, hostFor(show))));
+  const { startWorkers, readParts } = await import("./parts/read.ts");
+  const workers = await startWorkers(flags);
+  try {
+    const first = { input, path };
+    await use(await withBar("Reading", (show) => readParts(paths, first, flags, hostFor(show), workers)));
+  } finally {
+    await workers.close();
+  }
 }

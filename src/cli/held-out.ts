@@ -35,7 +35,8 @@ export async function scoreHeldOut(
   const { seed = 0, solver } = flags;
   const sampleShare = enoughRows(whole, full) / whole.rowCount;
   // Descent gets further with more rows, so a sample would not stand for it.
-  const data = solver === "sgd" || sampleShare > 0.5 ? whole : await whole.sample(sampleShare, seed + 1);
+  const used = solver === "sgd" || sampleShare > 0.5 ? 1 : sampleShare;
+  const data = used === 1 && !whole.elsewhere ? whole : await whole.sample(used, seed + 1);
 
   const parts = Array.from(data.chunks(), ({ X: _, y, ...options }) => observationsOf(y, options));
   const all = joinObservations(parts);

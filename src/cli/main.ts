@@ -6,7 +6,7 @@ import { redirectWarnings } from "../data/errors.ts";
 import { describeError, inTerms } from "../report/errors.ts";
 import { HELD_OUT_SHARE } from "../report/held-out.ts";
 import { WEIGHT_KINDS } from "../statistics/summary.ts";
-import { checkStandardOutput } from "./destination.ts";
+import { checkDistinct, checkStandardOutput } from "./destination.ts";
 import { inFile } from "./errors.ts";
 import { evaluate } from "./evaluate.ts";
 import { exportFlags, exportModel } from "./export.ts";
@@ -22,6 +22,7 @@ import {
   trainingFlags,
 } from "./flags.ts";
 import { note, printable, warn, writeNow } from "./output.ts";
+import { PART_MEGABYTES } from "./parts/flags.ts";
 import { predict } from "./predict.ts";
 import { summary } from "./summary.ts";
 import { train, USUAL_MEGABYTES } from "./train.ts";
@@ -48,13 +49,14 @@ function addCommand(
   const command = program.command(name).description(description);
   if (takesModel) command.argument("<model>", "a file that train saved");
   command.argument(
-    "[data]",
-    "a CSV, JSON Lines, Parquet or LIBSVM file, gzipped or not; - is standard input",
-    "-",
+    "[data...]",
+    "CSV, JSON Lines, Parquet or LIBSVM files, gzipped or not; - is standard input",
+    ["-"],
   );
   for (const option of options) command.addOption(option);
   command.action(() => {
     const paths = command.processedArgs;
+    checkDistinct(paths.at(-1));
     checkStandardOutput(paths.at(-1), takesModel ? paths[0] : command.opts().warmStart);
     // Commander sets a --no- flag to true by default, but the library must see only what the user gave.
     const flags = Object.entries(command.opts()).filter(
@@ -78,6 +80,11 @@ addCommand("train", "fit a model, and report how it does on held-out rows", trai
   flag(
     "--memory <MB>",
     `parsed rows beyond this go to a temporary file (default: ${USUAL_MEGABYTES}, or more for wide rows and --text)`,
+    numberBelow(Infinity),
+  ),
+  flag(
+    "--shard-size <MB>",
+    `larger files are cut into parts of this size, for all cores to read (default: ${PART_MEGABYTES})`,
     numberBelow(Infinity),
   ),
   jsonFlag(),

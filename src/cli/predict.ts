@@ -6,8 +6,8 @@ import type { Batch } from "../table/batch.ts";
 import { looksNumeric } from "../table/cells.ts";
 import { takeRows } from "../table/take.ts";
 import { readModel } from "./model-file.ts";
-import { note, printNotes, write } from "./output.ts";
-import type { ReadingFlags } from "./reading.ts";
+import { printNotes, write } from "./output.ts";
+import { noteOn, type ReadingFlags } from "./reading.ts";
 import { probabilityColumns, reasonColumns, type ScoreColumns, topColumns } from "./score-columns.ts";
 import { openScoringData, type ScoringData } from "./scoring-data.ts";
 
@@ -23,21 +23,39 @@ interface Scorer {
   columns: ScoreColumns[];
 }
 
-export async function predict(modelPath: string, path: string, flags: PredictFlags): Promise<void> {
+export async function predict(modelPath: string, paths: string[], flags: PredictFlags): Promise<void> {
   const file = readModel(modelPath);
   const model = flags.threshold === undefined ? file.model : file.model.withThreshold(flags.threshold);
   const columns = [
     flags.top === undefined ? probabilityColumns(model) : topColumns(model, flags.top, asField),
   ];
   if (flags.explain !== undefined) columns.push(reasonColumns(model, flags.explain, asField));
+  let first: string[] | undefined;
+  for await (const data of openScoringData(paths, file, flags, false)) {
+    const names = ["prediction", ...columns.flatMap((own) => own.names), ...data.keptNames];
+    if (first?.some((name, column) => name !== names[column]))
+      throw new RangeError(
+        `--keep: ${data.source} has other columns there than the first file. Give their names`,
+      );
+    const header = first ? "" : `${names.map(asField).join(",")}\n`;
+    await writeScores({ model, columns }, data, header, noteOn(data.source, paths));
+    first ??= names;
+  }
+  printNotes();
+}
+
+async function writeScores(
+  { model, columns }: Scorer,
+  data: ScoringData,
+  header: string,
+  note: (text: string) => void,
+): Promise<void> {
   const { classes } = model;
-  const data = await openScoringData(path, file, flags, false);
   const fieldOf = new Map(classes.map((label) => [label, asField(`${label}`)]));
-  const names = ["prediction", ...columns.flatMap((own) => own.names), ...data.keptNames];
   const passedOver: number[] = [];
   let hasLabels = false;
   // The header waits for the first rows, so that an error in them leaves no output.
-  let text = `${names.map(asField).join(",")}\n`;
+  let text = header;
   for await (const whole of data.batches) {
     const isLabelled = data.findLabelled(whole);
     hasLabels ||= isLabelled.includes(1);
@@ -69,7 +87,6 @@ export async function predict(modelPath: string, path: string, flags: PredictFla
     note(
       `Wrote an empty line for ${count(passedOver.length, "row")} with no label and cells that the model cannot take, first on line ${passedOver[0]}.`,
     );
-  printNotes();
 }
 
 function score({ model, columns }: Scorer, data: ScoringData, batch: Batch) {

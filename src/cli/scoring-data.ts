@@ -19,7 +19,7 @@ import { checkHasRows, isLayout, readBatches, withoutSigns } from "../table/read
 import type { Schema } from "../table/schema.ts";
 import type { ModelFile } from "./model-file.ts";
 import { note } from "./output.ts";
-import { openData, type ReadingFlags } from "./reading.ts";
+import { hasNoRows, noteOn, openData, type ReadingFlags } from "./reading.ts";
 import { namesAsTrained, notationAsTrained, schemaAsTrained } from "./scoring-schema.ts";
 
 export interface ScoringData {
@@ -33,13 +33,32 @@ export interface ScoringData {
   findLabelled(batch: Batch): Uint8Array;
 }
 
-export async function openScoringData(
-  path: string,
+/** One file after another. */
+export async function* openScoringData(
+  paths: string[],
+  file: ModelFile,
+  flags: ReadingFlags,
+  needsLabels: boolean,
+): AsyncGenerator<ScoringData> {
+  for (const path of paths) {
+    const input = await openData(path, flags, noteOn(path, paths));
+    try {
+      if (paths.length === 1 || input.format === "parquet" || /\S/.test(input.start))
+        yield await openOne(input, file, flags, needsLabels);
+    } catch (error) {
+      if (paths.length === 1 || !hasNoRows(error)) throw error;
+    } finally {
+      await input.close();
+    }
+  }
+}
+
+async function openOne(
+  found: Input,
   file: ModelFile,
   flags: ReadingFlags,
   needsLabels: boolean,
 ): Promise<ScoringData> {
-  const found = await openData(path, flags);
   const { origin } = file;
   // Training may have been told a format that its file did not show.
   const isOpen = !flags.format && (found.format === "csv" || found.format === "libsvm");

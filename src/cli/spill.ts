@@ -2,7 +2,7 @@
 // and works also where the text came through a pipe.
 
 import { randomUUID } from "node:crypto";
-import { openSync, readSync, unlinkSync, writeFile } from "node:fs";
+import { closeSync, openSync, readSync, unlinkSync, writeFile } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Spill } from "../report/store.ts";
@@ -74,17 +74,28 @@ export class FileSpill implements Spill {
     if (error) throw inTemporaryFolder(error);
   }
 
-  *read(stride: number): Generator<Batch> {
+  get length(): number {
+    return this.#parts.length;
+  }
+
+  /** It is overwritten by the next. */
+  at(index: number): Batch {
     const buffer = this.#buffer;
-    for (let index = 0; index < this.#parts.length; index += stride) {
-      const { position, arrayBytes, bytes } = this.#parts[index];
-      if (readSync(this.#file, buffer, 0, bytes, position) < bytes)
-        throw new Error("the temporary file was cut short");
-      yield replaceParts(JSON.parse(buffer.toString("utf8", arrayBytes, bytes)), (part) => {
-        const { array, offset, length } = part as Stored;
-        return array && new TYPES[array](buffer.buffer, offset, length);
-      }) as Batch;
-    }
+    const { position, arrayBytes, bytes } = this.#parts[index];
+    if (readSync(this.#file, buffer, 0, bytes, position) < bytes)
+      throw new Error("the temporary file was cut short");
+    return replaceParts(JSON.parse(buffer.toString("utf8", arrayBytes, bytes)), (part) => {
+      const { array, offset, length } = part as Stored;
+      return array && new TYPES[array](buffer.buffer, offset, length);
+    }) as Batch;
+  }
+
+  *read(stride: number): Generator<Batch> {
+    for (let index = 0; index < this.length; index += stride) yield this.at(index);
+  }
+
+  close(): void {
+    closeSync(this.#file);
   }
 }
 

@@ -1,11 +1,12 @@
+import type { TrainingData } from "../report/training-data.ts";
 import { describeEncoding } from "../report/wording.ts";
 import { marginalEffects } from "../statistics/marginal-effects.ts";
 import { summarizeWith } from "../statistics/summarize.ts";
 import type { WeightKind } from "../statistics/summary.ts";
 import { formatEffects } from "../statistics/table.ts";
-import { createModel, type FitFlags, fitModel, readRowsToFit } from "./fit.ts";
+import { createModel, type FitFlags, fitModel, withRowsToFit } from "./fit.ts";
 import { note, printResult } from "./output.ts";
-import { openData, type ReadingFlags } from "./reading.ts";
+import type { ReadingFlags } from "./reading.ts";
 import { KEEPING_IDENTIFIERS, SUMMARY_ADVICE } from "./wording.ts";
 
 export interface SummaryFlags extends FitFlags, ReadingFlags {
@@ -16,11 +17,14 @@ export interface SummaryFlags extends FitFlags, ReadingFlags {
   json?: boolean;
 }
 
-export async function summary(path: string, given: SummaryFlags): Promise<void> {
+export async function summary(paths: string[], given: SummaryFlags): Promise<void> {
   // Standard errors and p-values hold only without a penalty.
   const flags = { C: Infinity, ...given };
   createModel(flags);
-  const data = await readRowsToFit(await openData(path, flags), flags);
+  await withRowsToFit(paths, flags, {}, (data) => summarizeRows(data, flags));
+}
+
+async function summarizeRows(data: TrainingData, flags: SummaryFlags): Promise<void> {
   const model = await fitModel("Fitting", data, flags);
   for (const line of describeEncoding(model, KEEPING_IDENTIFIERS)) note(line);
   if (data.origin.format === "libsvm")

@@ -4,19 +4,22 @@ import { partsOf } from "../model/classifier.ts";
 import { describeError } from "../report/errors.ts";
 import { type Model, modelFileText } from "../report/origin.ts";
 import type { Room } from "../report/store.ts";
-import { findStrongest, measureDeviations, type Strength } from "../report/strongest.ts";
+import { findStrongest, measureDeviations, SAMPLED_ROWS, type Strength } from "../report/strongest.ts";
+import type { TrainingData } from "../report/training-data.ts";
 import { count, describeEncoding } from "../report/wording.ts";
+import type { Input } from "../table/input.ts";
 import { checkDestination, writeWhole } from "./destination.ts";
 import { formatFigures } from "./figures.ts";
-import { createModel, type FitFlags, fitModel, readRowsToFit } from "./fit.ts";
+import { createModel, type FitFlags, fitModel, withRowsToFit } from "./fit.ts";
 import { scoreHeldOut } from "./held-out.ts";
 import { readModel } from "./model-file.ts";
 import { note, printResult, table } from "./output.ts";
-import { openData, type ReadingFlags } from "./reading.ts";
+import type { PartFlags } from "./parts/flags.ts";
+import type { ReadingFlags } from "./reading.ts";
 import { FileSpill } from "./spill.ts";
 import { COMMAND_TERMS, KEEPING_IDENTIFIERS } from "./wording.ts";
 
-export interface TrainFlags extends FitFlags, ReadingFlags {
+export interface TrainFlags extends FitFlags, ReadingFlags, Omit<PartFlags, "threads" | "solver"> {
   out?: string;
   warmStart?: string;
   holdout: number;
@@ -34,25 +37,25 @@ const TEXT_MEGABYTES = 500;
 /** A stream holds a chunk and a sample of rows, so with fewer than these it would save little, and take far longer. */
 const FEWEST_STREAMED_ROWS = 4000;
 
-export async function train(path: string, flags: TrainFlags): Promise<void> {
-  const { out, holdout } = flags;
+export async function train(paths: string[], flags: TrainFlags): Promise<void> {
+  const { out } = flags;
   const start = flags.warmStart === undefined ? undefined : readModel(flags.warmStart).model;
   // Mistakes in the flags show before a large file is read.
   createModel(flags);
-  const input = await openData(path, flags);
-  if (out !== undefined) await checkDestination(out, path, input);
-
   // Cross-validation has no stream path.
-  const data = await readRowsToFit(
-    input,
-    flags,
-    flags.cv ? undefined : roomFor(flags.memory ?? (flags.text && TEXT_MEGABYTES)),
-  );
+  const room = flags.cv ? undefined : roomFor(flags.memory ?? (flags.text && TEXT_MEGABYTES));
+  const check = out === undefined ? undefined : (input: Input) => checkDestination(out, paths, input);
+  await withRowsToFit(paths, flags, { room, check }, (data) => trainOn(data, flags, start));
+}
+
+async function trainOn(data: TrainingData, flags: TrainFlags, start: Model | undefined): Promise<void> {
+  const { out, holdout } = flags;
   const model = await fitModel("Training", data, flags, { start });
   if (out !== undefined) writeWhole(out, modelFileText(model, data.origin));
   const heldOut =
     holdout > 0 ? await scoreHeldOut(data, flags, holdout, model).catch(noteNoFigures) : undefined;
-  const strongest = findStrongest(model, data.origin, measureDeviations(model, data), STRONGEST_SHOWN);
+  const measured = (await data.elsewhere?.glimpse(SAMPLED_ROWS)) ?? data;
+  const strongest = findStrongest(model, data.origin, measureDeviations(model, measured), STRONGEST_SHOWN);
 
   const { classes, report } = model;
   const { status, iterations, objective, filled = [], leftOut = [] } = report;

@@ -36,6 +36,7 @@ export type ErrorCode =
   | "other-format"
   | "nested-cell"
   | "one-column"
+  | "no-rows"
   | "too-few-classes"
   | "many-classes"
   | "row-counter"

@@ -20,6 +20,12 @@ export interface Room {
   openSpill(): Spill;
 }
 
+export function drawRows(rowCount: number, share: number, random: Random): number[] {
+  const rows: number[] = [];
+  for (let row = 0; row < rowCount; row++) if (random.uniform() < share) rows.push(row);
+  return rows;
+}
+
 export class Store {
   rowCount = 0;
   #held: Batch[] = [];
@@ -64,8 +70,7 @@ export class Store {
     const random = new Random(seed);
     const sample = new Store(this.#room);
     for (const batch of this.batches()) {
-      const rows: number[] = [];
-      for (let row = 0; row < batch.lines.length; row++) if (random.uniform() < share) rows.push(row);
+      const rows = drawRows(batch.lines.length, share, random);
       if (rows.length > 0) await sample.add(takeRows(batch, rows));
     }
     await sample.settle();

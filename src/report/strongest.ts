@@ -23,7 +23,7 @@ export interface Strength {
 }
 
 /** Of a large file, about this many rows give the deviations. */
-const SAMPLED_ROWS = 30_000;
+export const SAMPLED_ROWS = 30_000;
 
 /** Each feature counts by its largest coefficient, or by the one in the row `onlyOutput` of `model.coef`. */
 export function findStrongest(

@@ -6,6 +6,7 @@ import { type Label, MAX_CLASSES } from "../data/labels.ts";
 import type { RowOptions } from "../data/outcomes.ts";
 import type { Matrix } from "../data/rows.ts";
 import type { Feature } from "../features/spec.ts";
+import type { LogisticRegression } from "../model/logistic-regression.ts";
 import { type Batch, labelsOf, type Texts } from "../table/batch.ts";
 import { amountIn, looksNumeric, splitSign } from "../table/cells.ts";
 import { type Input, readWithHindsight } from "../table/input.ts";
@@ -40,6 +41,12 @@ export interface TrainingData {
   clusters(): Label[] | undefined;
   /** About that share of the rows, at random. */
   sample(share: number, seed: number): Promise<TrainingData>;
+  /** Where workers hold the rows. Then there are no chunks, but those of a sample. */
+  elsewhere?: {
+    fit(model: LogisticRegression): Promise<LogisticRegression>;
+    /** About so many rows, in runs that are spread over the whole. */
+    glimpse(rowCount: number): Promise<TrainingData>;
+  };
 }
 
 /** What differs between the command and a page. */
@@ -65,83 +72,125 @@ async function readOnce(
   { terms, room, onRead }: Host,
 ): Promise<TrainingData> {
   const reader = await trainingReader(input, choices, terms);
-  const { roles, decimal } = reader;
   const store = new Store(room);
-  const source = input.source.name;
-  const target =
-    roles.trials === undefined ? classTarget(reader, source, input.note) : successTarget(reader, source);
+  const target = targetOf(reader, input);
   for await (const batch of reader.batches) {
-    checkRoles(batch, roles, source, decimal);
+    checkRoles(batch, reader.roles, input.source.name, reader.decimal);
     target.add(batch);
     await store.add(batch);
     onRead?.(input.shareRead(), store.rowCount);
   }
   await store.settle();
+  return dataIn(store, reader, target.settle(store.rowCount), choices);
+}
 
-  const { classes, rarestCount, yOf } = target.settle(store.rowCount);
+export function dataIn(rows: Store, reader: TrainingReader, labels: Labels, choices: Choices): TrainingData {
   const { positive } = choices;
-  const dataIn = (rows: Store): TrainingData => ({
+  const isNumeric = typeof labels.classes[0] === "number";
+  const chunkOf = chunkMaker(reader, labels.texts);
+  return {
     origin: reader.origin(),
     rowCount: rows.rowCount,
-    rarestCount,
+    rarestCount: labels.rarestCount,
     categorical: reader.categorical,
     features: reader.features,
-    positive:
-      positive !== undefined && typeof classes[0] === "number" ? reader.readLabels([positive])[0] : positive,
+    positive: positive !== undefined && isNumeric ? reader.readLabels([positive])[0] : positive,
     isInMemory: rows.isInMemory,
     *chunks(stride) {
-      for (const batch of rows.batches(stride))
-        yield { X: reader.matrixOf(batch), y: yOf(batch), ...rowOptionsOf(batch, roles) };
+      for (const batch of rows.batches(stride)) yield chunkOf(batch);
     },
     clusters: () => reader.clustersOf && [...rows.batches()].flatMap(reader.clustersOf),
-    sample: async (share, seed) => dataIn(await rows.sample(share, seed)),
+    sample: async (share, seed) => dataIn(await rows.sample(share, seed), reader, labels, choices),
+  };
+}
+
+/** `texts` are all the labels, as they are written. */
+export function chunkMaker(reader: TrainingReader, texts: string[]): (batch: Batch) => Chunk {
+  const { roles, decimal } = reader;
+  const labelOf = new Map(reader.readLabels(texts).map((label, index) => [texts[index], label]));
+  return (batch) => ({
+    X: reader.matrixOf(batch),
+    y:
+      roles.trials === undefined
+        ? labelsOf(batch, (word) => labelOf.get(word) as Label)
+        : successesOf(batch, decimal),
+    ...rowOptionsOf(batch, roles),
   });
-  return dataIn(store);
+}
+
+/** What a target has seen, as plain data. */
+export interface LabelCounts {
+  /** The rows of each label, as it is written. */
+  written: Map<string, number>;
+  last: { word: string; line: number };
+  /** With trials: the rows with any failure, and with any success. */
+  outcomes: number[];
+}
+
+export interface Labels {
+  classes: Label[];
+  texts: string[];
+  rarestCount: number;
 }
 
 /** Sees every batch, and then says what the target column holds. */
 interface Target {
   add(batch: Batch): void;
-  settle(rowCount: number): { classes: Label[]; rarestCount: number; yOf(batch: Batch): Label[] };
+  settle(rowCount: number): Labels;
 }
 
-function successTarget({ decimal, roles, origin }: TrainingReader, source: string): Target {
-  // The rows with any failure, and with any success.
-  const counts = [0, 0];
-  const yOf = (batch: Batch): number[] => successesOf(batch, decimal);
+export function targetOf(reader: TrainingReader, { source, note }: Input): Target & { seen: LabelCounts } {
+  const seen: LabelCounts = { written: new Map(), last: { word: "", line: 0 }, outcomes: [0, 0] };
+  const make = reader.roles.trials === undefined ? classTarget : successTarget;
+  return { ...make(reader, source.name, seen, note), seen };
+}
+
+/** Adds the rows of `part`, which come after those of `seen`. */
+export function addLabelCounts(
+  seen: LabelCounts,
+  part: Omit<LabelCounts, "written"> & { written: Iterable<[string, number]> },
+): void {
+  for (const [word, count] of part.written) seen.written.set(word, (seen.written.get(word) ?? 0) + count);
+  for (const [outcome, count] of part.outcomes.entries()) seen.outcomes[outcome] += count;
+  seen.last = part.last;
+  if (seen.written.size > MAX_CLASSES)
+    throw inputError(RangeError, "y", `it has over ${MAX_CLASSES} values, so it holds no classes`, {
+      code: looksNumeric(part.last.word) ? "soft-labels" : "many-classes",
+    });
+}
+
+function successTarget(
+  { decimal, roles, origin }: TrainingReader,
+  source: string,
+  { outcomes: counts }: LabelCounts,
+): Target {
   return {
     add(batch) {
       const { trials } = rowOptionsOf(batch, roles);
-      for (const [row, successes] of yOf(batch).entries()) {
+      for (const [row, successes] of successesOf(batch, decimal).entries()) {
         counts[0] += Number(successes < (typeof trials === "object" ? trials[row] : (trials as number)));
         counts[1] += Number(successes > 0);
       }
     },
     settle(rowCount) {
       if (rowCount === 0) throw tooFewClasses(source, origin(), undefined);
-      return { classes: [0, 1], rarestCount: Math.min(...counts), yOf };
+      return { classes: [0, 1], texts: [], rarestCount: Math.min(...counts) };
     },
   };
 }
 
-function classTarget(reader: TrainingReader, source: string, note: Input["note"]): Target {
-  // The rows of each label, as it is written.
-  const written = new Map<string, number>();
-  let last = { word: "", line: 0 };
+function classTarget(reader: TrainingReader, source: string, seen: LabelCounts, note: Input["note"]): Target {
   return {
     add(batch) {
       const { words, codes } = batch.labels as Texts;
-      last = { word: words[codes[codes.length - 1]], line: batch.lines[codes.length - 1] };
+      const last = { word: words[codes[codes.length - 1]], line: batch.lines[codes.length - 1] };
       const counts = new Int32Array(words.length);
       for (let row = 0; row < codes.length; row++) counts[codes[row]]++;
-      for (let code = 1; code < words.length; code++)
-        written.set(words[code], (written.get(words[code]) ?? 0) + counts[code]);
-      if (written.size > MAX_CLASSES)
-        throw inputError(RangeError, "y", `it has over ${MAX_CLASSES} values, so it holds no classes`, {
-          code: looksNumeric(last.word) ? "soft-labels" : "many-classes",
-        });
+      const own = words.map((word, code): [string, number] => [word, counts[code]]).slice(1);
+      addLabelCounts(seen, { written: own, last, outcomes: [] });
     },
     settle(rowCount) {
+      const { written, last } = seen;
       const texts = [...written.keys()];
       const labels = reader.readLabels(texts);
       const labelOf = new Map(labels.map((label, index) => [texts[index], label]));
@@ -159,8 +208,8 @@ function classTarget(reader: TrainingReader, source: string, note: Input["note"]
       if (isPlain && sizes.get(lone) === 1) note(describeLoneLastRow(lone, last.line));
       return {
         classes: labels,
+        texts,
         rarestCount: Math.min(...sizes.values()),
-        yOf: (batch) => labelsOf(batch, (word) => labelOf.get(word) as Label),
       };
     },
   };

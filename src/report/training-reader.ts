@@ -41,16 +41,24 @@ export interface TrainingReader {
   hasClasses: boolean;
   roles: Roles;
   decimal?: DecimalMark;
+  /** For LIBSVM. */
+  range?: IndexRange;
   origin(): Origin;
   matrixOf(batch: Batch): Matrix;
   clustersOf?(batch: Batch): Label[];
   readLabels(texts: string[]): Label[];
 }
 
-export async function trainingReader(input: Input, choices: Choices, terms: Terms): Promise<TrainingReader> {
+/** `schema` is for a part of a file, which cannot show it. */
+export async function trainingReader(
+  input: Input,
+  choices: Choices,
+  terms: Terms,
+  schema?: Schema,
+): Promise<TrainingReader> {
   checkOptionsFit(input);
   if (input.format === "libsvm") return libsvmReader(input, choices);
-  return tableReader(input, await readTrainingSchema(input, choices), choices, terms);
+  return tableReader(input, schema ?? (await readTrainingSchema(input, choices)), choices, terms);
 }
 
 export async function readTrainingSchema(
@@ -116,7 +124,7 @@ function tableReader(input: Input, found: Schema, choices: Choices, terms: Terms
   const schema = withoutSigns(found, categories);
 
   async function* batches(): AsyncGenerator<Batch> {
-    let isFirst = true;
+    let isFirst = input.part?.isFirst ?? true;
     for await (const batch of readBatches(input, schema, {
       features: [...features, ...clusters, ...extras],
       categories,
@@ -167,6 +175,7 @@ function libsvmReader(input: Input, choices: Choices): TrainingReader {
     ),
     // It has no other target to choose.
     hasClasses: true,
+    range,
     roles,
     origin: () => ({ format: "libsvm", firstIndex: range.firstIndex, ...roles }),
     matrixOf: (batch) => asSparse(batch, range.firstIndex, range.columnCount),

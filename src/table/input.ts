@@ -2,8 +2,10 @@
 
 import { inputError } from "../data/errors.ts";
 import { LONGEST_FIELD } from "./csv/rows.ts";
+import type { ColumnSums } from "./csv/totals.ts";
 import { concat } from "./join.ts";
 import { looksLikeLibsvm } from "./libsvm.ts";
+import { describeUnlabelled } from "./notes.ts";
 import { checkValues, type Format, type ReadOptions } from "./options.ts";
 import { HEAD_BYTES, refuseForeignText, signatureOf } from "./signatures.ts";
 import { hold, type Source } from "./source.ts";
@@ -17,7 +19,22 @@ export interface Hindsight {
   cameLate: boolean;
 }
 
+/** One part of several that hold the rows. Reading it adds to its counts. */
+export interface Part {
+  /** Only for Parquet, whose source stays whole. */
+  rows?: [start: number, end: number];
+  isFirst: boolean;
+  /** Of its file. */
+  isLast: boolean;
+  /** For CSV: the number of its first line, and the sums of the rows so far. */
+  firstLine: number;
+  sums: ColumnSums;
+  lineCount: number;
+  unlabelled: number;
+}
+
 export interface Input {
+  part?: Part;
   source: Source;
   options: ReadOptions;
   format: Format;
@@ -164,6 +181,11 @@ export async function readWithHindsight<Result>(
   const attempt = (input: Input): Promise<Result> => read({ ...input, hindsight }).finally(input.close);
   const result = await attempt(first);
   return hindsight.cameLate ? attempt(await openInput(first.source, first.options, first.note)) : result;
+}
+
+export function noteUnlabelled({ part, note }: Input, rowCount: number): void {
+  if (part) part.unlabelled += rowCount;
+  else if (rowCount > 0) note(describeUnlabelled(rowCount));
 }
 
 /** `error` stands where the source cannot be read again. */

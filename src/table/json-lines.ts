@@ -4,8 +4,7 @@ import { describe, isRecord, wrongKind } from "../data/checks.ts";
 import { inputError } from "../data/errors.ts";
 import type { Batch } from "./batch.ts";
 import { columnsOf, rowsPerBatch, TableBuilder } from "./builder.ts";
-import { type Input, openInput, reportLate } from "./input.ts";
-import { describeUnlabelled } from "./notes.ts";
+import { type Input, noteUnlabelled, openInput, reportLate } from "./input.ts";
 import type { Plan, Schema } from "./schema.ts";
 import { unifyLineEnds } from "./text.ts";
 
@@ -80,7 +79,8 @@ export async function readJsonSchema(
     const again = await openInput(source, options, note);
     await gather(again.blocks).finally(again.close);
   }
-  if (keys.size === 0) throw inputError(RangeError, { source: source.name }, "the file is empty");
+  if (keys.size === 0)
+    throw inputError(RangeError, { source: source.name }, "the file is empty", { code: "no-rows" });
   return { names: [...keys] };
 }
 
@@ -121,5 +121,5 @@ export async function* readJsonBatches(input: Input, schema: Schema, plan: Plan)
       if (builder.rowCount > 0) yield builder.finish();
     }
   }
-  if (unlabelled > 0) input.note(describeUnlabelled(unlabelled));
+  noteUnlabelled(input, unlabelled);
 }

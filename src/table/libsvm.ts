@@ -33,7 +33,7 @@ export const NO_ENTRIES: Batch = /* @__PURE__ */ readLines([], 0, 1, "", {
 /** The columns of a file, as far as its entries have been seen. Indices start at 1, unless it shows a 0. */
 export class IndexRange {
   firstIndex: number;
-  #lastIndex = 1;
+  lastIndex = 1;
   readonly #columnCount: number | undefined;
 
   constructor({ firstIndex = 1, columnCount }: ReadOptions) {
@@ -42,7 +42,7 @@ export class IndexRange {
   }
 
   get columnCount(): number {
-    return this.#columnCount ?? this.#lastIndex + 1 - this.firstIndex;
+    return this.#columnCount ?? this.lastIndex + 1 - this.firstIndex;
   }
 
   async *watch(batches: AsyncIterable<Batch>): AsyncGenerator<Batch> {
@@ -50,7 +50,7 @@ export class IndexRange {
       const { indices } = batch.features as Entries;
       for (let entry = 0; entry < indices.length; entry++) {
         if (indices[entry] === 0) this.firstIndex = 0;
-        else if (indices[entry] > this.#lastIndex) this.#lastIndex = indices[entry];
+        else if (indices[entry] > this.lastIndex) this.lastIndex = indices[entry];
       }
       yield batch;
     }

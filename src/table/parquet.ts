@@ -4,8 +4,7 @@ import type { AsyncBuffer } from "hyparquet";
 import { inputError, isInputError } from "../data/errors.ts";
 import type { Batch } from "./batch.ts";
 import { columnsOf, rowsPerBatch, TableBuilder } from "./builder.ts";
-import type { Input } from "./input.ts";
-import { describeUnlabelled } from "./notes.ts";
+import { type Input, noteUnlabelled } from "./input.ts";
 import type { Plan, Schema } from "./schema.ts";
 
 /** Those that hyparquet decodes by itself. */
@@ -43,6 +42,20 @@ export async function readParquetSchema(input: Input): Promise<Pick<Schema, "nam
   return { names, rowNames: index < 0 ? undefined : index };
 }
 
+/** The rows at which parts of about so many bytes end, but the last. A row group stays whole. */
+export async function cutParquet(input: Input, partBytes: number): Promise<number[]> {
+  const cuts: number[] = [];
+  let [rowCount, bytes] = [0, 0];
+  for (const group of (await open(input)).metadata.row_groups.slice(0, -1)) {
+    rowCount += Number(group.num_rows);
+    bytes += Number(group.total_byte_size);
+    if (bytes < partBytes) continue;
+    cuts.push(rowCount);
+    bytes = 0;
+  }
+  return cuts;
+}
+
 /** A row's line is its number from 1. */
 export async function* readParquetBatches(input: Input, schema: Schema, plan: Plan): AsyncGenerator<Batch> {
   const { library, file, metadata } = await open(input);
@@ -53,7 +66,8 @@ export async function* readParquetBatches(input: Input, schema: Schema, plan: Pl
   const [columns, most] = [columnsOf(plan), rowsPerBatch(plan)];
   const scan = await decoding(input, library.parquetScan({ file, metadata, compressors }));
   let unlabelled = 0;
-  for (const range of scan.ranges) {
+  const [from, to] = input.part?.rows ?? [0, Infinity];
+  for (const range of scan.ranges.filter(({ rowStart }) => rowStart >= from && rowStart < to)) {
     const values: ArrayLike<unknown>[] = [];
     for (const column of columns)
       values.push(await decoding(input, scan.readColumn({ column: schema.names[column], ...range })));
@@ -71,5 +85,5 @@ export async function* readParquetBatches(input: Input, schema: Schema, plan: Pl
       if (builder.rowCount > 0) yield builder.finish();
     }
   }
-  if (unlabelled > 0) input.note(describeUnlabelled(unlabelled));
+  noteUnlabelled(input, unlabelled);
 }

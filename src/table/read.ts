@@ -26,7 +26,9 @@ export function isLayout(schema: Schema): schema is Layout {
 
 export function checkHasRows(schema: Schema): void {
   if (isLayout(schema) && schema.firstLine === Infinity)
-    throw inputError(RangeError, { source: schema.source }, "there are no rows below the header");
+    throw inputError(RangeError, { source: schema.source }, "there are no rows below the header", {
+      code: "no-rows",
+    });
 }
 
 /** The sign of a column that is declared to hold categories is part of their names. */

@@ -70,7 +70,7 @@ export function findLayout(whole: string, source: string, options: LayoutHints):
     isOpen,
   } = splitRows(text, { delimiter, quotes }, 1 + (skip ?? 0), SAMPLE_ROWS);
   if (brokenLine && (!isOpen || all.length === 0)) throw brokenQuote(source, brokenLine);
-  if (all.length === 0) throw inputError(RangeError, { source }, "the file is empty");
+  if (all.length === 0) throw inputError(RangeError, { source }, "the file is empty", { code: "no-rows" });
   const { width } = usualWidth(all);
   if (width > MAX_COLUMNS + 1)
     throw outOfRange({ source }, `at most ${MAX_COLUMNS} columns and a target`, width);

@@ -4,8 +4,8 @@ import { wrongKind } from "../../data/checks.ts";
 import type { Batch, Cells, Texts } from "../batch.ts";
 import { TableBuilder } from "../builder.ts";
 import { looksNumeric, numberIn } from "../cells.ts";
-import { type Input, reportLate } from "../input.ts";
-import { describeFooter, describeTotals, describeUnlabelled } from "../notes.ts";
+import { type Input, noteUnlabelled, reportLate } from "../input.ts";
+import { describeFooter, describeTotals } from "../notes.ts";
 import type { Plan } from "../schema.ts";
 import { lineEndsOf, unifyLineEnds } from "../text.ts";
 import { checkRow, type Layout } from "./layout.ts";
@@ -38,11 +38,11 @@ export async function* readCsvBatches(input: Input, layout: Layout, given: Plan)
   const known = given.features.filter((column) => input.hindsight?.text.has(names[column]));
   const plan = { ...given, categories: new Set([...given.categories, ...known]) };
   const firstLine = plan.keepsBlanks ? layout.bodyLine : layout.firstLine;
-  const sums = new ColumnSums(names.length);
+  const sums = input.part?.sums ?? new ColumnSums(names.length);
   const hadNumbers = new Uint8Array(plan.features.length);
   let previous: Block = { text: "", line: 1 };
-  let [line, unlabelled, unfinished] = [1, 0, ""];
-  for await (const { written, isLast } of markLast(input.blocks, layout.delimiter)) {
+  let [line, unlabelled, unfinished] = [input.part?.firstLine ?? 1, 0, ""];
+  for await (const { written, isLast } of markLast(input, layout.delimiter)) {
     let text = unfinished + unifyLineEnds(written);
     const skipped = line < firstLine ? Math.min(firstLine - line, countLineEnds(text)) : 0;
     const ends =
@@ -73,11 +73,11 @@ export async function* readCsvBatches(input: Input, layout: Layout, given: Plan)
       yield { ...batch, mayEndInTotals: end.mayBeTotals };
   }
   if (unfinished) throw brokenQuote(source, line);
-  if (unlabelled > 0) input.note(describeUnlabelled(unlabelled));
+  noteUnlabelled(input, unlabelled);
 }
 
 /** Blank blocks join the one before, so that the last block has the last row. */
-async function* markLast(blocks: AsyncIterable<string>, delimiter: string) {
+async function* markLast({ blocks, part }: Input, delimiter: string) {
   const isBlank = (text: string): boolean => {
     for (const [character] of text.matchAll(/[^\s"]/g)) if (!delimiter.includes(character)) return false;
     return true;
@@ -90,7 +90,7 @@ async function* markLast(blocks: AsyncIterable<string>, delimiter: string) {
     }
     held += block;
   }
-  yield { written: held, isLast: true };
+  yield { written: held, isLast: part?.isLast ?? true };
 }
 
 function addTo(

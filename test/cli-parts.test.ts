@@ -1,0 +1,168 @@
+// Files that are read in parts give what one file gives that is read from its start.
+
+import { readFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
+import { describe, expect, it } from "vitest";
+import { openInput } from "../src/table/input.ts";
+import { findCuts } from "../src/table/parts.ts";
+import { readSchema } from "../src/table/read.ts";
+import { sourceOf } from "../src/table/source.ts";
+import { expectClose } from "./support/assertions.ts";
+import { inScratchFolder } from "./support/command.ts";
+import { Draws, times } from "./support/generate.ts";
+
+const { folder, write, read, succeed, fail, json } = inScratchFolder();
+const CUT = ["--shard-size", "0.004"];
+const SPREAD = ["--memory", "0", "--tol", "1e-12"];
+
+const draws = new Draws(3);
+const HEADER = "age,income,city,y";
+const rows = times(900, (row) => {
+  const income = 9 * draws.uniform();
+  const city = row > 890 ? "Oslo" : ["Lima", "Pune", "Kobe"][row % 3];
+  const y = row % 100 === 7 ? "" : draws.uniform() * 9 < income ? "yes" : "no";
+  return [row % 17 ? 20 + Math.floor(50 * draws.uniform()) : "", income.toFixed(3), city, y];
+});
+const csv = (own, header = HEADER) => `${[header, ...own].join("\n")}\n`;
+write("all.csv", csv(rows));
+write("a.csv", csv(rows.slice(0, 300)));
+write("b.csv.gz", gzipSync(csv(rows.slice(300, 500))));
+write("c.csv", csv(rows.slice(500)).replaceAll(",", "\t").replaceAll("\n", "\r\n"));
+write("header.csv", csv([]));
+write("empty.csv", "");
+const PARTS = ["empty.csv", "a.csv", "header.csv", "b.csv.gz", "c.csv"];
+
+function train(...args) {
+  const { stdout, stderr } = succeed(["train", "--json", "--out", "model.json", ...args]);
+  return {
+    report: JSON.parse(stdout),
+    notes: stderr.split("\n").sort(),
+    model: JSON.parse(read("model.json")),
+  };
+}
+
+function expectSameFit(actual, expected) {
+  for (const key of ["rows", "features", "classes", "filled", "leftOut"])
+    expect(actual.report[key]).toEqual(expected.report[key]);
+  expect(actual.model.features).toEqual(expected.model.features);
+  expectClose(actual.model.coef.flat(), expected.model.coef.flat(), 1e-5);
+  expect(actual.report.heldOut.rows).toBe(expected.report.heldOut.rows);
+  expect(actual.report.heldOut.logLoss).toBeCloseTo(expected.report.heldOut.logLoss, 5);
+  expect(actual.report.strongest[0].standardized).toBeCloseTo(expected.report.strongest[0].standardized, 4);
+  expect(actual.notes).toEqual(expected.notes);
+}
+
+describe("many files", { timeout: 60_000 }, () => {
+  it.each([[[]], [["--cv", "--group", "income"]]])(
+    "that fit in memory give the bits of one, with %j",
+    (flags) => expect(train(...PARTS, ...flags)).toEqual(train("all.csv", ...flags)),
+  );
+
+  it("beyond memory give its optimum, to the same bits on any number of threads", () => {
+    const flags = ["--spline", "income", "--class-weight", "no=2", "--reference", "city=Pune", ...SPREAD];
+    const spread = train(...PARTS, ...flags);
+    expect(spread.report.streamed).toBe(true);
+    expectSameFit(spread, train("all.csv", ...flags, "--memory", "9"));
+    expect(train(...PARTS, ...flags, "--threads", "1").model.coef).toEqual(spread.model.coef);
+  });
+
+  it("are scored and summarised as one", () => {
+    train("all.csv");
+    const predict = (...paths) => succeed(["predict", "model.json", ...paths, "--keep", "city"]).stdout;
+    expect(predict(...PARTS)).toBe(predict("all.csv"));
+    expect(json(["evaluate", "model.json", ...PARTS])).toEqual(json(["evaluate", "model.json", "all.csv"]));
+    expect(json(["summary", ...PARTS])).toEqual(json(["summary", "all.csv"]));
+  });
+
+  it("may be Parquet", () => {
+    const bytes = readFileSync("test/fixtures/groups.parquet");
+    for (const name of ["1.parquet", "2.parquet"]) write(name, bytes);
+    const whole = train("1.parquet", "--tol", "1e-12");
+    expectSameFit(train("1.parquet", "--shard-size", "0", ...SPREAD), whole);
+    // Each row twice, under half the penalty.
+    const twice = train("1.parquet", "2.parquet", "-C", "0.5", ...SPREAD);
+    expectClose(twice.model.coef[0], whole.model.coef[0], 1e-5);
+  });
+
+  it("name the file at fault, and leave the old model", () => {
+    write("old.json", "old");
+    write("other.csv", csv(rows.slice(0, 50), "age,wage,city,y"));
+    write("word.csv", csv(rows.slice(0, 50).with(20, [30, "lots", "Lima", "no"])));
+    const failure = (...args) => fail(["train", "-o", "old.json", "a.csv", ...args]);
+    expect(failure("none.csv")).toContain("none.csv: no such file");
+    expect(failure("./a.csv")).toContain("./a.csv: it is listed already, as a.csv");
+    expect(failure("other.csv")).toMatch(/other.csv: expected from column 2 on "income".* got "wage"/);
+    for (const flags of [[], SPREAD])
+      expect(failure("word.csv", ...flags)).toContain('word.csv, line 22, column "income"');
+    expect(failure("old.json")).toContain("it is the training file");
+    expect(read("old.json")).toBe("old");
+  });
+});
+
+describe("one file in parts", { timeout: 60_000 }, () => {
+  const sums = [0, 1].map((column) => rows.reduce((sum, row) => sum + Number(row[column]), 0).toFixed(3));
+  const withNote = (noteOf) =>
+    csv(
+      rows.map((row, index) => [noteOf(index), ...row]),
+      `note,${HEADER}`,
+    );
+  const lookalike = times(150, () => "x,31,2.5,Lima,yes").join("\n");
+  const files = {
+    "a title and totals": `Customers\n\n${csv([...rows, [...sums, "Total", ""]])}`,
+    "quoted line breaks": withNote((row) => `"one\n${["a, b", "c"][row % 2]}\nthree"`),
+    "quoted text that looks like rows": withNote((row) => (row % 100 ? "x" : `"${lookalike}"`)),
+    "words that come after numerals": withNote((row) => (row < 300 ? `0${row % 2}` : `w${"abcd"[row % 4]}`)),
+    "JSON Lines with a late key": rows
+      .map(([, income, city, y], row) =>
+        JSON.stringify({ income: +income, city, late: row > 800 ? row % 5 : undefined, y }),
+      )
+      .join("\n"),
+    LIBSVM: rows
+      .map(
+        ([, income, , y], row) => `${y || "no"} ${row === 500 ? "0:1 " : ""}1:${income} ${2 + (row >> 8)}:1`,
+      )
+      .join("\n"),
+  };
+
+  it.each(Object.entries(files))("reads %s as a whole one does", (_, text) => {
+    write("data", text);
+    const whole = train("data", "--tol", "1e-12");
+    expect(train("data", "--tol", "1e-12", ...CUT)).toEqual(whole);
+    expectSameFit(train("data", ...CUT, ...SPREAD), whole);
+  });
+
+  it("is cut between rows, where lines in quotes do not pass for rows", async () => {
+    const cutsOf = async (text) => {
+      write("cut.csv", text);
+      const input = await openInput(sourceOf(`${folder}/cut.csv`), {}, () => {});
+      const cuts = await findCuts(input, await readSchema(input), 4000).finally(input.close);
+      expect(cuts.length).toBeGreaterThan(5);
+      return cuts.map((cut) => text.slice(0, cut).split('"').length % 2 === 1);
+    };
+    expect(await cutsOf(files["quoted line breaks"])).not.toContain(false);
+    expect(await cutsOf(files["quoted text that looks like rows"])).toContain(false);
+  });
+
+  it.each([
+    [[1, 2], "line 702: expected 4 fields"],
+    [[30, "lots", "Lima", "no"], 'line 702, column "income"'],
+  ])("gives the line of the bad row %j", (bad, message) => {
+    write("bad.csv", csv(rows.with(700, bad)));
+    expect(fail(["train", "bad.csv", ...CUT, ...SPREAD])).toContain(`bad.csv, ${message}`);
+  });
+
+  it("takes weights, trials, offsets and descent", () => {
+    write(
+      "counts.csv",
+      csv(
+        rows.map(([, income], row) => [income, 1 + (row % 2), 4, row / 900, row % 5]),
+        "income,w,n,o,y",
+      ),
+    );
+    const flags = ["counts.csv", "--weight", "w", "--trials", "n", "--offset", "o", "--tol", "1e-12"];
+    expectSameFit(train(...flags, ...CUT, ...SPREAD), train(...flags));
+    expect(train("all.csv", "--solver", "sgd", ...CUT).model).toEqual(
+      train("all.csv", "--solver", "sgd").model,
+    );
+  });
+});
