@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { defineConfig, type UserConfig } from "tsdown";
 import { inlineSpecial } from "./scripts/inline-special.js";
+import { shortenNames } from "./scripts/shorten-names.js";
 
 // Entries of one build share chunks, so a program that imports several has one kernel.
 const entry = {
@@ -42,7 +43,7 @@ const common: UserConfig = {
     mangle: { keepNames: true, toplevel: false },
     codegen: { removeWhitespace: false },
   },
-  plugins: [inlineSpecial],
+  plugins: [inlineSpecial, shortenNames],
   logLevel: "warn",
   checks: { pluginTimings: false },
 };

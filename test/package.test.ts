@@ -16,6 +16,7 @@ import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { INTERNAL_NAMES } from "../scripts/shorten-names.js";
 
 const INSTALL_MILLISECONDS = 300_000;
 const NOT_SOURCES = [".git", "node_modules", "dist", "build"];
@@ -129,6 +130,22 @@ describe.each([
     );
     expect(targets).toContain(join("docs", "api.md"));
     expect(targets.filter((target) => !existsSync(join(folder, target)))).toEqual([]);
+  });
+
+  it("shortens no name that the manual or a saved model has", () => {
+    const texts = ["docs", "test/fixtures"].flatMap((folder) =>
+      readdirSync(join(root, folder))
+        .filter((name) => /^v\d.*\.json$|\.md$/.test(name) && name !== "architecture.md")
+        .map((name) => readFileSync(join(root, folder, name), "utf8")),
+    );
+    // Keys, and what the manual sets as code.
+    const words = new Set(
+      texts
+        .flatMap((text) => text.match(/"\w+":|`+[^`]+`+/g) ?? [])
+        .flatMap((code) => code.match(/\w+/g) ?? []),
+    );
+    expect(words).toContain("l1Ratio");
+    expect(INTERNAL_NAMES.filter((name) => words.has(name))).toEqual([]);
   });
 
   it("has no install script", () => {

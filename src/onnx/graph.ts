@@ -112,7 +112,7 @@ function byHighest(graph: GraphBuilder, scores: string, classCount: number, type
   const lower = graph.cast("lower", isLower, type);
   const handicaps = graph.add("handicaps", "Mul", [
     lower,
-    graph.constant("classCount", type, [1], [classCount]),
+    graph.constant("classTotal", type, [1], [classCount]),
   ]);
   const codes = graph.constant(
     "codes",
