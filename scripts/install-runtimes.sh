@@ -1,11 +1,12 @@
 #!/usr/bin/env bash
-# Installs what test/runtimes and the tests of SQL need, on Debian. Node 22 and 24 are conda-forge's builds, by micromamba.
+# Installs what test/runtimes and the tests of SQL and of queues need, on Debian. Node 22 and 24 are conda-forge's builds, by micromamba.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 packages=()
 command -v chromium >/dev/null || packages+=(chromium fonts-dejavu-core)
 command -v firefox-esr >/dev/null || packages+=(firefox-esr fonts-dejavu-core)
+command -v redis-server >/dev/null || packages+=(redis-server)
 command -v sqlite3 >/dev/null || packages+=(sqlite3)
 compgen -G "/usr/lib/postgresql/*/bin/postgres" >/dev/null || packages+=(postgresql)
 if ((${#packages[@]} > 0)); then

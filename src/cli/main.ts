@@ -21,7 +21,7 @@ import {
   termFlags,
   trainingFlags,
 } from "./flags.ts";
-import { note, printable, warn, writeNow } from "./output.ts";
+import { note, printable, warn, withoutPasswords, writeNow } from "./output.ts";
 import { PART_MEGABYTES } from "./parts/flags.ts";
 import { predict } from "./predict.ts";
 import { summary } from "./summary.ts";
@@ -36,7 +36,7 @@ const program = new Command("logit")
   .version(version)
   .configureOutput({
     writeOut: writeNow,
-    outputError: (text, write) => write(printable(text.replace(/^error:/, "logit:"))),
+    outputError: (text, write) => write(printable(withoutPasswords(text.replace(/^error:/, "logit:")))),
   });
 
 function addCommand(
@@ -87,6 +87,7 @@ addCommand("train", "fit a model, and report how it does on held-out rows", trai
     `larger files are cut into parts of this size, for all cores to read (default: ${PART_MEGABYTES})`,
     numberBelow(Infinity),
   ),
+  flag("--queue <address>", "have the workers of this Redis, such as redis://host:6379, read the files"),
   jsonFlag(),
   ...readingFlags(),
   ...termFlags(),
@@ -131,6 +132,14 @@ const exporting = program
   .argument("<model>", "a file that train saved")
   .action(exportModel);
 for (const option of exportFlags()) exporting.addOption(option);
+
+program
+  .command("worker")
+  .description("read files and sum their rows, for train --queue")
+  .requiredOption("--queue <address>", "of Redis, such as redis://host:6379")
+  .requiredOption("--root <folder>", "the only folder whose files it opens")
+  .addOption(flag("--threads <count>", "the most to use (default: all cores)", number))
+  .action(async (flags) => (await import("./parts/serve.ts")).serve(flags));
 
 // The library's warnings become notes, so that the two fits of train do not both print one.
 redirectWarnings((warning) => {

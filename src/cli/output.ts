@@ -39,8 +39,13 @@ export function printResult(asJson: boolean | undefined, data: unknown, text: ()
   return write(`${asJson ? JSON.stringify(data, keepInfinity, 2) : text()}\n`);
 }
 
+/** An address in the wrong place is repeated in the error. */
+export function withoutPasswords(text: string): string {
+  return text.replace(/\b(rediss?:\/\/)\S*@/g, "$1");
+}
+
 export function warn(text: string): void {
-  process.stderr.write(`${printable(text)}\n`);
+  process.stderr.write(`${printable(withoutPasswords(text))}\n`);
 }
 
 /** Notes wait for the result, so that an error stands alone. */

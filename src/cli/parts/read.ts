@@ -18,6 +18,7 @@ import { checkOptionsFit, type Input, noteUnlabelled } from "../../table/input.t
 import { noteOn, type ReadingFlags } from "../reading.ts";
 import type { PartFlags } from "./flags.ts";
 import { startPool, type Workers } from "./pool.ts";
+import { openQueue } from "./queue.ts";
 import { ask, inOrder, PartReader } from "./survey.ts";
 import { type FilePart, placed } from "./worker.ts";
 
@@ -26,7 +27,8 @@ const LINES_IN_A_FILE = 2 ** 36;
 /** When all rows are fetched, those of this many parts are under way at a time. */
 const PARTS_AT_ONCE = 8;
 
-export async function startWorkers({ threads = availableParallelism() }: PartFlags): Promise<Workers> {
+export async function startWorkers({ queue, threads = availableParallelism() }: PartFlags): Promise<Workers> {
+  if (queue !== undefined) return openQueue(queue);
   return startPool({ workerCount: Math.min(threads, availableParallelism()) }, true);
 }
 
