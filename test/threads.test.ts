@@ -1,5 +1,5 @@
 import threads from "node:worker_threads";
-import { afterEach, beforeEach, describe, expect, it, vi } from "vitest";
+import { afterEach, beforeEach, describe, expect, it, onTestFinished, vi } from "vitest";
 import { CLAIMED, PUBLISHED } from "../assembly/protocol.ts";
 import { makeData, toFlat } from "./support/generate.ts";
 import { runProgram } from "./support/program.ts";
@@ -166,4 +166,24 @@ describe("in a program of its own", { timeout: 30_000 }, () => {
   it("uses workers from inside a worker", () => {
     expect(runProgram(fitLarge, { inWorker: true })).toBe("true true");
   });
+});
+
+it("keeps its memory through a loop of large calls, however small their blocks, and then gives it back", async () => {
+  const { Workspace } = await import("../src/kernel/workspace.ts");
+  vi.useFakeTimers();
+  onTestFinished(() => vi.useRealTimers());
+  const call = (blocks, idleMilliseconds) => {
+    const workspace = new Workspace({ keepsRows: true });
+    for (let block = 0; block < blocks; block++) workspace.allocate(2 ** 24);
+    workspace.close();
+    vi.advanceTimersByTime(idleMilliseconds);
+    return workspace.runtime;
+  };
+  const first = call(6, 1000);
+  expect([call(6, 1000), call(6, 1000), call(1, 1000), call(1, 0)].map((own) => own === first)).toEqual([
+    true,
+    true,
+    true,
+    false,
+  ]);
 });

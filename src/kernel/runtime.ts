@@ -32,11 +32,11 @@ export class Runtime {
     return current;
   }
 
-  /** `usedBytes` is the most that the caller held. Small calls do not put off the return of a large memory. */
+  /** `usedBytes` is how far the caller reached. Small calls do not put off the return of a large memory. */
   release(usedBytes: number): void {
     this.#users--;
     const keptBytes = KEPT_BYTES + (this.tenant?.bytes ?? 0);
-    if (this.heap.buffer.byteLength <= keptBytes || (this.#idleTimer && usedBytes <= KEPT_BYTES)) return;
+    if (this.heap.buffer.byteLength <= keptBytes || (this.#idleTimer && usedBytes <= keptBytes)) return;
     clearTimeout(this.#idleTimer);
     this.#idleTimer = setTimeout(() => {
       this.#idleTimer = undefined;

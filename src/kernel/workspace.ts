@@ -61,7 +61,7 @@ export class Workspace {
   /** Each block, and the depth of the `temporarily` that frees it. */
   readonly #blocks = new Map<number, number>();
   #depth = 0;
-  #largestBytes = 0;
+  #highestEnd = 0;
 
   constructor(limits: Limits) {
     this.limits = limits;
@@ -85,7 +85,7 @@ export class Workspace {
     const ptr = this.heap.allocate(bytes);
     if (!ptr) return 0;
     this.#blocks.set(ptr, this.#depth);
-    this.#largestBytes = Math.max(this.#largestBytes, bytes);
+    this.#highestEnd = Math.max(this.#highestEnd, ptr + bytes);
     return ptr;
   }
 
@@ -112,7 +112,7 @@ export class Workspace {
   close(): void {
     for (const ptr of this.#blocks.keys()) this.heap.free(ptr);
     this.#blocks.clear();
-    this.runtime.release(this.#largestBytes);
+    this.runtime.release(this.#highestEnd);
   }
 
   /** Zeros, as are the few numbers past its end, which whole-vector loops may read. */
