@@ -24,7 +24,8 @@ export async function withPrograms(work) {
     const stdio = ["ignore", file, "inherit", "ipc"];
     return inChild(import.meta.url, "runCommand", args, { stdio }).finally(() => closeSync(file));
   }
-  const python = (task, data) => runPython("from_csv.py", { task, data, ours, theirs, output });
+  const python = (task, data, more) =>
+    runPython("from_csv.py", { task, data, ours, theirs, output, ...more });
   try {
     return await work({ logit, python, model: ours });
   } finally {

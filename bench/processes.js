@@ -9,7 +9,10 @@ const installHelp = `Install the peers from conda-forge. Intel's extension needs
   export LOGIT_PYTHON_INTEL=$(micromamba run -n peers-intel which python)
 The sections "online" and "online-speed" have peers of their own:
   micromamba create -n peers-online -c conda-forge vowpalwabbit river "setuptools<80"
-  export LOGIT_PYTHON_ONLINE=$(micromamba run -n peers-online which python)`;
+  export LOGIT_PYTHON_ONLINE=$(micromamba run -n peers-online which python)
+The section "parquet" needs pyarrow beside pandas, and Spark:
+  micromamba create -n peers-spark -c conda-forge pyspark openjdk=17
+  export LOGIT_PYTHON_SPARK=$(micromamba run -n peers-spark which python)`;
 
 // These two would pin OpenBLAS to kernels slower than the ones it detects.
 const { OPENBLAS_CORETYPE, OPENBLAS_L2_SIZE, ...env } = process.env;

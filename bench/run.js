@@ -31,6 +31,8 @@ const sections = {
   memory: "resident memory over many fits, and after one",
   huge: "first fits of up to 6 GB; needs 14 GB of memory",
   soak: "--minutes of fits, aborts and errors; fails if memory or threads grow",
+  cores: "from 500 MB of CSV to a model, on one core and on all",
+  parquet: "from Parquet files to a model, against pandas and Spark MLlib",
   csv: "from a CSV file to a model, against pandas and scikit-learn",
   commands: "each command at three sizes, against Python",
   features: "from texts to a model, against scikit-learn, and hashed records",

@@ -11,13 +11,27 @@ from protocol import serve
 from sklearn.linear_model import LogisticRegression
 
 
-def read(path):
-    X = pd.read_csv(path)
+def read(path, engine=None):
+    X = pd.read_parquet(path) if Path(path).is_dir() else pd.read_csv(path, engine=engine)
     return X, X.pop("y")
 
 
-def train(request):
-    X, y = read(request["data"])
+def split(request):
+    """Writes a CSV file's rows as eight Parquet files, in a folder beside it."""
+    table = pd.read_csv(request["data"], engine="pyarrow")
+    draft = Path(request["data"] + ".draft")
+    draft.mkdir(exist_ok=True)
+    for part in range(8):
+        table[part * len(table) // 8 : (part + 1) * len(table) // 8].to_parquet(draft / f"{part}.parquet", index=False)
+    draft.rename(request["data"] + ".parts")
+
+
+def train_by_pyarrow(request):
+    return train(request, "pyarrow")
+
+
+def train(request, engine=None):
+    X, y = read(request["data"], engine)
     model = LogisticRegression()
     text = list(X.select_dtypes(exclude="number"))
     if text:
@@ -77,6 +91,8 @@ def gaps(request):
         X = X.to_numpy()
     objective = Objective(X, y.to_numpy(), {})
     values = {"ours": objective(coef, ours["intercept"]), "theirs": objective(theirs.coef_, theirs.intercept_)}
+    if "spark" in request:
+        values["spark"] = objective(request["spark"]["coef"], [request["spark"]["intercept"]])
     return {name: value / min(values.values()) - 1 for name, value in values.items()}
 
 
@@ -85,5 +101,5 @@ def usage():
     return {"cpuSeconds": time.process_time(), "peakMB": int(peak) * 1024 / 1e6}
 
 
-tasks = {task.__name__: task for task in [train, predict, evaluate, summary, gaps]}
+tasks = {task.__name__: task for task in [split, train, train_by_pyarrow, predict, evaluate, summary, gaps]}
 serve(lambda request: tasks[request["task"]](request))

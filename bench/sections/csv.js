@@ -5,14 +5,14 @@ import { racePrograms, withPrograms } from "../command.js";
 import { prepareFile } from "../csv-files.js";
 import { exponential, figure, startTable, times } from "../table.js";
 
-const columns = {
+export const columns = {
   Case: ({ name }) => name,
   Program: ({ program }) => program,
   Seconds: ({ seconds }) => figure(seconds),
-  "CPU seconds": ({ cpuSeconds }) => figure(cpuSeconds),
-  "Peak MB": ({ peakMB }) => figure(peakMB),
+  "CPU seconds": ({ cpuSeconds }) => (cpuSeconds ? figure(cpuSeconds) : ""),
+  "Peak MB": ({ peakMB }) => (peakMB ? figure(peakMB) : ""),
   Speed: ({ seconds, peer }) => times(peer.seconds / seconds),
-  Memory: ({ peakMB, peer }) => times(peakMB / peer.peakMB),
+  Memory: ({ peakMB, peer }) => (peakMB ? times(peakMB / peer.peakMB) : ""),
   "Gap to the better": ({ gap }) => (gap === undefined ? "" : exponential(gap)),
 };
 

@@ -3,7 +3,8 @@
 
 import { createReadStream, realpathSync, type Stats, statSync } from "node:fs";
 import { resolve, sep } from "node:path";
-import { OwnTable } from "../../data/foreign.ts";
+import { isComplete } from "../../data/complete.ts";
+import { type Column, OwnTable } from "../../data/foreign.ts";
 import { checkRoles } from "../../report/roles.ts";
 import { chunkMaker, type LabelCounts, targetOf } from "../../report/training-data.ts";
 import { type TrainingReader, trainingReader } from "../../report/training-reader.ts";
@@ -108,11 +109,28 @@ class Session {
       texts,
     );
     const batchAt = this.batchAt.bind(this);
+    const areComplete: boolean[][] = batches.map(() => []);
     function* chunks() {
-      for (const place of batches) yield chunkOf(batchAt(place));
+      for (const [index, place] of batches.entries()) {
+        const chunk = chunkOf(batchAt(place));
+        if (chunk.X instanceof OwnTable) rememberGaps(chunk.X, areComplete[index]);
+        yield chunk;
+      }
     }
     return batches.some((place) => typeof place === "number") ? chunks : [...chunks()];
   }
+}
+
+/** A batch comes back from the temporary file for each pass, and need be looked through only once. */
+function rememberGaps(table: OwnTable, areComplete: boolean[]): void {
+  const { column: columnAt } = table;
+  function column(index: number): Column {
+    const own = columnAt(index);
+    areComplete[index] ??= isComplete(own);
+    own.isComplete = areComplete[index];
+    return own;
+  }
+  Object.assign(table, { column });
 }
 
 /** A reader whose errors say where a row is, given what its batch holds as its line. */
