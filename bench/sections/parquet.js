@@ -22,7 +22,13 @@ export const run = () =>
       () => logit("train", ...files, "--target", "y", "--out", model),
     ]);
     const gaps = python("gaps", data, { spark });
-    printRow({ name: csvCases.short.about, program: "pandas, scikit-learn", ...peer, peer, gap: gaps.theirs });
+    printRow({
+      name: csvCases.short.about,
+      program: "pandas, scikit-learn",
+      ...peer,
+      peer,
+      gap: gaps.theirs,
+    });
     printRow({ name: "", program: "Spark MLlib", ...spark, peer, gap: gaps.spark });
     printRow({ name: "", program: "logit train", ...own, peer, gap: gaps.ours });
   });
