@@ -9,7 +9,7 @@ import {
   writeBiases,
 } from "./dense";
 import { clear } from "./lanes";
-import { LINE_BYTES, Word } from "./protocol";
+import { LINE_BYTES, Op, Word } from "./protocol";
 import { accumulateSparse, accumulateSparseFour, scoreSparse, scoreSparseFour } from "./sparse";
 import { isSparse, outputCount, panelAt, rowBytes, word } from "./task";
 
@@ -79,7 +79,8 @@ export function scoreChunk<T>(task: usize, every: usize, out: usize): void {
   const outputs = outputCount(task);
   const model = word(task, Word.Model);
   const outputBytes = (word(task, Word.Columns) + 1) * sizeof<T>();
-  if (!hasWeights<T>(model, outputs, outputBytes)) {
+  // A prediction finds bad cells by their scores.
+  if (word(task, Word.Op) === Op.Sum && !hasWeights<T>(model, outputs, outputBytes)) {
     for (
       let offset: usize = 0;
       offset < rowBytes<T>(task);

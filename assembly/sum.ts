@@ -131,8 +131,11 @@ function sumDirections<T>(task: usize, lines: usize, result: usize): void {
     const weights = weightsAt<T>(task, offset);
     let squares = zeros();
     for (let output: usize = 0; output < outputs; output++, line += LINE_BYTES) {
-      for (let at: usize = 0; kept && at < LINE_BYTES; at += sizeof<T>())
-        store<f32>(kept + (((offset + at) / sizeof<T>()) * outputs + output) * 4, <f32>load<T>(line + at));
+      for (let at: usize = 0; kept && at < LINE_BYTES; at += sizeof<T>()) {
+        // What the rows that pad a panel hold depends on whether it has stayed in memory.
+        const score = load<T>(weights + at) === 0 ? <f32>0 : <f32>load<T>(line + at);
+        store<f32>(kept + (((offset + at) / sizeof<T>()) * outputs + output) * 4, score);
+      }
       for (let lane: usize = 0; lane < LINE_BYTES; lane += 16) {
         const weighted = v128.mul<T>(v128.load(line + lane), v128.load(weights + lane));
         squares = mulAdd<T>(weighted, v128.load(line + lane), squares);

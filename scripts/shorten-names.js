@@ -12,7 +12,12 @@ export const INTERNAL_NAMES = `
   .split(/\s+/);
 
 const LETTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
-const shortNames = new Map(INTERNAL_NAMES.map((name, index) => [name, `_${LETTERS[index]}`]));
+const shortNames = new Map(
+  INTERNAL_NAMES.map((name, index) => [
+    name,
+    `${"_".repeat(1 + index / LETTERS.length)}${LETTERS[index % LETTERS.length]}`,
+  ]),
+);
 
 export const shortenNames = {
   name: "shorten-names",

@@ -4,6 +4,7 @@ import { afterEach, describe, expect, it, vi } from "vitest";
 import { LogisticRegression } from "../src/index.ts";
 import { SumLevel, Total } from "../src/kernel/requests.ts";
 import { runToEnd } from "../src/kernel/steps.ts";
+import { Workspace } from "../src/kernel/workspace.ts";
 import { Objective } from "../src/solver/objective.ts";
 import { makeData, times } from "./support/generate.ts";
 import { difference, precisions, withChunks } from "./support/kernel.ts";
@@ -93,4 +94,17 @@ it("reports the exact objective of a fit that was stopped", () => {
   const model = new LogisticRegression({ onProgress: ({ iteration }) => iteration < 2 }).fit(near, y);
   const exact = plain.objective(plain.problemOf(near, y), plain.modelOf(model));
   expect(Math.abs(model.report.objective / exact - 1)).toBeLessThan(1e-10);
+});
+
+it("fits many classes to the same bits where no rows stay in memory", () => {
+  const data = makeData({ rows: 403, cols: 128, classes: 40 });
+  const train = () => new LogisticRegression().fit(data.X, data.y).coef;
+  const expected = train();
+  const { allocate, tryAllocate } = Workspace.prototype;
+  // Only the room for chunks is asked for directly.
+  vi.spyOn(Workspace.prototype, "tryAllocate").mockReturnValue(0);
+  vi.spyOn(Workspace.prototype, "allocate").mockImplementation(function (bytes) {
+    return tryAllocate.call(this, bytes) || allocate.call(this, bytes);
+  });
+  expect(train()).toEqual(expected);
 });

@@ -240,3 +240,9 @@ describe.each([
     expectRefusal(() => train(sound, y)[method](broken, method === "predict" ? undefined : y), Kind, message);
   });
 });
+
+it("refuses a bad cell in a prediction, even where every weight is 0", () => {
+  const model = LogisticRegression.fromCoefficients({ coef: [[0, 0]], intercept: [0], classes: [0, 1] });
+  const X = { values: [1, Number.NaN], indices: [0, 1], indptr: [0, 1, 2], rows: 2, cols: 2 };
+  expect(() => model.predictProba(X)).toThrow("row 1, column 1");
+});

@@ -106,14 +106,10 @@ export class ClassBlocks implements Preconditioner {
     diagonal[columnCount] = 1;
     for (let column = 0; column < width; column++) inverses[column] = 1 / diagonal[column];
 
-    const split = (vector: Vector): Vector[] =>
-      Array.from({ length: vector.length / width }, (_, index) =>
-        vector.subarray(index * width, (index + 1) * width),
-      );
-    const directions = split(blocks.directions);
+    const directions = objective.split(blocks.directions);
     const principal = directions.slice(0, -1);
-    const known = old ? split(old.directions).slice(0, -1) : [];
-    const gradients = split(point.gradient).slice(1);
+    const known = old ? objective.split(old.directions).slice(0, -1) : [];
+    const gradients = objective.split(point.gradient).slice(1);
     const random = new Random(rank);
     for (const [index, direction] of principal.entries()) {
       const gradient =
@@ -128,7 +124,7 @@ export class ClassBlocks implements Preconditioner {
       workspace.multiply(direction, size > 0 ? 1 / size : 0, direction);
     }
     const { all, products } = yield* rows.reduce({ kind: "product", directions: blocks.directions, every });
-    for (const [index, product] of split(products).slice(0, -1).entries()) {
+    for (const [index, product] of objective.split(products).slice(0, -1).entries()) {
       workspace.multiply(principal[index], 1, product, inverses);
       principal[index][columnCount] = 0;
     }

@@ -231,7 +231,7 @@ export class Objective {
   /** One view for each output. */
   split(model: Vector): Vector[] {
     const parts: Vector[] = [];
-    for (let at = 0; at < this.length; at += this.width) parts.push(model.subarray(at, at + this.width));
+    for (let at = 0; at < model.length; at += this.width) parts.push(model.subarray(at, at + this.width));
     return parts;
   }
 
