@@ -166,3 +166,21 @@ describe("one file in parts", { timeout: 60_000 }, () => {
     );
   });
 });
+
+it("takes the target of the first file, where a later one has a key after it", () => {
+  const lines = (more) =>
+    times(60, (row) => `${JSON.stringify({ x: row % 7, y: Number(row % 3 === 0), ...more(row) })}\n`).join(
+      "",
+    );
+  write(
+    "plain.jsonl",
+    lines(() => ({})),
+  );
+  write(
+    "promo.jsonl",
+    lines((row) => ({ promo: row % 2 ? "on" : "off" })),
+  );
+  const { model, report } = train("plain.jsonl", "promo.jsonl");
+  expect([report.rows, model.classes]).toEqual([120, [0, 1]]);
+  expect(model.coef).toEqual(train("plain.jsonl", "promo.jsonl", "--target", "y").model.coef);
+});

@@ -313,6 +313,10 @@ describe("JSON Lines and Parquet", () => {
     expect((await readText('{"a":1,"y":0}\n{"a":2,"b":3,"y":1}\n')).split().y).toEqual([0, 1]);
   });
 
+  it("keeps the last key last, where only some lines have one after it", async () => {
+    expect((await readText('{"a":1,"y":0}\n{"a":2,"y":1,"promo":7}\n')).split().y).toEqual([0, 1]);
+  });
+
   it("reads Parquet's lists of numbers as vectors", async () => {
     const { X } = (await readTable(fixture("lists.parquet"))).split("y");
     const rows = [...Array(20).keys()].filter((row) => row !== 5);

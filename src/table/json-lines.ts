@@ -61,19 +61,24 @@ export async function readJsonSchema(
   const { source, start, options, note, hindsight } = input;
   const keys = new Set<string>();
   let fullest: string[] = [];
+  const counts = new Map<string, number>();
+  let lineCount = 0;
   async function gather(blocks: AsyncIterable<string> | string[]): Promise<void> {
     for await (const entries of readEntries(blocks, source.name)) {
       for (const { record } of entries) {
         const own = Object.keys(record);
         if (own.length > fullest.length) fullest = own;
+        for (const key of own) counts.set(key, (counts.get(key) ?? 0) + 1);
         for (const key of own) keys.add(key);
+        lineCount++;
       }
       checkKeyCount(keys, fullest.length, source.name);
     }
   }
   await gather([start]);
-  // The last column is the default target, so a key that the first line lacks must not take its place.
-  for (const last of fullest.slice(-1)) if (keys.delete(last)) keys.add(last);
+  // The last column is the default target, so a key that half of the lines lack must not take its place.
+  const last = fullest.findLast((key) => 2 * (counts.get(key) as number) > lineCount);
+  if (last !== undefined && keys.delete(last)) keys.add(last);
   for (const key of hindsight?.keys ?? []) keys.add(key);
   if (source.parts && wanted.some((name) => !keys.has(name))) {
     const again = await openInput(source, options, note);

@@ -60,6 +60,7 @@ export class PartReader {
     const schema = input.format === "libsvm" ? undefined : await readTrainingSchema(input, this.#flags);
     const mostBytes = this.#host.room?.mostBytes(schema?.names.length ?? 0) ?? Infinity;
     const { format } = input;
+    const lateKeys = [...(input.hindsight?.keys ?? [])];
     const files = await inOrder(
       paths.map(async (name) => {
         const file = {
@@ -80,13 +81,13 @@ export class PartReader {
             : await ask<Opened | undefined>(this.#workers, file, { kind: "open", hints, partBytes: size });
         if (!opened) return [];
         const own = matchSchema(name, opened, input, schema);
-        const whole = { ...file, key: 0, format, schema: own, text: [], mostBytes, firstLine: 1 };
+        const whole = { ...file, key: 0, format, schema: own, text: [], lateKeys, mostBytes, firstLine: 1 };
         return this.#readFile({ ...whole, isFirst: name === path, isLast: true }, opened.cuts);
       }),
     );
 
     const all = files.flat();
-    const keys = all.flatMap(({ read }) => [...read.hindsight.keys]);
+    const keys = all.flatMap(({ read }) => [...read.hindsight.keys]).filter((key) => !lateKeys.includes(key));
     if (keys.length > 0) {
       if (input.hindsight)
         throw inputError(Error, { source: path }, "the files changed while they were read");

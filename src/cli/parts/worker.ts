@@ -47,6 +47,8 @@ export interface FilePart extends DataFile, Pick<Part, "isFirst" | "isLast" | "f
   sums?: Pick<ColumnSums, "sums" | "squares">;
   /** The columns that are known to hold words. */
   text: string[];
+  /** Keys of JSON Lines that the first lines lack. None is the default target. */
+  lateKeys: string[];
   /** The most that a machine keeps in memory. */
   mostBytes: number;
   /** Known once all parts have been read. */
@@ -254,7 +256,7 @@ async function read(file: FilePart, session: Session, workerCount: number): Prom
   const { schema, span, isFirst, isLast, firstLine } = file;
   const sums = Object.assign(new ColumnSums(schema?.names.length ?? 0), structuredClone(file.sums));
   const part: Part = { rows: span, isFirst, isLast, firstLine, sums, lineCount: 0, unlabelled: 0 };
-  const hindsight: Hindsight = { text: new Set(file.text), keys: new Set(), cameLate: false };
+  const hindsight: Hindsight = { text: new Set(file.text), keys: new Set(file.lateKeys), cameLate: false };
   const notes: string[] = [];
   const input = { ...(await openPart(file, part, (text) => notes.push(text))), part, hindsight };
   try {
