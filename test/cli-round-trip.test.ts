@@ -3,10 +3,9 @@
 
 import { join } from "node:path";
 import { expect, it, vi } from "vitest";
-import { readRowsToFit } from "../src/cli/fit.ts";
+import { withRowsToFit } from "../src/cli/fit.ts";
 import { write as print } from "../src/cli/output.ts";
 import { predict } from "../src/cli/predict.ts";
-import { openData } from "../src/cli/reading.ts";
 import { train } from "../src/cli/train.ts";
 import { Random } from "../src/data/random.ts";
 import { LogisticRegression } from "../src/index.ts";
@@ -110,18 +109,21 @@ it.each([
       json: true,
     };
     write("data.txt", text);
-    if (await train(dataPath, flags).catch((error) => error)) continue;
+    if (await train([dataPath], flags).catch((error) => error)) continue;
     trained++;
 
     const saved = JSON.parse(read("model.json"));
     const model = LogisticRegression.fromJSON(saved);
     // Without every flag, training may have read the file in another way than was meant.
-    const [{ X }] = (await readRowsToFit(await openData(dataPath, flags), flags)).chunks();
+    let X;
+    await withRowsToFit([dataPath], flags, {}, async (data) => {
+      [{ X }] = data.chunks();
+    });
     const expected = isTold ? model.predictProba(meant(saved)).flat() : [...model.predictProba(X).data];
 
     const context = `seed ${seed}, ${JSON.stringify(flags)}\n${text}`;
     vi.mocked(print).mockClear();
-    await expect(predict(modelPath, dataPath, {}), context).resolves.toBeUndefined();
+    await expect(predict(modelPath, [dataPath], {}), context).resolves.toBeUndefined();
     const [, ...lines] = vi.mocked(print).mock.calls.join("").trimEnd().split("\n");
     const got = lines.flatMap((line) => line.split(",").slice(-model.classes.length).map(Number));
     expect(got, context).toEqual(expected.map((probability) => expect.closeTo(probability, 12)));
