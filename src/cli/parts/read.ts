@@ -2,6 +2,7 @@
 
 import { availableParallelism } from "node:os";
 import { isInputError } from "../../data/errors.ts";
+import { sum } from "../../data/numbers.ts";
 import { Random } from "../../data/random.ts";
 import { drawRows, Store } from "../../report/store.ts";
 import {
@@ -31,8 +32,6 @@ export async function startWorkers({ queue, threads = availableParallelism() }: 
   if (queue !== undefined) return openQueue(queue);
   return startPool({ workerCount: Math.min(threads, availableParallelism()) }, true);
 }
-
-const total = (counts: number[]): number => counts.reduce((sum, count) => sum + count, 0);
 
 export async function readParts(
   paths: string[],
@@ -65,8 +64,8 @@ export async function readParts(
       range.lastIndex = Math.max(range.lastIndex, read.range.lastIndex);
     }
   }
-  noteUnlabelled(input, total(all.map(({ read }) => read.unlabelled)));
-  const rowCount = total(all.map(({ read }) => total(read.rowCounts)));
+  noteUnlabelled(input, sum(all.map(({ read }) => read.unlabelled)));
+  const rowCount = sum(all.map(({ read }) => sum(read.rowCounts)));
   const labels = target.settle(rowCount);
   const indices = range && { firstIndex: range.firstIndex, lastIndex: range.lastIndex };
   const shards = all.map(({ part, read: { rowCounts } }) => ({
@@ -102,7 +101,7 @@ export async function readParts(
   }
 
   // Each step of descent needs the one before it, so its rows stream past here.
-  if (flags.solver === "sgd" || total(all.map(({ read }) => read.bytes)) <= (shards[0]?.mostBytes ?? 0))
+  if (flags.solver === "sgd" || sum(all.map(({ read }) => read.bytes)) <= (shards[0]?.mostBytes ?? 0))
     return sample(1);
   return {
     ...dataIn(new Store(undefined), reader, labels, flags),

@@ -129,10 +129,10 @@ export class PartReader {
       for (const { read } of above)
         for (const list of ["sums", "squares"] as const)
           for (const [column, value] of read.sums[list].entries()) sums[list][column] += value;
-      const firstLine = 1 + sum(Float64Array.from(above, ({ read }) => read.lineCount));
+      const firstLine = 1 + sum(above.map(({ read }) => read.lineCount));
       const last = await this.#read({ ...tail, sums, firstLine });
       // The end of the table is judged beside the rows above it.
-      return sum(Float64Array.from(last.read.rowCounts)) >= LEAST_LAST_ROWS ? [...above, last] : undefined;
+      return sum(last.read.rowCounts) >= LEAST_LAST_ROWS ? [...above, last] : undefined;
     } catch {
       return undefined;
     }
@@ -142,7 +142,7 @@ export class PartReader {
     const [part, progress] = [{ ...given, key: ++this.#keyCount }, this.#progress];
     progress.asked++;
     const read = await ask<Read>(this.#workers, part, { kind: "read" });
-    progress.rowCount += sum(Float64Array.from(read.rowCounts));
+    progress.rowCount += sum(read.rowCounts);
     this.#host.onRead?.(++progress.done / progress.asked, progress.rowCount);
     return { part, read };
   }
