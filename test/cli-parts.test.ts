@@ -1,6 +1,6 @@
 // Files that are read in parts give what one file gives that is read from its start.
 
-import { readFileSync } from "node:fs";
+import { mkdirSync, readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
 import { openInput } from "../src/table/input.ts";
@@ -96,6 +96,195 @@ describe("many files", { timeout: 60_000 }, () => {
       expect(failure("word.csv", ...flags)).toContain('word.csv, line 22, column "income"');
     expect(failure("old.json")).toContain("it is the training file");
     expect(read("old.json")).toBe("old");
+  });
+});
+
+describe("a file that cannot be read", { timeout: 60_000 }, () => {
+  const parquet = readFileSync("test/fixtures/groups.parquet");
+  const zipped = gzipSync(csv(rows));
+  mkdirSync(`${folder}/folder.csv`);
+  write("good.parquet", parquet);
+  write("cut.parquet", parquet.subarray(0, -100));
+  write("damaged.parquet", Buffer.from(parquet).fill(255, 100, parquet.length >> 1));
+  write("cut.csv.gz", zipped.subarray(0, zipped.length >> 1));
+  write("latin.csv", Buffer.from(csv(rows.with(800, [30, 2, "Malmö", "no"])), "latin1"));
+
+  it.each([
+    ["a.csv", "folder.csv", /folder\.csv: .*(folder|directory|expected a file)/],
+    ["a.csv", "cut.csv.gz", /cut\.csv\.gz: the gzip data are damaged/],
+    ["a.csv", "latin.csv", /latin\.csv: it is not UTF-8 text/],
+    ["good.parquet", "cut.parquet", /cut\.parquet: it cannot be read as Parquet/],
+    ["good.parquet", "damaged.parquet", /damaged\.parquet: it cannot be read as Parquet/],
+  ])("beside %s fails the fit as %s, and the old model stays", (good, bad, message) => {
+    write("old.json", "old");
+    expect(fail(["train", "-o", "old.json", good, bad, ...SPREAD])).toMatch(message);
+    expect(fail(["train", "-o", "old.json", bad, good])).toMatch(message);
+    expect(read("old.json")).toBe("old");
+  });
+});
+
+describe("the order of the files", { timeout: 60_000 }, () => {
+  const some = (first, cells) => times(150, (row) => [...cells(row + first), row % 3 ? "yes" : "no"]);
+  const tsv = (own, header) => `${[header, ...own].map((cells) => cells.join("\t")).join("\n")}\n`;
+  function expectEitherOrder(names, plain, ...flags) {
+    const expected = train(plain, "--tol", "1e-12", ...flags).model;
+    const [one, other] = [names, names.toReversed()].map(
+      (own) => train(...own, "--tol", "1e-12", ...flags).model,
+    );
+    for (const model of [one, other])
+      expectClose(model.coef[0].toSorted(), expected.coef[0].toSorted(), 1e-5);
+    return [one.trainingFile, other.trainingFile];
+  }
+
+  it.each([
+    ["a currency sign", (row) => row, (row) => `$${row}`, (row) => row],
+    ["a percent sign", () => "", (row) => `${row}%`, (row) => (row < 150 ? "" : row)],
+    [
+      "a decimal comma",
+      (row) => `1,${100 + row}`,
+      (row) => `${row},5`,
+      (row) => (row < 150 ? `1.${100 + row}` : `${row}.5`),
+    ],
+  ])("does not hide %s that only one has", (_, first, second, plain) => {
+    const header = ["price", "n", "y"];
+    write(
+      "1.tsv",
+      tsv(
+        some(0, (row) => [first(row), row % 7]),
+        header,
+      ),
+    );
+    write(
+      "2.tsv",
+      tsv(
+        some(150, (row) => [second(row), row % 7]),
+        header,
+      ),
+    );
+    write(
+      "plain.tsv",
+      tsv(
+        [0, 150].flatMap((start) => some(start, (row) => [plain(row), row % 7])),
+        header,
+      ),
+    );
+    const [one, other] = expectEitherOrder(["1.tsv", "2.tsv"], "plain.tsv");
+    expect(one).toEqual(other);
+    expect(succeed(["predict", "model.json", "1.tsv", "2.tsv"]).stdout.split("\n")).toHaveLength(302);
+  });
+
+  it("does not hide two decimal marks or two signs", () => {
+    const files = {
+      whole: (row) => row,
+      point: (row) => `${row}.5`,
+      comma: (row) => `${row},5`,
+      dollar: (row) => `$${row}`,
+      euro: (row) => `€${row}`,
+    };
+    for (const [name, cell] of Object.entries(files))
+      write(
+        name,
+        tsv(
+          some(0, (row) => [cell(row)]),
+          ["price", "y"],
+        ),
+      );
+    expect(fail(["train", "-t", "y", "whole", "point", "comma"])).toContain(
+      'comma: expected the decimal mark ".", as in point, got ","',
+    );
+    for (const names of [
+      ["dollar", "euro"],
+      ["euro", "dollar"],
+    ])
+      expect(fail(["train", "-t", "y", ...names])).toContain("expected a plain number");
+  });
+
+  it("does not decide whether a column names rows, or whether later files have quotes", () => {
+    const header = ["", "kind", "y"];
+    write(
+      "1.tsv",
+      tsv(
+        some(0, (row) => [row, row % 2 ? '"Best" ever' : "plain"]),
+        header,
+      ),
+    );
+    write(
+      "2.tsv",
+      tsv(
+        some(0, (row) => [row % 5, row % 2 ? '"two\tcells"' : "plain"]),
+        header,
+      ),
+    );
+    const [one, other] = [
+      ["1.tsv", "2.tsv"],
+      ["2.tsv", "1.tsv"],
+    ].map((names) => train(...names));
+    expect([one.report.features, other.report.features]).toEqual([4, 4]);
+    expect(one.model.trainingFile).toEqual(other.model.trainingFile);
+  });
+
+  it("does not hide a key that a flag names", () => {
+    const lines = (more) =>
+      times(90, (row) => `${JSON.stringify({ x: row % 7, ...more(row), y: +(row % 3 === 0) })}\n`).join("");
+    write(
+      "1.jsonl",
+      lines(() => ({})),
+    );
+    write(
+      "2.jsonl",
+      lines((row) => ({ zip: row % 4 })),
+    );
+    write("plain.jsonl", read("2.jsonl") + read("1.jsonl"));
+    expectEitherOrder(["1.jsonl", "2.jsonl"], "plain.jsonl", "--categorical", "zip");
+  });
+});
+
+describe("JSON Lines to score", { timeout: 60_000 }, () => {
+  const records = times(120, (row) => ({
+    id: row % 2 ? `r${row}` : null,
+    x: row % 7,
+    bonus: row % 4 ? row % 5 : null,
+    promo: ["on", "off", null][row % 3],
+    remark: row % 5 ? "quite good" : null,
+    y: +(row % 7 > row % 5),
+  }));
+  const lines = (own, keepsNulls) =>
+    own
+      .map(
+        (record) => `${JSON.stringify(record, (_, value) => (keepsNulls ? value : (value ?? undefined)))}\n`,
+      )
+      .join("");
+  const bare = times(9, (x) => ({ id: null, x, bonus: null, promo: null, remark: null, y: x % 2 }));
+
+  it("may lack every key that training had gaps in, but no other", () => {
+    write("records.jsonl", lines(records, false));
+    train("records.jsonl", "--target", "y", "--text", "remark");
+    const run = (input, ...args) => succeed([...args, "model.json"], { input }).stdout;
+    for (const args of [["predict", "--keep", "id,promo"], ["evaluate"]])
+      expect(run(lines(bare, false), ...args)).toBe(run(lines(bare, true), ...args));
+    expect(run('{"X":3,"Bonus":4}', "predict")).toBe(
+      run('{"x":3,"bonus":4,"promo":null,"remark":null}', "predict"),
+    );
+    const failure = (input) => fail(["predict", "model.json"], { input });
+    expect(failure('{"bonus":1,"z":2}')).toContain('the model needs "x", but the columns are "bonus", "z"');
+    expect(failure('{"name":"Ann"}')).toMatch(/the model needs "x", .* but the columns are "name"/);
+  });
+
+  it("may show their labels, and a key to keep, only far down", () => {
+    write(
+      "late.jsonl",
+      '{"x":1}\n'.repeat(300_000) +
+        lines(
+          records.map((record) => ({ ...record, tag: "t" })),
+          false,
+        ),
+    );
+    write("records.jsonl", lines(records, false));
+    train("records.jsonl", "--target", "y");
+    expect(json(["evaluate", "model.json", "late.jsonl"])).toEqual(
+      json(["evaluate", "model.json", "records.jsonl"]),
+    );
+    expect(succeed(["predict", "model.json", "late.jsonl", "--keep", "tag"]).stdout).toMatch(/,t\n$/);
   });
 });
 

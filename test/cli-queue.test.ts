@@ -5,6 +5,7 @@ import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { mkdirSync, realpathSync, rmSync, symlinkSync } from "node:fs";
 import { createServer } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
 import { Queue, Worker } from "bullmq";
 import { Redis } from "ioredis";
 import { afterAll, afterEach, beforeAll, describe, expect, it, vi } from "vitest";
@@ -123,6 +124,28 @@ describe.skipIf(!isInstalled)("a queue (needs redis-server)", { timeout: 120_000
     expect(read("three.json")).toBe(local);
   });
 
+  it.each([
+    ["the shared queue", "bull:logit:active"],
+    ["its own queue", "bull:logit-worker-*:active"],
+  ])("gives those bits where a worker is killed while it holds a job of %s", async (_, pattern) => {
+    const first = await startWorker();
+    const fit = train("held.json");
+    // A stopped worker cannot finish its job between the look and the kill.
+    await until(async () => {
+      first.child.kill("SIGSTOP");
+      await sleep(20);
+      const lists = await redis.keys(pattern);
+      if (lists.length === 0) first.child.kill("SIGCONT");
+      expect(lists).not.toEqual([]);
+    });
+    await kill(first);
+    expect(await redis.keys(pattern)).not.toEqual([]);
+    await Promise.all(times(2, startWorker));
+    await ends(fit, 0);
+    expect(read("held.json")).toBe(local);
+    await until(async () => expect([...(await jobs()), ...(await redis.keys("bull:*:active"))]).toEqual([]));
+  });
+
   it("leaves no jobs after an interrupt", async () => {
     const fit = train("none.json");
     await says(fit, "Waiting for a worker");
@@ -132,13 +155,14 @@ describe.skipIf(!isInstalled)("a queue (needs redis-server)", { timeout: 120_000
     expect([await jobs(), await redis.llen("bull:logit:wait")]).toEqual([[], 0]);
   });
 
-  it("names a file that changes or goes between passes, and keeps the old model", async () => {
+  it("names a file that changes, goes or becomes unreadable between passes, and keeps the old model", async () => {
     await startWorker();
     write("old.json", "old");
-    const text = read(FILES[3]);
+    const [text, path] = [read(FILES[3]), `${folder}/${FILES[3]}`];
     for (const [change, message] of [
       [() => write(FILES[3], text.replace(/,0\n/, ",1\n")), "it changed between passes"],
-      [() => rmSync(`${folder}/${FILES[3]}`), "no such file"],
+      [() => rmSync(path), "no such file"],
+      [() => [rmSync(path), mkdirSync(path)], "expected a file"],
     ] as const) {
       await redis.del("none", ...(await redis.keys("bull:logit-worker-*:id")));
       const fit = train("old.json");
@@ -146,6 +170,7 @@ describe.skipIf(!isInstalled)("a queue (needs redis-server)", { timeout: 120_000
       change();
       fit.child.kill("SIGCONT");
       await ends(fit, 1);
+      rmSync(path, { recursive: true, force: true });
       write(FILES[3], text);
       expect(fit.output).toContain(`logit: data/3.csv: ${message}`);
       expect(read("old.json")).toBe("old");

@@ -10,7 +10,7 @@ import { noteNewLevels } from "../report/hints.ts";
 import { ROLES, type Roles, type TableOrigin } from "../report/origin.ts";
 import { checkRoles, findRoles, roleColumns, rowOptionsOf } from "../report/roles.ts";
 import { asSparse, asTable, type Batch, type Cells, type Entries } from "../table/batch.ts";
-import { Gaps } from "../table/cells.ts";
+import { Gaps, looksNumeric } from "../table/cells.ts";
 import { findColumn, findColumnList } from "../table/columns.ts";
 import { checkOptionsFit, type Input } from "../table/input.ts";
 import { readLibsvmBatches } from "../table/libsvm.ts";
@@ -20,7 +20,7 @@ import type { Schema } from "../table/schema.ts";
 import type { ModelFile } from "./model-file.ts";
 import { note } from "./output.ts";
 import { hasNoRows, noteOn, openData, type ReadingFlags } from "./reading.ts";
-import { namesAsTrained, notationAsTrained, schemaAsTrained } from "./scoring-schema.ts";
+import { keysLeftOut, namesAsTrained, notationAsTrained, schemaAsTrained } from "./scoring-schema.ts";
 
 export interface ScoringData {
   source: string;
@@ -164,10 +164,23 @@ async function openTable(
   const { encoding, columnCount } = partsOf(model, "scoring").fitted;
   const used = model.columnNames;
   const hadHeader = origin?.hasHeader ?? !!used;
-  const found = await schemaAsTrained(input, origin, used);
-  const { source } = found;
-  if (needsLabels) checkHasRows(found);
-  const named = namesAsTrained(found.names, origin?.columns ?? used ?? []);
+  const uses = needsLabels ? (["target", ...ROLES] as const) : (["offset"] as const);
+  const wanted = [
+    ...uses.map((use) => flags[use] ?? origin?.[use]),
+    ...(flags.keep ?? []).flatMap((list) => list.split(",")),
+  ];
+  const own = await schemaAsTrained(
+    input,
+    origin,
+    used,
+    wanted.filter((name): name is string => typeof name === "string" && !looksNumeric(name)),
+  );
+  const { source } = own;
+  if (needsLabels) checkHasRows(own);
+  const present = namesAsTrained(own.names, origin?.columns ?? used ?? []);
+  const leftOut = input.format === "jsonl" ? keysLeftOut(present, { model, origin }) : [];
+  const found = { ...own, names: [...own.names, ...leftOut] };
+  const named = [...present, ...leftOut];
   const namedSet = new Set(named);
   const isByName = found.hasHeader && (hadHeader || used?.every((name) => namedSet.has(name)));
   const names = used && !isByName ? namesByPosition(found, used, origin, needsLabels) : named;
@@ -196,7 +209,7 @@ async function openTable(
   const absent = used?.filter((_, index) => features[index] < 0) ?? [];
   if (absent.length > 0)
     throw new RangeError(
-      `${source}: the model needs ${listLabels(absent)}, but the columns are ${listLabels(names)}`,
+      `${source}: the model needs ${listLabels(absent)}, but the columns are ${listLabels(leftOut.length > 0 ? present : names)}${input.format === "jsonl" ? ". To predict without a key that training always had, give it as null" : ""}`,
     );
   const ignored = findColumnList("--ignore", flags.ignore, shown);
   const needed = used && ignored.find((column) => features.includes(column));
@@ -230,9 +243,9 @@ async function openTable(
     keepsBlanks: !needsLabels,
     keepsGapMarks: true,
   };
-  const schema = origin
-    ? notationAsTrained(input, { ...found, names }, origin)
-    : withoutSigns({ ...found, names }, categories);
+  // The other formats find a column by its name as it is written.
+  const read = isLayout(found) ? { ...found, names } : found;
+  const schema = origin ? notationAsTrained(input, read, origin) : withoutSigns(read, categories);
   const gaps = new Gaps(schema);
   return {
     source,

@@ -1,6 +1,8 @@
 // The schema of a file to score. It is read as the training file was, unless it shows that it differs.
 
-import type { TableOrigin } from "../report/origin.ts";
+import type { ColumnTerm } from "../features/terms.ts";
+import { partsOf } from "../model/classifier.ts";
+import { ROLES, type TableOrigin } from "../report/origin.ts";
 import { looksNumeric } from "../table/cells.ts";
 import { columnFinder } from "../table/columns.ts";
 import { findDelimiter, SAMPLE_ROWS } from "../table/csv/delimiter.ts";
@@ -11,19 +13,24 @@ import { describeTitles } from "../table/notes.ts";
 import type { DecimalMark } from "../table/options.ts";
 import { isLayout, readSchema } from "../table/read.ts";
 import type { Schema } from "../table/schema.ts";
+import type { ModelFile } from "./model-file.ts";
 
 /** How much longer than in training the text above a header may be. */
 const MOST_FURTHER_LINES = 100;
 
-/** `used` names the model's columns. Once the file's columns have their names, `notationAsTrained` settles the rest. */
+/**
+ * `used` names the model's columns, and `wanted` any others to look for. Once the file's columns have their names,
+ * `notationAsTrained` settles the rest.
+ */
 export async function schemaAsTrained(
   input: Input,
   origin: TableOrigin | undefined,
   used: readonly string[] | undefined,
+  wanted: string[],
 ): Promise<Schema> {
   const { options, format } = input;
   const missing = options.missing ?? origin?.missing;
-  if (format !== "csv") return readSchema(input, { missing, knownNames: used });
+  if (format !== "csv") return readSchema(input, { missing, knownNames: [...(used ?? []), ...wanted] });
   const skip = options.skip ?? (origin && skipAsTrained(input.start, origin, used ?? []));
   if (skip && options.skip === undefined) input.note(describeTitles(input.source.name, skip));
   const start = skipLines(input.start, skip ?? 0);
@@ -83,6 +90,26 @@ export function namesAsTrained(names: string[], known: readonly string[]): strin
   for (const name of known)
     if (find(name) >= 0 && !knownSet.has(renamed[find(name)])) renamed[find(name)] = name;
   return renamed;
+}
+
+/**
+ * JSON Lines leave out a key that is null, so a whole file may lack one that training had gaps in, or did not use.
+ * A file that has no key of training's is another kind of file.
+ */
+export function keysLeftOut(names: string[], { model, origin }: ModelFile): string[] {
+  const terms = partsOf(model, "scoring").fitted.encoding?.columnTerms ?? [];
+  const known = origin?.format === "libsvm" ? [] : (origin?.columns ?? model.columnNames ?? []);
+  const present = new Set(names);
+  if (!known.some((name) => present.has(name))) return [];
+  const needed = new Set<unknown>(terms.filter((term) => !hadGaps(term)).map(({ column }) => column));
+  if (origin?.format !== "libsvm") for (const use of ["target", ...ROLES] as const) needed.add(origin?.[use]);
+  return known.filter((name) => !present.has(name) && !needed.has(name));
+}
+
+function hadGaps(term: ColumnTerm): boolean {
+  if (term.optional) return true;
+  if (term.kind === "category") return term.baseline === "" || term.levels.includes("");
+  return term.kind === "text" || term.kind === "hashed" ? !!term.hasGaps : !!term.filled;
 }
 
 /** The decimal mark and the signs. A sign that training did not have may stand for another unit, so it stays a word. */

@@ -61,13 +61,30 @@ export async function trainingReader(
   return tableReader(input, schema ?? (await readTrainingSchema(input, choices)), choices, terms);
 }
 
-export async function readTrainingSchema(
-  input: Input,
-  { target, weight, trials, offset, cluster, group, text = [] }: Choices,
-): Promise<Schema> {
-  const knownNames = [target, weight, trials, offset, cluster, group, ...text].filter(
+/** The names in the choices. One that holds a comma or an equals sign is cut there. */
+export function namesIn(choices: Choices): string[] {
+  const { ignore, categorical, text, hash, spline, reference, interaction } = choices;
+  const lists = [ignore, categorical, text, hash, spline, reference, interaction].flatMap(
+    (list) => list ?? [],
+  );
+  const listed = lists.flatMap((list) =>
+    list
+      .replace(/=[^,]*/g, "")
+      .split(",")
+      .map((name) => name.trim()),
+  );
+  return [...namesOfUses(choices), ...listed.filter((name) => !looksNumeric(name))];
+}
+
+function namesOfUses({ target, weight, trials, offset, cluster, group, text = [] }: Choices): string[] {
+  return [target, weight, trials, offset, cluster, group, ...text].filter(
     (name): name is string => !!name && !looksNumeric(name),
   );
+}
+
+export async function readTrainingSchema(input: Input, choices: Choices): Promise<Schema> {
+  // A key of JSON Lines may first show far down the file.
+  const knownNames = input.format === "jsonl" ? namesIn(choices) : namesOfUses(choices);
   const schema = await readSchema(input, { knownNames });
   checkHasRows(schema);
   if (schema.names.length < 2)

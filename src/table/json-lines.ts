@@ -84,7 +84,7 @@ export async function readJsonSchema(
     const again = await openInput(source, options, note);
     await gather(again.blocks).finally(again.close);
   }
-  if (keys.size === 0)
+  if (lineCount === 0)
     throw inputError(RangeError, { source: source.name }, "the file is empty", { code: "no-rows" });
   return { names: [...keys] };
 }

@@ -2,18 +2,17 @@
 
 import { randomUUID } from "node:crypto";
 import { realpathSync, statSync } from "node:fs";
-import { describe } from "../../data/checks.ts";
 import { inputError } from "../../data/errors.ts";
-import { listLabels } from "../../data/labels.ts";
 import { sum } from "../../data/numbers.ts";
 import type { Host } from "../../report/training-data.ts";
-import { readTrainingSchema } from "../../report/training-reader.ts";
+import { namesIn, readTrainingSchema } from "../../report/training-reader.ts";
 import { VERSION, valueIn } from "../../shards/tasks.ts";
 import { ColumnSums } from "../../table/csv/totals.ts";
 import { FORMAT_NAMES, type Input } from "../../table/input.ts";
 import { findCuts } from "../../table/parts.ts";
 import type { Schema } from "../../table/schema.ts";
 import type { ReadingFlags } from "../reading.ts";
+import { commonSchema, unlike, withCommon } from "./common-schema.ts";
 import { type PartFlags, partBytes } from "./flags.ts";
 import type { Workers } from "./pool.ts";
 import type { DataFile, FilePart, FileWork, Opened, Read } from "./worker.ts";
@@ -57,43 +56,46 @@ export class PartReader {
     input: Input,
     path: string,
   ): Promise<{ schema?: Schema; files: ReadPart[][] }> {
-    const schema = input.format === "libsvm" ? undefined : await readTrainingSchema(input, this.#flags);
+    const opened = await this.#openAll(paths, input, path);
+    const first = opened.find(({ file }) => file.name === path)?.schema;
+    const schemas = opened.flatMap(({ schema }) => schema ?? []);
+    let schema = first && commonSchema(first, schemas);
+    const lateKeys = new Set(schema?.names.slice(first?.names.length));
+    input.hindsight = { text: new Set(), keys: lateKeys, cameLate: false };
     const mostBytes = this.#host.room?.mostBytes(schema?.names.length ?? 0) ?? Infinity;
-    const { format } = input;
-    const lateKeys = [...(input.hindsight?.keys ?? [])];
-    const files = await inOrder(
-      paths.map(async (name) => {
-        const file = {
-          session: this.#session,
-          name,
-          path: realpathSync.native(name),
-          byteLength: statSync(name).size,
-          flags: this.#flags,
-        };
-        const hints = {
-          knownNames: schema?.hasHeader ? schema.names : [],
-          headerIfUnclear: schema?.hasHeader,
-        };
-        const size = partBytes(this.#flags);
-        const opened =
-          name === path
-            ? { format, schema, cuts: await findCuts(input, schema, size) }
-            : await ask<Opened | undefined>(this.#workers, file, { kind: "open", hints, partBytes: size });
-        if (!opened) return [];
-        const own = matchSchema(name, opened, input, schema);
-        const whole = { ...file, key: 0, format, schema: own, text: [], lateKeys, mostBytes, firstLine: 1 };
-        return this.#readFile({ ...whole, isFirst: name === path, isLast: true }, opened.cuts);
-      }),
-    );
+    const readFiles = (): Promise<ReadPart[][]> =>
+      inOrder(
+        opened.map(({ file, format, schema: own, cuts }) =>
+          this.#readFile(
+            {
+              ...file,
+              key: 0,
+              format,
+              schema: own && withCommon(own, schema as Schema),
+              text: [],
+              lateKeys: [...lateKeys],
+              mostBytes,
+              firstLine: 1,
+              isFirst: file.name === path,
+              isLast: true,
+            },
+            cuts,
+          ),
+        ),
+      );
+    const newKeysIn = (files: ReadPart[][]): string[] =>
+      files.flat().flatMap(({ read }) => [...read.hindsight.keys].filter((key) => !lateKeys.has(key)));
 
-    const all = files.flat();
-    const keys = all.flatMap(({ read }) => [...read.hindsight.keys]).filter((key) => !lateKeys.includes(key));
-    if (keys.length > 0) {
-      if (input.hindsight)
+    let files = await readFiles();
+    const keys = new Set(newKeysIn(files));
+    if (schema && keys.size > 0) {
+      schema = { ...schema, names: [...schema.names, ...keys] };
+      for (const key of keys) lateKeys.add(key);
+      files = await readFiles();
+      if (newKeysIn(files).length > 0)
         throw inputError(Error, { source: path }, "the files changed while they were read");
-      input.hindsight = { text: new Set(), keys: new Set(keys), cameLate: false };
-      return this.readAll(paths, input, path);
     }
+    const all = files.flat();
     // Where a column holds words, its numerals keep their spelling in every part.
     const text = [...new Set(all.flatMap(({ read }) => [...read.hindsight.text]))];
     const misread = all.filter(
@@ -103,6 +105,30 @@ export class PartReader {
       misread.map(async (entry) => Object.assign(entry, await this.#read({ ...entry.part, text }))),
     );
     return { schema, files };
+  }
+
+  /** The files that have rows. */
+  async #openAll(paths: string[], input: Input, path: string): Promise<(Opened & { file: DataFile })[]> {
+    const [{ format }, flags, size] = [input, this.#flags, partBytes(this.#flags)];
+    const schema = format === "libsvm" ? undefined : await readTrainingSchema(input, flags);
+    const hints =
+      format === "csv"
+        ? { knownNames: schema?.hasHeader ? schema.names : [], headerIfUnclear: schema?.hasHeader }
+        : { knownNames: namesIn(flags).filter((name) => !schema?.names.includes(name)) };
+    const all = await inOrder(
+      paths.map(async (name) => {
+        const [real, { size: byteLength }] = [realpathSync.native(name), statSync(name)];
+        const file = { session: this.#session, name, path: real, byteLength, flags };
+        const opened =
+          name === path
+            ? { format, schema, cuts: await findCuts(input, schema, size) }
+            : await ask<Opened | undefined>(this.#workers, file, { kind: "open", hints, partBytes: size });
+        if (opened && opened.format !== format)
+          throw unlike(name, FORMAT_NAMES[format], input.source.name, FORMAT_NAMES[opened.format]);
+        return opened ? [{ ...opened, file }] : [];
+      }),
+    );
+    return all.flat();
   }
 
   /** If a part fails, the cut may be to blame. Then the file is read whole, and any fault shows with its line. */
@@ -149,25 +175,3 @@ export class PartReader {
 }
 
 const LEAST_LAST_ROWS = 3;
-
-/** A file has its own titles, separator and quotes. What its cells mean is the same for all. */
-function matchSchema(
-  source: string,
-  own: Opened,
-  first: Input,
-  schema: Schema | undefined,
-): Schema | undefined {
-  const refuse = (wanted: string, got: string): Error =>
-    inputError(RangeError, { source }, `expected ${wanted}, as in ${first.source.name}, got ${got}`);
-  if (own.format !== first.format) throw refuse(FORMAT_NAMES[first.format], FORMAT_NAMES[own.format]);
-  if (!schema || !own.schema) return schema && { ...schema, source };
-  const { names, decimal = own.schema.decimal, signs, rowNames } = schema;
-  const at = [...names, undefined].findIndex((name, column) => name !== own.schema?.names[column]);
-  if (at >= 0) {
-    const from = (list: string[]): string => listLabels(list.slice(at)) || "none";
-    throw refuse(`from column ${at + 1} on ${from(names)}`, from(own.schema.names));
-  }
-  if ((own.schema.decimal ?? decimal) !== decimal)
-    throw refuse(`the decimal mark ${describe(decimal)}`, describe(own.schema.decimal));
-  return { ...own.schema, decimal, signs, rowNames };
-}

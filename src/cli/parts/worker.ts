@@ -220,7 +220,7 @@ async function open(
   try {
     const { format } = input;
     if (format !== "parquet" && !/\S/.test(input.start)) return undefined;
-    const schema = format === "csv" || format === "parquet" ? await readSchema(input, hints) : undefined;
+    const schema = format === "libsvm" ? undefined : await readSchema(input, hints);
     if (schema) checkHasRows(schema);
     return { format, schema, cuts: await findCuts(input, schema, partBytes) };
   } catch (error) {
