@@ -218,6 +218,11 @@ describe("a failure names its shard and leaves the model", () => {
     [undefined, /^shard 1: chunk 0: expected { X, y }/],
   ])("for bad rows: %j", (bad, message) => expect(fitAll([first, bad])).rejects.toThrow(message));
 
+  it("for the one with a blank label, though only a later one makes that a third class", () => {
+    const shards = [["", "a"], ["b"]].map((y) => ({ X: y.map(() => [1]), y }));
+    return expect(fitAll(shards)).rejects.toThrow(/^shard 0: y: expected a label, got ""/);
+  });
+
   it("for one that cannot be loaded", async () => {
     const work = shardWorker(({ name }: { name: string }) => Promise.reject(new Error(`no ${name}`)));
     await expect(

@@ -1,7 +1,7 @@
 // Counts the training texts that each token is in.
 
 import type { TokenCounts } from "../data/column.ts";
-import { inputError } from "../data/errors.ts";
+import { inputError, type Place } from "../data/errors.ts";
 import { copiesOf } from "../data/weights.ts";
 import type { Steps } from "../kernel/steps.ts";
 import type { Cells } from "./cells.ts";
@@ -11,6 +11,10 @@ import { tokenize } from "./tokens.ts";
 import { TokenCounter, Vocabulary } from "./vocabulary.ts";
 
 export const MAX_TOKENS = 2 ** 22;
+
+export function tooManyTokens(place: Place): RangeError {
+  return inputError(RangeError, place, `expected at most ${MAX_TOKENS} distinct tokens, got more`);
+}
 
 export class TokenTally {
   /** The rows that have a text. */
@@ -27,12 +31,7 @@ export class TokenTally {
       const text = cells.text(row, cells.at(row));
       if (text !== "") this.textCount++;
       tokenize(text, tokenizing, counter);
-      if (vocabulary.tokens.length > MAX_TOKENS)
-        throw inputError(
-          RangeError,
-          cells.place(row),
-          `expected at most ${MAX_TOKENS} distinct tokens, got more`,
-        );
+      if (vocabulary.tokens.length > MAX_TOKENS) throw tooManyTokens(cells.place(row));
       if (pace?.isDue) yield* pace.giveWay();
     }
     while (frequencies.length < vocabulary.tokens.length) frequencies.push(0);

@@ -174,6 +174,11 @@ export interface Sums {
   secondMoments: Vector;
 }
 
+/** `all` ends in the two moments, each as long as the model. */
+export function splitClassMoments(all: Vector, { length }: Vector): Results["classMoments"] {
+  return { all, first: all.subarray(-2 * length, -length), second: all.subarray(-length) };
+}
+
 export function newSums(workspace: Workspace, outputCount: number, width: number): Sums {
   const gradientAt = Total.Count + outputCount;
   const momentsAt = gradientAt + outputCount * width;

@@ -4,7 +4,14 @@
 import { emptyMoments, type Moments, mergeMoments } from "../data/moments.ts";
 import { answer } from "./operations.ts";
 import type { Pass } from "./pass.ts";
-import { newSums, type Request, type Results, type StepTest, type Sums } from "./requests.ts";
+import {
+  newSums,
+  type Request,
+  type Results,
+  type StepTest,
+  type Sums,
+  splitClassMoments,
+} from "./requests.ts";
 import { outputCount, type Shape } from "./shape.ts";
 import type { Steps } from "./steps.ts";
 import { type Piece, StreamReducer, type StreamSource, visitPiece } from "./stream.ts";
@@ -66,10 +73,8 @@ export class ShardReducer extends StreamReducer {
         sums.all.set(yield* this.#sum(request));
         return sums;
       }
-      case "classMoments": {
-        const [all, { length }] = [copyIn(workspace, yield* this.#sum(request)), request.model];
-        return { all, first: all.subarray(-2 * length, -length), second: all.subarray(-length) };
-      }
+      case "classMoments":
+        return splitClassMoments(copyIn(workspace, yield* this.#sum(request)), request.model);
       case "gram":
       case "leverages":
         return copyIn(workspace, yield* this.#sum(request));

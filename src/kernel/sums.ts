@@ -12,6 +12,7 @@ import {
   type ProjectionRequest,
   type Results,
   type Sums,
+  splitClassMoments,
 } from "./requests.ts";
 import { outputCount, passCyclesPerRow } from "./shape.ts";
 import type { Steps } from "./steps.ts";
@@ -49,7 +50,7 @@ export function* sumClassMoments(pass: Pass, request: AtModel): Steps<Results["c
   const { length } = request.model;
   const all = pass.workspace.vector(Total.Count + pass.shape.classCount + 2 * length);
   yield* sum(pass, request, SumLevel.ClassMoments, all, all.length);
-  return { all, first: all.subarray(-2 * length, -length), second: all.subarray(-length) };
+  return splitClassMoments(all, request.model);
 }
 
 export function* sumProducts(pass: Pass, { directions, every }: ProductRequest): Steps<Results["product"]> {

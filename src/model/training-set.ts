@@ -39,11 +39,11 @@ export function checkSize(rowCount: number, columnCount: number, classCount: num
 /** Beside two or more classes, blank text is a missing label. Beside one it is the other class, as from a checkbox. */
 export function blankLabelError(
   argument: Argument,
-  { classes, codes }: EncodedLabels,
+  { classes, codes }: Pick<EncodedLabels, "classes"> & Partial<EncodedLabels>,
 ): TypeError | undefined {
   for (const [code, label] of classes.entries()) {
-    const row = typeof label === "string" && label.trim() === "" ? codes.indexOf(code) : -1;
-    if (row >= 0)
+    const row = typeof label === "string" && label.trim() === "" ? codes?.indexOf(code) : -1;
+    if (row !== -1)
       return wrongKind(at(argument, { row }), "a label", label, {
         advice: "Leave out the rows that have none",
       });

@@ -1,6 +1,6 @@
 // A fit to shards goes as a stream's does, but each pass is a task for every shard.
 
-import { checkList, describe, isRecord, outOfRange, wrongKind } from "../data/checks.ts";
+import { checkList, isRecord, outOfRange, wrongKind } from "../data/checks.ts";
 import { inputError } from "../data/errors.ts";
 import { encodeLabels, type Label } from "../data/labels.ts";
 import { readMatrix } from "../data/rows.ts";
@@ -16,6 +16,7 @@ import { checkNeedsNoNames } from "../model/inputs.ts";
 import type { LogisticRegression } from "../model/logistic-regression.ts";
 import type { Settings } from "../model/options.ts";
 import { Reservoir } from "../model/reservoir.ts";
+import { blankLabelError } from "../model/training-set.ts";
 import { shardSource } from "./surveys.ts";
 import { type ShardResult, type ShardTask, type Values, VERSION, valueIn, type Works } from "./tasks.ts";
 import { changedShard } from "./worker.ts";
@@ -82,13 +83,13 @@ class Shards<Shard> {
         use(valueIn(yield* this.#pace.waitFor(pending.pop() as Promise<ShardResult>)) as Values[Kind], index);
       } catch (error) {
         this.#pace.check();
-        throw this.#named(error, index);
+        throw this.named(error, index);
       }
     }
   }
 
   /** `run` may have given the one error to several tasks, so it is left as it is. */
-  #named(cause: unknown, index: number): Error {
+  named(cause: unknown, index: number): Error {
     const shard: unknown = this.#all[index];
     const name = isRecord(shard) ? shard.name : shard;
     const error = cause instanceof Error ? cause : new Error(String(cause));
@@ -164,6 +165,7 @@ function* train<Shard>(
 
 function* takeCensuses<Shard>(shards: Shards<Shard>, rowCounts: number[], work: Works["census"]) {
   const [sum, reservoir, found] = [new CensusSum(), new Reservoir(), [] as Census[]];
+  let blank: Error | undefined;
   let first: Values["census"]["form"];
   yield* shards.ask(
     "census",
@@ -179,15 +181,13 @@ function* takeCensuses<Shard>(shards: Shards<Shard>, rowCounts: number[], work: 
           `expected ${describeForm(first)}, as before, got ${describeForm(form)}`,
         );
       sum.add(census, "y");
-      const blank = [...sum.found.keys()].find((label) => typeof label === "string" && label.trim() === "");
-      if (blank !== undefined && sum.found.size > 2)
-        throw inputError(TypeError, "y", `expected a label in each row so far, got ${describe(blank)}`, {
-          advice: "Leave out the rows that have none",
-        });
+      const error = blankLabelError("y", census);
+      blank ??= error && shards.named(error, index);
       reservoir.offer({ rows: readMatrix("X", X), ...encodeLabels("y", labels, labels.length), ...lines });
       found[index] = census;
     },
   );
+  if (blank && sum.found.size > 2) throw blank;
   const whole = sum.total();
   const own = found.map((census) => byClasses(census, whole.classes));
   return { whole, own, reservoir, columnCount: first?.columnCount ?? 0 };

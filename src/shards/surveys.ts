@@ -1,7 +1,7 @@
 // Features are learned by the surveys that a stream has. Each shard runs them over its own rows, and what they
 // counted is added up in shard order before they settle.
 
-import { at, inputError } from "../data/errors.ts";
+import { at } from "../data/errors.ts";
 import { ColumnSurvey, type Reading } from "../features/column-survey.ts";
 import { medianLimits, type Source, type Subject, survey, type Verdict } from "../features/infer.ts";
 import type { NumberSample } from "../features/median.ts";
@@ -11,7 +11,7 @@ import { hashed } from "../features/specs/hashed.ts";
 import { bins, QuantileSurvey, spline } from "../features/specs/quantiles.ts";
 import { text } from "../features/specs/text.ts";
 import type { MedianLimits, RowCount, Survey } from "../features/survey.ts";
-import { MAX_TOKENS, TokenTally } from "../features/token-tally.ts";
+import { MAX_TOKENS, TokenTally, tooManyTokens } from "../features/token-tally.ts";
 import { MOST_VALUES, type ValueTally } from "../features/value-tally.ts";
 import { unitsOf } from "../features/vocabulary.ts";
 import type { Steps } from "../kernel/steps.ts";
@@ -134,12 +134,7 @@ function mergeTokens(whole: TokenTally, part: TokenTally, column: string): void 
     const code = whole.vocabulary.codeOf(unitsOf(token), 0, token.length, true);
     whole.frequencies[code] = (whole.frequencies[code] ?? 0) + part.frequencies[index];
   }
-  if (whole.frequencies.length > MAX_TOKENS)
-    throw inputError(
-      RangeError,
-      at("X", { column }),
-      `expected at most ${MAX_TOKENS} distinct tokens, got more`,
-    );
+  if (whole.frequencies.length > MAX_TOKENS) throw tooManyTokens(at("X", { column }));
 }
 
 function mergeColumn(whole: ColumnSurvey, part: Saved<ColumnSurvey>, column: string): void {
