@@ -32,6 +32,14 @@ it("predicts by a threshold, with the likeliest class and a reason, and evaluate
   expect(fail(["predict", "model.json", "--top", "0"], { input })).toMatch(/--top: expected/);
 });
 
+it("refuses a threshold among three classes, by its flag", () => {
+  const { X, y } = makeData({ rows: 30, cols: 2, classes: 3 });
+  const input = csvOf([["a", "b", "y"], ...X.map((row, i) => [...row, y[i]])]);
+  train(input);
+  for (const command of [["train"], ["predict", "model.json"]])
+    expect(fail([...command, "--threshold", "0.2"], { input })).toMatch(/--threshold: expected two classes/);
+});
+
 it("holds out whole people with --group", () => {
   // Labels are noise, so only a person's other rows can predict them.
   const people = makeData({ rows: 40, cols: 60 }).X;

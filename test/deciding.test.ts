@@ -11,6 +11,7 @@ import {
   LogisticRegressionCV,
   logLoss,
   precisionRecallCurve,
+  regularizationPath,
   trainTestSplit,
 } from "../src/index.ts";
 import { expectClose, train } from "./support/assertions.ts";
@@ -95,6 +96,30 @@ describe("a threshold", () => {
     [() => bestThreshold(y, p, { metric: "F1" }), "metric"],
     [() => bestThreshold(y, p, { costs: { falsePositive: 1 } }), "costs.falseNegative"],
   ])("is refused, case %#", (call, message) => expect(call).toThrow(message));
+
+  const given = { threshold: 0.4 };
+  const make = () => new LogisticRegression(given);
+  it.each([
+    ["fit", () => make().fit(X, three)],
+    ["fitAsync", () => make().fitAsync(X, three)],
+    ["fitStream", () => make().fitStream(() => [{ X, y: three }])],
+    ["a first batch", () => make().partialFit(X, three)],
+    ["a class that joins", () => make().fit(X, y).partialFit(X, three, { classes: [0, 1, 2] })],
+    ["a refit of a copy", () => train(X, y).withThreshold(0.2).fit(X, three)],
+    ["the search for C", () => new LogisticRegressionCV(given).fit(X, three)],
+    ["crossValidate", () => crossValidate(make(), X, three)],
+    ["a path", () => regularizationPath(X, three, given)],
+    ["coefficients", () => LogisticRegression.fromCoefficients(train(X, three), given)],
+  ])("is refused with three classes in %s", (_, call) =>
+    expect(async () => call()).rejects.toThrow("threshold: expected two classes"),
+  );
+
+  it("that was saved with three classes leaves the model whole", () => {
+    const plain = train(X, three);
+    const restored = LogisticRegression.fromJSON({ ...plain.toJSON(), options: { threshold: 0.9 } });
+    expect(restored.toJSON()).toEqual(plain.toJSON());
+    expect(restored.partialFit(X, three).predict(X)).toEqual(plain.partialFit(X, three).predict(X));
+  });
 });
 
 describe("single rows", () => {

@@ -92,6 +92,8 @@ export function load(json: unknown): { options: Options; fitted: Fitted } {
     for (const name of MAY_BE_INFINITE) given[name] = fromPlain(given[name]);
     const options = checkOptions(given);
     const { classes, columnCount, ...parts } = linear;
+    // Models of more classes could once be saved with a threshold, which had no effect.
+    if (classes.length > 2) delete options.threshold;
     const size = { classCount: classes.length, width: columnCount + 1 };
     const online =
       saved.online !== undefined

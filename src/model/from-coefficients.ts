@@ -7,6 +7,7 @@ import { ASSUMED_ROWS } from "../incremental/state.ts";
 import { type Coefficients, checkCoefficients } from "./coefficients.ts";
 import { Fitted } from "./fitted.ts";
 import { checkColumnNames } from "./linear.ts";
+import { checkThreshold, type Settings } from "./options.ts";
 
 export interface TrainedCoefficients<L extends Label = Label> extends Coefficients {
   /** In the order of the rows of `coef`. Where there is one row fewer, the first class is the baseline. */
@@ -17,7 +18,7 @@ export interface TrainedCoefficients<L extends Label = Label> extends Coefficien
   rows?: number;
 }
 
-export function fittedFrom(given: TrainedCoefficients, positive: Label | undefined): Fitted {
+export function fittedFrom(given: TrainedCoefficients, settings: Settings): Fitted {
   // The copy lets a model of this library stand for its own coefficients.
   checkKeys("model", { ...checkRecord("model", given) }, [
     "coef",
@@ -31,6 +32,7 @@ export function fittedFrom(given: TrainedCoefficients, positive: Label | undefin
   const [classCount, columnCount] = [codes.length, coef[0].length];
   if (sortedClasses.length < Math.max(2, classCount))
     throw outOfRange("model.classes", "two or more labels, all distinct", given.classes);
+  checkThreshold(settings, classCount);
   if (columnCount === 0) throw outOfRange("model.coef", "at least one column", 0);
   if (coef.length !== classCount && coef.length !== classCount - 1)
     throw outOfRange(
@@ -40,7 +42,7 @@ export function fittedFrom(given: TrainedCoefficients, positive: Label | undefin
     );
 
   // Each class's weights and then its intercept, in the order of `classes`.
-  const classes = putPositiveLast(sortedClasses, positive);
+  const classes = putPositiveLast(sortedClasses, settings.positive);
   const rows = coef.map((row, index) => [...row, intercept[index]]);
   if (coef.length < classCount) rows.unshift(rows[0].map(() => 0));
   const sorted = classes.map((label) => rows[codes.indexOf(sortedClasses.indexOf(label))]);

@@ -51,7 +51,7 @@ export class LogisticRegression<L extends Label = Label> extends Classifier<L> {
     options: Options = {},
   ): LogisticRegression<L> {
     const made = new LogisticRegression<L>(options);
-    return made.adopt(fittedFrom(model as TrainedCoefficients, made.settings.positive));
+    return made.adopt(fittedFrom(model as TrainedCoefficients, made.settings));
   }
 
   /** @internal A model for a fit that was made elsewhere. */

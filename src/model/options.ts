@@ -11,7 +11,7 @@ import {
   wrongKind,
 } from "../data/checks.ts";
 import { type Argument, at, inputError } from "../data/errors.ts";
-import { checkLabel, type Label } from "../data/labels.ts";
+import { checkLabel, checkTwoClasses, type Label } from "../data/labels.ts";
 import { DEFAULT_SEED } from "../data/random.ts";
 import { checkFeatures, type Feature, type LearnedFeatures } from "../features/spec.ts";
 import { Pace } from "../kernel/pace.ts";
@@ -56,7 +56,7 @@ export interface Options {
   features?: readonly Feature[] | LearnedFeatures;
   /** Refuse levels and gaps that training never had. Default false. */
   strict?: boolean;
-  /** With two classes, `p ≥ threshold` predicts the second. Default 0.5. */
+  /** For two classes: `p ≥ threshold` predicts the second. Default 0.5. */
   threshold?: number;
   /** `"auto"` (the default) finds the optimum. `"sgd"` is gradient descent. */
   solver?: "auto" | "sgd";
@@ -164,6 +164,11 @@ export function checkOptions(given: unknown): Options {
       "expected no learningRate, since steps at a fixed rate forget at their own pace",
     );
   return options;
+}
+
+/** The default, 0.5, is the rule for any number of classes: the likeliest is predicted. */
+export function checkThreshold({ threshold = 0.5 }: Options, classCount: number): void {
+  if (threshold !== 0.5) checkTwoClasses("threshold", classCount);
 }
 
 /** Firth's penalty is the only one, and has its own solver. */

@@ -31,7 +31,7 @@ import { checkBoundsMatter, readColumnTerms } from "./column-penalties.ts";
 import { Fitted, type Report } from "./fitted.ts";
 import { checkNeedsNoNames, readRows, readTable } from "./inputs.ts";
 import { checkOffsetGiven } from "./linear.ts";
-import type { Options, Settings } from "./options.ts";
+import { checkThreshold, type Options, type Settings } from "./options.ts";
 import { descendBatch } from "./partial-descent.ts";
 import { blankLabelError, checkSize } from "./training-set.ts";
 import { classFactors, refuseContinuous, tally, weighByCode } from "./weighting.ts";
@@ -133,6 +133,7 @@ export class PartialFits<L extends Label> {
     before: Fitted<L> | undefined,
   ): Fitted<L> | undefined {
     const settings = this.#settings;
+    checkThreshold(settings, classes.length);
     const run = this.#run?.fitted === before ? this.#run : undefined;
     const shape = { classes, encoding, columnCount: before?.columnCount };
     const rows = readRows("X", X, shape);

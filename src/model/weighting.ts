@@ -13,7 +13,7 @@ import { joinOutcomes, type Outcomes, splitOutcomes } from "../data/outcomes.ts"
 import { copiesOf } from "../data/weights.ts";
 import type { Targets } from "../kernel/targets.ts";
 import type { Problem } from "../solver/problem.ts";
-import type { ClassWeight, Settings } from "./options.ts";
+import { type ClassWeight, checkThreshold, type Settings } from "./options.ts";
 
 /** For each class, its total weight and its number of rows with any. */
 export interface Tally<L extends Label = Label> {
@@ -112,6 +112,7 @@ export class Weighting<L extends Label = Label> {
       throw inputError(RangeError, "y", `expected at least two classes${weighted}, got ${got}`);
     }
     if (counted.offsets) checkTwoClasses("offset", kept.length);
+    checkThreshold(settings, kept.length);
     if (!(this.totalWeight < Infinity && this.totalWeight / counted.rowCount > 1e-100))
       throw outOfRange("sampleWeight", "a finite total that is not vanishing", this.totalWeight);
     this.classes = putPositiveLast(kept, settings.positive);
