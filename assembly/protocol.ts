@@ -124,6 +124,8 @@ export enum Word {
   IsToQuantise,
   /** Where a sum task finds and leaves each row's scores and residuals, or 0. */
   Trail,
+  /** Whether a sum task at `SumLevel.Diagonal` goes on to write Σ s·x by column. */
+  IsToSumColumns,
   /** The rows to work on, within a matrix. */
   First,
   Last,

@@ -1,6 +1,7 @@
 // The fused pass: loss, gradient and diagonal curvature of a chunk, which is read from memory once.
 // One output goes panel by panel. Several make matrix products of the whole chunk.
 
+import { accumulateDense } from "./dense";
 import { clear, loadAs, mulAdd, sumLanes, zeros } from "./lanes";
 import {
   addTotals,
@@ -23,9 +24,9 @@ import {
 } from "./matrix";
 import { LINE_BYTES, SumLevel, Total, Word } from "./protocol";
 import { multiplyQuantised, scoreQuantised } from "./quantised";
-import { addAt } from "./sparse";
+import { accumulateSparse, addAt } from "./sparse";
 import { weightsAt } from "./targets";
-import { outputCount, rowBytes, word } from "./task";
+import { isSparse, outputCount, panelAt, rowBytes, word } from "./task";
 
 export function sumChunk<T>(task: usize): void {
   const level = <SumLevel>word(task, Word.Mode);
@@ -42,6 +43,7 @@ export function sumChunk<T>(task: usize): void {
   else if (outputs === 1 && level !== SumLevel.Change)
     sumPanels<T>(task, work, curvatureLanes, runningSums(task, rest, result), result);
   else sumLines<T>(task, work, curvatureLanes, rest, result);
+  if (word(task, Word.IsToSumColumns)) sumColumns<T>(task, rest, result);
   for (let output: usize = 0; output < outputs; output++) {
     store<f64>(curvatures + output * 8, sumLanes<T>(v128.load(curvatureLanes + output * 16)));
   }
@@ -89,6 +91,19 @@ function sumLines<T>(task: usize, work: usize, curvatureLanes: usize, lines: usi
   for (let offset: usize = 0; offset < bytes; offset += LINE_BYTES)
     accumulateMoments<T>(task, offset, rowCurvatures + offset, sums);
   finishSums<T>(task, sums, 2 * width, moments);
+}
+
+/** After the moments, Σ s·x by column of [X 1], while the chunk is still in the cache. */
+function sumColumns<T>(task: usize, lanes: usize, result: usize): void {
+  const columns = word(task, Word.Columns);
+  const out = result + (outputCount(task) + 2) * (columns + 1) * 8;
+  const sums = runningSums(task, lanes, out);
+  clear(sums, (columns + 4) * runningSumBytes(task));
+  for (let offset: usize = 0; offset < rowBytes<T>(task); offset += LINE_BYTES) {
+    if (isSparse(task)) accumulateSparse<T>(task, offset, weightsAt<T>(task, offset), sums, false);
+    else accumulateDense<T>(panelAt(task, offset), columns, weightsAt<T>(task, offset), 1, sums);
+  }
+  finishSums<T>(task, sums, columns + 1, out);
 }
 
 /** Turns a panel's scores into residuals. A trail keeps both, and for `SumLevel.Change` the lines hold their changes. */

@@ -104,7 +104,13 @@ describe("a threshold", () => {
     ["fitAsync", () => make().fitAsync(X, three)],
     ["fitStream", () => make().fitStream(() => [{ X, y: three }])],
     ["a first batch", () => make().partialFit(X, three)],
-    ["a class that joins", () => make().fit(X, y).partialFit(X, three, { classes: [0, 1, 2] })],
+    [
+      "a class that joins",
+      () =>
+        make()
+          .fit(X, y)
+          .partialFit(X, three, { classes: [0, 1, 2] }),
+    ],
     ["a refit of a copy", () => train(X, y).withThreshold(0.2).fit(X, three)],
     ["the search for C", () => new LogisticRegressionCV(given).fit(X, three)],
     ["crossValidate", () => crossValidate(make(), X, three)],
@@ -205,6 +211,53 @@ describe("explain", () => {
     );
     expectSame(scoreOf(found), model.decisionFunction([records[5]]), 1e-12);
     expect(explain(LogisticRegression.fromJSON(JSON.stringify(model)), records[5])).toEqual(found);
+  });
+
+  // Sorted by a column, so that no sample of chunks has the mean of the whole.
+  const tall = makeData({ rows: 60_000, cols: 12 });
+  const rows = tall.X.map((row, index) => [
+    index / 1e4,
+    ...row.map((cell) => Math.max(cell, 0)),
+    2e9 + row[0],
+  ]);
+  const labels = tall.y;
+  const weights = rows.map((_, index) => (index % 7) / 2);
+  const offset = rows.map(([first]) => first - 2);
+  const many = labels.map((label, index) => label + +(index % 3 === 0));
+  const fitWith = (options, ...given) => new LogisticRegression(options).fit(...given);
+  const chunks = () =>
+    [0, 30_000].map((at) => ({ X: rows.slice(at, at + 30_000), y: labels.slice(at, at + 30_000) }));
+  it.each([
+    ["many rows", () => fitWith({}, rows, labels)],
+    ["offsets", () => fitWith({}, rows, labels, { offset })],
+    ["weights", () => fitWith({}, rows, labels, { offset, sampleWeight: weights }), weights],
+    [
+      "class weights",
+      () => fitWith({ classWeight: { 1: 3 } }, rows, labels),
+      labels.map((label) => 1 + 2 * label),
+    ],
+    [
+      "a warm start",
+      () => fitWith({ warmStart: true }, rows.slice(0, 99), labels.slice(0, 99)).fit(rows, labels),
+    ],
+    ["bounds that exclude 0", () => fitWith({ bounds: [0.01, 9] }, rows, labels)],
+    ["three classes", () => fitWith({}, rows, many)],
+    ["sparse rows under a lasso", () => fitWith({ l1Ratio: 1 }, toSparse(rows), many)],
+    ["descent", () => fitWith({ solver: "sgd", learningRate: 1e-20, epochs: 1, tol: 0 }, rows, labels)],
+    ["Firth's method", () => fitWith({ firth: true }, rows, labels, { offset })],
+    ["the search for C", () => new LogisticRegressionCV({ Cs: [0.1, 1], folds: 2 }).fit(rows, labels)],
+    ["a stream", () => new LogisticRegression().fitStream(chunks)],
+  ])("measures from the mean of all rows, with %s", async (_, make, counts = rows.map(() => 1)) => {
+    const fitted = await make();
+    const mean = rows[0].map(
+      (first, column) => first + sum(rows.map((row, at) => counts[at] * (row[column] - first))) / sum(counts),
+    );
+    const label = fitted.classes.at(-1);
+    const { contributions } = explain(fitted, mean, { label, offset: label === 1 ? 0 : undefined });
+    const sizes = contributions.map(
+      ({ name, value }) => Math.abs(value / fitted.coef.at(-1)[name.slice(1)]) || 0,
+    );
+    expect(Math.max(...sizes)).toBeLessThan(1e-5);
   });
 
   it("adds up to the score of any class, of a sparse row, and with an offset", () => {

@@ -23,6 +23,8 @@ export interface GradientRequest extends AtModel {
   cut: number;
   /** Whether the model is a direction, to which the offsets do not add. */
   isDirection?: boolean;
+  /** At `SumLevel.Diagonal`: whether to take `columnSums` too. */
+  sumsColumns?: boolean;
   /** With several outputs: takes each row's curvature for each class. It has `keptLength` for that many. */
   keep?: Vector;
   trail?: Trail;
@@ -172,6 +174,8 @@ export interface Sums {
   /** Σ h·x and Σ h·x² for each column and the bias, where h is the row's curvature. */
   firstMoments: Vector;
   secondMoments: Vector;
+  /** Σ s·x likewise, where it was asked for. */
+  columnSums: Vector;
 }
 
 /** `all` ends in the two moments, each as long as the model. */
@@ -182,14 +186,15 @@ export function splitClassMoments(all: Vector, { length }: Vector): Results["cla
 export function newSums(workspace: Workspace, outputCount: number, width: number): Sums {
   const gradientAt = Total.Count + outputCount;
   const momentsAt = gradientAt + outputCount * width;
-  const all = workspace.vector(momentsAt + 2 * width);
+  const all = workspace.vector(momentsAt + 3 * width);
   return {
     all,
     totals: all.subarray(0, Total.Count),
     curvatures: all.subarray(Total.Count, gradientAt),
     gradient: all.subarray(gradientAt, momentsAt),
     firstMoments: all.subarray(momentsAt, momentsAt + width),
-    secondMoments: all.subarray(momentsAt + width),
+    secondMoments: all.subarray(momentsAt + width, -width),
+    columnSums: all.subarray(-width),
   };
 }
 

@@ -26,13 +26,13 @@ const FEW_CHUNKS = 8;
 export function* sumGradient(pass: Pass, request: GradientRequest, into: Sums | undefined): Steps<Sums> {
   const { workspace, shape } = pass;
   const { heap } = workspace;
-  const { level, cut, isDirection, keep, trail } = request;
+  const { level, cut, isDirection, sumsColumns, keep, trail } = request;
   const sums = into ?? newSums(workspace, outputCount(shape.classCount), shape.columnCount + 1);
-  const end =
-    level === SumLevel.Diagonal
-      ? sums.all.byteOffset + sums.all.byteLength
-      : (level ? sums.firstMoments : sums.gradient).byteOffset;
+  const end = sumsColumns
+    ? sums.all.byteOffset + sums.all.byteLength
+    : (level === SumLevel.Diagonal ? sums.columnSums : level ? sums.firstMoments : sums.gradient).byteOffset;
   yield* sum(pass, request, level, sums.all, (end - sums.all.byteOffset) / 8, (task, firstKept) => {
+    if (sumsColumns) heap.words[task + Word.IsToSumColumns] = 1;
     if (isDirection) heap.words[task + Word.Offsets] = 0;
     heap.reals[task / 2 + Real.Cut] = cut;
     heap.reals[task / 2 + Real.SafeMargin] = 0.5 + Math.min(Math.abs(cut), 20);

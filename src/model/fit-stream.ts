@@ -100,7 +100,7 @@ export function* trainOnCounted(
   const terms = readColumnTerms(settings, { columnCount, encoding, classes: weighting.classes });
   const monitor = new Monitor(settings.onProgress);
   const conditions = { threads: settings.threads, pace };
-  const { weights, report, curvature } = yield* inWorkspace(conditions, (workspace) => {
+  const { weights, report, curvature, means } = yield* inWorkspace(conditions, (workspace) => {
     // A column that is full in the sample may have gaps elsewhere, so sparse streams are not centred.
     const centre =
       isCentred(settings) && !rows.isSparse ? findCentre(workspace, rows, targets.weights) : undefined;
@@ -113,7 +113,7 @@ export function* trainOnCounted(
     weights,
     report: { ...report, passes: report.passes + passes },
     online: afterFit(remains, weights, settings.fitIntercept),
-    means: meansAfterFit(remains, weights),
+    means: meansAfterFit(means, remains, weights, columnCount),
     encoding,
     needsOffset: census.offsets !== undefined,
   });

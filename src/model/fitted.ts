@@ -2,6 +2,7 @@ import type { Label } from "../data/labels.ts";
 import { type Encoding, type Filled, featureNamesOf, type LeftOut } from "../features/encoding.ts";
 import { ASSUMED_ROWS, type OnlineState } from "../incremental/state.ts";
 import { outputCount } from "../kernel/shape.ts";
+import type { FitCurvature } from "../solver/curvature.ts";
 import type { Status } from "../solver/outcome.ts";
 import { type CoefficientArrays, unflatten } from "./coefficients.ts";
 import type { Progress } from "./options.ts";
@@ -17,6 +18,15 @@ export interface Report {
   filled?: Filled[];
   /** Where columns were encoded: those that the model does not use. */
   leftOut?: Omit<LeftOut, "watched">[];
+}
+
+/** What a solver leaves, for the columns that it was given. */
+export interface Trained {
+  /** For each output, its weights and then its intercept. */
+  weights: Float64Array;
+  report: Report;
+  curvature?: FitCurvature;
+  means?: Float64Array;
 }
 
 export const SCORINGS = ["logLoss", "accuracy", "auc"] as const;

@@ -1,4 +1,4 @@
-// The mean training row, which explanations are measured from. It comes from passes that a fit makes anyway.
+// The mean training row, which explanations are measured from.
 
 import type { FitRemains } from "../incremental/state.ts";
 
@@ -7,20 +7,23 @@ const NEAR_ZERO = 100;
 
 /** Worked out when first asked for. A column that has no weight needs no mean, and gets 0. */
 export function meansAfterFit(
+  measured: Float64Array | undefined,
   { curvature, columns }: FitRemains,
   weights: Float64Array,
+  columnCount: number,
 ): (() => Float64Array) | undefined {
-  if (!curvature) return undefined;
+  if (!measured) return undefined;
   let means: Float64Array | undefined;
   return () => {
     if (means) return means;
-    const width = weights.length / curvature.outputs.length;
-    means = new Float64Array(width - 1);
-    for (const [place, mean] of curvature.means.entries()) {
+    means = new Float64Array(columnCount);
+    for (const [place, mean] of measured.entries()) {
       const column = columns?.[place] ?? place;
-      if (curvature.outputs.every((_, output) => weights[output * width + column] === 0)) continue;
-      means[column] =
-        mean * mean < NEAR_ZERO * curvature.variances[place] ? Number(mean.toPrecision(6)) : mean;
+      let entry = column;
+      while (weights[entry] === 0) entry += columnCount + 1;
+      if (entry >= weights.length) continue;
+      const variance = curvature?.variances[place] ?? 0;
+      means[column] = mean * mean < NEAR_ZERO * variance ? Number(mean.toPrecision(6)) : mean;
     }
     return means;
   };

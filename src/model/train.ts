@@ -7,7 +7,7 @@ import type { Reducer } from "../kernel/reducer.ts";
 import type { Steps } from "../kernel/steps.ts";
 import { type Conditions, inWorkspace } from "../kernel/workspace.ts";
 import { minimiseOnActiveSets, suitsActiveSets } from "../solver/active-set.ts";
-import { type FitCurvature, Spread } from "../solver/curvature.ts";
+import { Spread } from "../solver/curvature.ts";
 import { descend } from "../solver/descent.ts";
 import { minimise } from "../solver/newton.ts";
 import { Objective } from "../solver/objective.ts";
@@ -18,17 +18,10 @@ import { fitFirth } from "../solver/scoring.ts";
 import { findStart } from "../solver/start.ts";
 import { type CoefficientArrays, flatten } from "./coefficients.ts";
 import { type ColumnTerms, checkBoundsMatter, holdConstants, standardize } from "./column-penalties.ts";
-import type { Fitted, Report } from "./fitted.ts";
+import type { Fitted, Report, Trained } from "./fitted.ts";
 import type { Progress, Settings } from "./options.ts";
 import type { TrainingSet } from "./training-set.ts";
 import type { Weighting } from "./weighting.ts";
-
-export interface Trained {
-  /** For each output, its weights and then its intercept. */
-  weights: Float64Array;
-  report: Report;
-  curvature?: FitCurvature;
-}
 
 /** One fit's progress. It outlasts a workspace, so that a fit that has to be run again reports nothing twice. */
 export class Monitor {
@@ -77,8 +70,7 @@ export function* pose(
     terms = standardize(given, moments);
     if (isForFit) terms = holdConstants(terms, moments, settings);
   }
-  // Steps at a given rate have no use for it.
-  const spread = settings.learningRate === undefined ? new Spread(rows) : undefined;
+  const spread = new Spread(rows);
   return {
     rows,
     problem(C = settings.C) {
@@ -122,10 +114,13 @@ export function* solve(
           observe,
         );
   const { history } = monitor;
+  // Steps at a given rate have no use for the curvature.
+  const spread = settings.learningRate === undefined ? problem.spread : undefined;
   const passes = Math.ceil(rows.passes - passesBefore - 1e-9);
   return {
     weights: objective.toUncentred(point.model),
-    curvature: problem.spread && (yield* problem.spread.curvatureAt(point, problem.weightScale)),
+    curvature: spread && (yield* spread.curvatureAt(point, problem.weightScale)),
+    means: problem.spread?.rowMeans,
     report: {
       status,
       iterations: history.length,

@@ -13,11 +13,10 @@ import { MemoryReducer } from "../kernel/reducer.ts";
 import { outputCount } from "../kernel/shape.ts";
 import { reorder, type Targets } from "../kernel/targets.ts";
 import type { Workspace } from "../kernel/workspace.ts";
-import type { FitCurvature } from "../solver/curvature.ts";
 import { selectTerms } from "../solver/problem.ts";
 import { MAX_COEFFICIENTS, selectColumns, spreadColumns } from "./coefficients.ts";
 import { type ColumnTerms, readColumnTerms } from "./column-penalties.ts";
-import { Fitted, type Report } from "./fitted.ts";
+import { Fitted, type Trained } from "./fitted.ts";
 import { type Columns, readRows } from "./inputs.ts";
 import { meansAfterFit } from "./means.ts";
 import type { Settings } from "./options.ts";
@@ -123,7 +122,7 @@ export class TrainingSet<L extends Label = Label> {
   }
 
   /** The model for weights that were fitted to the columns that remain. */
-  toFitted(trained: { weights: Float64Array; report: Report; curvature?: FitCurvature }): Fitted<L> {
+  toFitted(trained: Trained): Fitted<L> {
     const { columns, weighting } = this;
     const weights = columns ? spreadColumns(trained.weights, this.columnCount, columns) : trained.weights;
     const remains = {
@@ -137,7 +136,7 @@ export class TrainingSet<L extends Label = Label> {
       weights,
       report: trained.report,
       online: afterFit(remains, weights, this.#settings.fitIntercept),
-      means: meansAfterFit(remains, weights),
+      means: meansAfterFit(trained.means, remains, weights, this.columnCount),
       encoding: this.encoding,
       needsOffset: this.targets.offsets !== undefined,
     });

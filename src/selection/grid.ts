@@ -3,8 +3,9 @@
 import { checkInteger, checkKeys, checkList, outOfRange } from "../data/checks.ts";
 import { at } from "../data/errors.ts";
 import type { Steps } from "../kernel/steps.ts";
+import type { Trained } from "../model/fitted.ts";
 import { checkC, checkOptions, OPTION_NAMES, type Options, type Settings } from "../model/options.ts";
-import { type Monitor, type Posed, solve, type Trained } from "../model/train.ts";
+import { type Monitor, type Posed, solve } from "../model/train.ts";
 import { defaultCs, roundC } from "../solver/grid.ts";
 import { Objective } from "../solver/objective.ts";
 

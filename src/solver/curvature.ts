@@ -21,6 +21,8 @@ interface Measured extends Omit<FitCurvature, "outputs"> {
 
 /** The spread of a reducer's columns. The fits to its samples, and the steps of a path, share one. */
 export class Spread {
+  /** Of all the rows, by their own weights. The first pass over them takes it. */
+  rowMeans: Float64Array | undefined;
   readonly #rows: Reducer;
   #atNoWeights: Measured | undefined;
   /** Of all the rows, since a sample misses rare columns. */
@@ -28,6 +30,22 @@ export class Spread {
 
   constructor(rows: Reducer) {
     this.#rows = rows;
+  }
+
+  needsMeansOf(rows: Reducer): boolean {
+    return rows === this.#rows && !this.rowMeans;
+  }
+
+  noteColumnSums(sums: Float64Array): void {
+    const { centre, columnCount } = this.#rows.shape;
+    const means = new Float64Array(columnCount);
+    let check = 0;
+    for (let column = 0; column < columnCount; column++) {
+      means[column] = sums[column] / sums[columnCount] + (centre?.[column] ?? 0);
+      check += 0 * means[column];
+    }
+    // Sums that overflow float32 are taken again in float64.
+    if (check === 0) this.rowMeans = means;
   }
 
   /** `point` has just been evaluated on `rows`, with its moments. */
@@ -59,7 +77,7 @@ export class Spread {
   }
 }
 
-function hasWeights(model: Float64Array, columnCount: number): boolean {
+export function hasWeights(model: Float64Array, columnCount: number): boolean {
   for (let first = 0; first < model.length; first += columnCount + 1)
     for (let entry = first; entry < first + columnCount; entry++) if (model[entry] !== 0) return true;
   return false;

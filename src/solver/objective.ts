@@ -15,6 +15,7 @@ import { outputCount, type Shape } from "../kernel/shape.ts";
 import type { Steps } from "../kernel/steps.ts";
 import { temporary, VectorProgram } from "../kernel/vector-program.ts";
 import type { Vector, Workspace } from "../kernel/workspace.ts";
+import { hasWeights } from "./curvature.ts";
 import { Penalty } from "./penalty.ts";
 import { Point } from "./point.ts";
 import type { Problem } from "./problem.ts";
@@ -161,10 +162,15 @@ export class Objective {
   *#sum(point: Point, model: Vector, level: SumLevel, extras?: Extras): Steps<void> {
     const trail = level === SumLevel.Loss ? undefined : this.trail;
     const { negligible, keptCurvatures: keep } = this;
+    const { spread, offsets } = this.problem;
+    const takesMeans = level === SumLevel.Diagonal && spread?.needsMeansOf(this.rows);
+    // Where all rows have one score, their curvatures are in proportion to their weights, and the moments will do.
+    const sumsColumns = takesMeans && (offsets !== undefined || hasWeights(model, this.shape.columnCount));
     yield* this.rows.reduce(
-      { kind: "gradient", model, negligible, level, cut: this.#cut, keep, trail, ...extras },
+      { kind: "gradient", model, negligible, level, cut: this.#cut, keep, trail, sumsColumns, ...extras },
       point.sums,
     );
+    if (takesMeans) spread?.noteColumnSums(sumsColumns ? point.sums.columnSums : point.sums.firstMoments);
     if (trail) [trail.point, trail.isReversed] = [point, !trail.isReversed];
     point.value = point.loss;
     point.level = level;
