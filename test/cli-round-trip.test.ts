@@ -67,7 +67,7 @@ function drawCsv({ below, pick, chance }) {
   return {
     text: `${lines.join(pick(["\n", "\r\n"]))}\n`,
     flags: { format: "csv", delimiter, decimal, header },
-    choices: pick([{}, {}, { ignore: ["1"] }, { threshold: 0.3 }, { C: 0.01 }]),
+    choices: pick([{}, {}, { ignore: ["1"] }, labels.length === 2 ? { threshold: 0.3 } : {}, { C: 0.01 }]),
     meant: (saved) =>
       cells.map((own) =>
         Object.fromEntries(own.map(({ value }, at) => [saved.trainingFile.columns[at], value])),

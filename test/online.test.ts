@@ -558,7 +558,7 @@ describe("halfLife", () => {
 
 describe.each([2, 3, 4, 5])("the prediction for one sparse row of %i classes", (classes) => {
   const { X, y } = makeThinData({ rows: 60, cols: 40, classes, density: 0.1 });
-  const model = train(X, y, { threshold: 0.4 });
+  const model = train(X, y, classes === 2 ? { threshold: 0.4 } : {});
   const options = classes === 2 ? { offset: 0.3 } : undefined;
 
   it.each(["predict", "predictProba", "predictLogProba", "decisionFunction"])(
