@@ -156,8 +156,10 @@ export enum SumLevel {
   Loss,
   Gradient,
   Diagonal,
-  /** The model is a step from the trail's point. In place of the gradient, its change, from the 16-bit copy. */
+  /** The model, or else `Operand`, is a step from the trail's point. In place of the gradient, its change, from the 16-bit copy. */
   Change,
+  /** The loss after the step in `Operand`, and its derivatives by that. With a model, the trail first takes it as its direction. */
+  Step,
   /** In place of the gradient, Σ h·x for each output by its own curvature, and then Σ h·x² likewise. */
   ClassMoments,
   /** The model's rows are directions v. In place of the gradient, Σ s·x·(x·v), over every `First`-th panel. */

@@ -1,7 +1,7 @@
 // The fused pass: loss, gradient and diagonal curvature of a chunk, which is read from memory once.
 // One output goes panel by panel. Several make matrix products of the whole chunk.
 
-import { accumulateDense } from "./dense";
+import { accumulateDense, foldLanes } from "./dense";
 import { clear, loadAs, mulAdd, sumLanes, zeros } from "./lanes";
 import {
   addTotals,
@@ -27,6 +27,7 @@ import { multiplyQuantised, scoreQuantised } from "./quantised";
 import { accumulateSparse, addAt } from "./sparse";
 import { weightsAt } from "./targets";
 import { isSparse, outputCount, panelAt, rowBytes, word } from "./task";
+import { directionScoresAt, takeStep, trailScoresAt, weighStep } from "./trail";
 
 export function sumChunk<T>(task: usize): void {
   const level = <SumLevel>word(task, Word.Mode);
@@ -39,7 +40,8 @@ export function sumChunk<T>(task: usize): void {
   clear(word(task, Word.Out), Total.Count * 8);
   clear(curvatureLanes, outputs * 16);
   clear(work + PRODUCTS, LINE_BYTES);
-  if (level >= SumLevel.Product) sumDirections<T>(task, rest, result);
+  if (level === SumLevel.Step) sumStep<T>(task, work, rest, result);
+  else if (level >= SumLevel.Product) sumDirections<T>(task, rest, result);
   else if (outputs === 1 && level !== SumLevel.Change)
     sumPanels<T>(task, work, curvatureLanes, runningSums(task, rest, result), result);
   else sumLines<T>(task, work, curvatureLanes, rest, result);
@@ -71,9 +73,11 @@ function sumLines<T>(task: usize, work: usize, curvatureLanes: usize, lines: usi
   const bytes = rowBytes<T>(task);
   const rowCurvatures = lines + outputs * bytes;
   const rest = rowCurvatures + bytes;
-  if (level === SumLevel.Change) scoreQuantised<T>(task, rest, lines);
-  else scoreChunk<T>(task, 1, lines);
+  const isStep = word(task, Word.Operand) !== 0;
+  if (level !== SumLevel.Change) scoreChunk<T>(task, 1, lines);
+  else if (!isStep) scoreQuantised<T>(task, rest, lines);
   for (let offset: usize = 0; offset < bytes; offset += LINE_BYTES) {
+    if (isStep) takeStep<T>(task, offset, lines + offset * outputs);
     addLoss<T>(task, offset, lines + offset * outputs, work, curvatureLanes);
     copy(rowCurvatures + offset, work + CURVATURE, LINE_BYTES);
     if (level === SumLevel.ClassMoments)
@@ -110,11 +114,12 @@ function sumColumns<T>(task: usize, lanes: usize, result: usize): void {
 function addLoss<T>(task: usize, offset: usize, lines: usize, work: usize, curvatureLanes: usize): void {
   const weights = weightsAt<T>(task, offset);
   const bytes = word(task, Word.Trail) ? outputCount(task) * LINE_BYTES : 0;
-  const scores = word(task, Word.Trail) + 2 * offset * outputCount(task);
+  const scores = trailScoresAt(task, offset);
   const residuals = scores + bytes;
   const isChange = i32x4.splat(-(<i32>(word(task, Word.Mode) === SumLevel.Change)));
+  const isAdded = word(task, Word.Operand) ? zeros() : isChange;
   for (let at: usize = 0; at < bytes; at += 16) {
-    const score = v128.add<T>(v128.load(lines + at), v128.and(v128.load(scores + at), isChange));
+    const score = v128.add<T>(v128.load(lines + at), v128.and(v128.load(scores + at), isAdded));
     v128.store(lines + at, score);
     v128.store(scores + at, score);
   }
@@ -125,6 +130,14 @@ function addLoss<T>(task: usize, offset: usize, lines: usize, work: usize, curva
     v128.store(lines + at, v128.sub<T>(residual, v128.and(v128.load(residuals + at), isChange)));
     v128.store(residuals + at, residual);
   }
+}
+
+function sumStep<T>(task: usize, work: usize, lanes: usize, result: usize): void {
+  const count: usize = 3 * outputCount(task) + 2;
+  if (word(task, Word.Model)) scoreQuantised<T>(task, lanes, directionScoresAt<T>(task, 0));
+  clear(lanes, count * 16);
+  weighStep<T>(task, work, lanes);
+  foldLanes<T>(lanes, count, result);
 }
 
 function keepCurvatures<T>(task: usize, offset: usize, lines: usize): void {

@@ -1,13 +1,16 @@
 // A wide fit is steered by a 16-bit copy of its rows. None of that may show in the result.
 
 import { afterEach, describe, expect, it, vi } from "vitest";
+import { readMatrix } from "../src/data/rows.ts";
 import { LogisticRegression } from "../src/index.ts";
+import { Design } from "../src/kernel/design.ts";
+import { MemoryReducer } from "../src/kernel/reducer.ts";
 import { SumLevel, Total } from "../src/kernel/requests.ts";
 import { runToEnd } from "../src/kernel/steps.ts";
 import { Workspace } from "../src/kernel/workspace.ts";
 import { Objective } from "../src/solver/objective.ts";
 import { makeData, times } from "./support/generate.ts";
-import { difference, precisions, withChunks } from "./support/kernel.ts";
+import { difference, precisions, withChunks, withWorkspace } from "./support/kernel.ts";
 import * as plain from "./support/plain.ts";
 
 afterEach(() => vi.restoreAllMocks());
@@ -44,6 +47,52 @@ describe.each(precisions.filter(({ isSparse }) => !isSparse))("a change in $name
     },
   );
 
+  it.each(shapes.flatMap((shape) => [3, 6].map((classes) => [...shape, classes])))(
+    "weighs a step on the kept scores: %i × %i, %i classes",
+    (rows, cols, classes) => {
+      withChunks({ rows, cols, classes, Kind }, ({ workspace, data, probe, model, problem }) => {
+        const trail = { rows: workspace.vector(data.trailLength).fill(Number.NaN), isReversed: false };
+        const ask = (request) => runToEnd(data.reduce({ negligible: 0, cut: 0, trail, ...request }));
+        ask({ kind: "gradient", level: SumLevel.Gradient, model: probe.model });
+        const direction = model.map((_, k) => model[(k + 1) % classes]);
+        probe.model.set(direction.flat());
+        const step = workspace.vector(classes + 1);
+        ask({ kind: "trailStep", model: probe.model, step });
+        step.set([...times(classes, (k) => k / 10), 0.7]);
+        const { loss, slope, curvature, biases } = ask({ kind: "trailStep", step });
+
+        const gradientAt = (length, nudged) => {
+          const shift = (k) => step[k] + (k === nudged ? 1e-6 : 0);
+          const moved = model.map((row, k) =>
+            row.map((weight, j) => weight + length * direction[k][j] + (j === cols ? shift(k) : 0)),
+          );
+          return Object.assign(plain.gradient(problem, moved), { loss: plain.objective(problem, moved) });
+        };
+        const [here, further] = [gradientAt(0.7), gradientAt(0.7 + 1e-6)];
+        const along = (gradient) => plain.dot(gradient.flat(), direction.flat());
+        const byBias = (read) => times(classes, (k) => (read(k)[k][cols] - here[k][cols]) / 1e-6);
+        const expectNear = (actual, expected) => expect(difference(actual, expected)).toBeLessThan(4e-3);
+        expectNear([loss, slope, curvature], [here.loss, along(here), (along(further) - along(here)) / 1e-6]);
+        for (const [name, expected] of Object.entries({
+          slope: here.map((row) => row[cols]),
+          curvature: byBias((k) => gradientAt(0.7, k)),
+          across: byBias(() => further),
+        }))
+          expectNear(
+            biases.map((bias) => bias[name]),
+            expected,
+          );
+
+        const { gradient } = ask({ kind: "gradient", level: SumLevel.Change, model: probe.model, step });
+        const before = plain.gradient(problem, model).flat();
+        expectNear(
+          gradient,
+          here.flat().map((after, entry) => after - before[entry]),
+        );
+      });
+    },
+  );
+
   it("has the same bits where no rows stay in memory", () => {
     const shape = { rows: 5000, cols: 9, classes: 3 };
     expect(stepOut({ ...shape, residentBytes: 0 }).change).toEqual(stepOut(shape).change);
@@ -63,6 +112,17 @@ it("does not overflow where every term is the largest", () => {
   for (const [index, { loss }] of report.history.entries())
     expect(loss).toBeLessThan((report.history[index - 1]?.loss ?? 4096 * Math.LN2) * (1 + 1e-5));
   expect(report.objective / narrow.report.objective).toBeCloseTo(1, 6);
+});
+
+it("keeps no trail whose rows times classes would outgrow the memory", () => {
+  const rows = 400_000;
+  const X = readMatrix("X", { data: new Float32Array(rows), rows, cols: 1 });
+  const lengthFor = (classCount) =>
+    withWorkspace(
+      (workspace) => new MemoryReducer(new Design(workspace, X, classCount), { classCount }).trailLength,
+    );
+  expect(lengthFor(10)).toBeGreaterThan(0);
+  expect(lengthFor(1000)).toBeUndefined();
 });
 
 const { X: near, y } = makeData({ rows: 1500, cols: 250, classes: 12, signal: 6, correlation: 0.9 });

@@ -22,13 +22,15 @@ import {
 import { sumScoreProducts } from "./scores.ts";
 import { passCyclesPerRow, type Shape } from "./shape.ts";
 import type { Steps } from "./steps.ts";
-import { project, sumClassMoments, sumGradient, sumProducts } from "./sums.ts";
+import { project, sumClassMoments, sumGradient, sumProducts, weighStep } from "./sums.ts";
 import type { Vector, Workspace } from "./workspace.ts";
 
 export function answer(pass: Pass, request: Request, into?: Sums): Steps<Results[Request["kind"]]> {
   switch (request.kind) {
     case "gradient":
       return sumGradient(pass, request, into);
+    case "trailStep":
+      return weighStep(pass, request);
     case "classMoments":
       return sumClassMoments(pass, request);
     case "product":

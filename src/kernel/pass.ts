@@ -19,12 +19,12 @@ export interface Pass {
   visit(job: Job): Steps<void>;
 }
 
-/** Runs the job with a model. */
-export function* visitAt(pass: Pass, { model, negligible }: AtModel, job: Job): Steps<void> {
+/** Runs the job with a model, if there is one. */
+export function* visitAt(pass: Pass, { model, negligible = 0 }: Partial<AtModel>, job: Job): Steps<void> {
   const { heap } = pass.workspace;
   // Descent writes to its copy.
-  const isCopied = pass.numberBytes === 4 || job.inSequence;
-  const modelPtr = isCopied ? copyForKernel(pass, model) : model.byteOffset;
+  const isCopied = model && (pass.numberBytes === 4 || job.inSequence);
+  const modelPtr = isCopied ? copyForKernel(pass, model) : (model?.byteOffset ?? 0);
   yield* pass.visit({
     ...job,
     prepare(task, rowCount) {

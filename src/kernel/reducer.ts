@@ -5,7 +5,7 @@ import type { Design } from "./design.ts";
 import { answer } from "./operations.ts";
 import type { Pass } from "./pass.ts";
 import { Precision } from "./precision.ts";
-import type { Request, Results, Sums } from "./requests.ts";
+import { type Request, type Results, type Sums, TRAIL_PARTS } from "./requests.ts";
 import { outputCount, passCyclesPerRow, type Shape } from "./shape.ts";
 import type { Steps } from "./steps.ts";
 import type { Targets } from "./targets.ts";
@@ -37,8 +37,15 @@ export interface Reducer {
 /** Fewer chunks than this are read whole: a few of them would be a poor sample of sorted rows. */
 const LEAST_CHUNKS_TO_SAMPLE = 12;
 const LEAST_CHUNKS_IN_SAMPLE = 4;
-/** Larger rows and their copy would not both stay in memory. */
+/** Larger rows, their copy and their trail would not all stay in memory. */
 const MOST_BYTES_TO_QUANTISE = 1.5 * 2 ** 30;
+
+/** A pass is two products. A step along a trail makes them one at a time. */
+function passesIn(request: Request): number {
+  if (request.kind === "trailStep") return request.model ? 0.5 : 0;
+  if (request.kind !== "gradient") return 1;
+  return request.step ? 0.5 : request.beside ? 2 : 1;
+}
 
 export class MemoryReducer implements Reducer {
   readonly workspace: Workspace;
@@ -76,8 +83,8 @@ export class MemoryReducer implements Reducer {
 
   get trailLength(): number | undefined {
     const { isSparse, byteCount, classCount } = this.shape;
-    if (isSparse || byteCount > MOST_BYTES_TO_QUANTISE) return undefined;
-    return (this.#paddedRows * outputCount(classCount) * this.precision.numberBytes) / 4;
+    const bytes = TRAIL_PARTS * this.#paddedRows * outputCount(classCount) * this.precision.numberBytes;
+    return isSparse || byteCount + bytes > MOST_BYTES_TO_QUANTISE ? undefined : bytes / 8;
   }
 
   get passes(): number {
@@ -89,7 +96,7 @@ export class MemoryReducer implements Reducer {
     const { numberBytes } = this.precision;
     const visit: Pass["visit"] = (job) =>
       this.#design.visit(job, { numberBytes, targets: this.#targets, chunks: this.#chunks });
-    this.#tally.rowsRead += "beside" in request && request.beside ? 2 * rowCount : rowCount;
+    this.#tally.rowsRead += passesIn(request) * rowCount;
     const paddedRows = this.#paddedRows;
     return answer(
       { workspace, shape, numberBytes, rowCount, chunkCount, paddedRows, visit },

@@ -28,16 +28,39 @@ export interface GradientRequest extends AtModel {
   /** With several outputs: takes each row's curvature for each class. It has `keptLength` for that many. */
   keep?: Vector;
   trail?: Trail;
+  /** For `SumLevel.Change`: a step along the trail's direction, in place of the model. */
+  step?: Vector;
   /** Is run too. An epoch is serial, so the other threads are free for the sums. Not for streams. */
   beside?: EpochRequest;
 }
 
+export const TRAIL_PARTS = 3;
+
 /** What one pass leaves for the next, so that `SumLevel.Change` can go on from there. */
 export interface Trail {
-  /** Each row's scores and residuals. It has the reducer's `trailLength`. */
+  /** Each row's scores, its residuals and its scores along a direction. It has the reducer's `trailLength`. */
   rows: Vector;
   /** Passes go back and forth, so that each begins with rows that are still in the cache. */
   isReversed: boolean;
+}
+
+/** For several outputs: what a step from the trail's point would bring. */
+export interface TrailStepRequest extends Pick<AtModel, "negligible"> {
+  kind: "trailStep";
+  trail: Trail;
+  /** A shift of each bias, and then a length along the trail's direction. */
+  step: Vector;
+  /** A new direction for the trail. Only this reads the rows. */
+  model?: Vector;
+}
+
+/** The loss, and its first two derivatives by the length of a step. */
+export interface TrailStep {
+  loss: number;
+  slope: number;
+  curvature: number;
+  /** The same by each bias, and the second derivative by that and the length. */
+  biases: { slope: number; curvature: number; across: number }[];
 }
 
 /** For sparse rows and several outputs: Σ h·x for each entry of a model, by its own class's curvature, and then Σ h·x². */
@@ -135,6 +158,7 @@ export type Request =
   | VariancesRequest
   | LeverageRequest
   | GradientRequest
+  | TrailStepRequest
   | ClassMomentsRequest
   | ProductRequest
   | ProjectionRequest
@@ -146,6 +170,7 @@ export type Request =
 
 export interface Results {
   gradient: Sums;
+  trailStep: TrailStep;
   classMoments: { first: Vector; second: Vector; all: Vector };
   product: { products: Vector; all: Vector };
   projection: number;

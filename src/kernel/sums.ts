@@ -13,6 +13,9 @@ import {
   type Results,
   type Sums,
   splitClassMoments,
+  TRAIL_PARTS,
+  type TrailStep,
+  type TrailStepRequest,
 } from "./requests.ts";
 import { outputCount, passCyclesPerRow } from "./shape.ts";
 import type { Steps } from "./steps.ts";
@@ -26,7 +29,7 @@ const FEW_CHUNKS = 8;
 export function* sumGradient(pass: Pass, request: GradientRequest, into: Sums | undefined): Steps<Sums> {
   const { workspace, shape } = pass;
   const { heap } = workspace;
-  const { level, cut, isDirection, sumsColumns, keep, trail } = request;
+  const { level, cut, isDirection, sumsColumns, keep } = request;
   const sums = into ?? newSums(workspace, outputCount(shape.classCount), shape.columnCount + 1);
   const end = sumsColumns
     ? sums.all.byteOffset + sums.all.byteLength
@@ -36,14 +39,25 @@ export function* sumGradient(pass: Pass, request: GradientRequest, into: Sums | 
     if (isDirection) heap.words[task + Word.Offsets] = 0;
     heap.reals[task / 2 + Real.Cut] = cut;
     heap.reals[task / 2 + Real.SafeMargin] = 0.5 + Math.min(Math.abs(cut), 20);
-    if (trail)
-      heap.words[task + Word.Trail] =
-        trail.rows.byteOffset + 2 * firstKept * outputCount(shape.classCount) * pass.numberBytes;
     if (!keep) return;
     heap.words[task + Word.Kept] = keep.byteOffset + firstKept * 4;
     heap.words[task + Word.KeptStride] = keep.byteLength / shape.classCount;
   });
   return sums;
+}
+
+export function* weighStep(pass: Pass, request: TrailStepRequest): Steps<TrailStep> {
+  const { workspace, shape } = pass;
+  const all = workspace.vector(Total.Count + 4 * shape.classCount + 2);
+  yield* sum(pass, request, SumLevel.Step, all, all.length);
+  const biases = Array.from({ length: shape.classCount }, (_, output) => {
+    const at = Total.Count + shape.classCount + 3 * output;
+    return { slope: all[at], curvature: all[at + 1], across: all[at + 2] };
+  });
+  const [slope, curvature] = all.subarray(-2);
+  const loss = all[Total.Loss];
+  workspace.free(all);
+  return { loss, slope, curvature, biases };
 }
 
 export function* sumClassMoments(pass: Pass, request: AtModel): Steps<Results["classMoments"]> {
@@ -91,7 +105,7 @@ function withOutputs(pass: Pass, directions: Vector): Pass {
 function lineBytes({ shape, numberBytes }: Pass, level: SumLevel, length: number, rowCount: number): number {
   const { classCount, columnCount, isSparse } = shape;
   const lines = (classCount + 1) * rowCount * numberBytes;
-  if (level === SumLevel.Change)
+  if (level === SumLevel.Change || level === SumLevel.Step)
     return lines + (classCount + 2) * (2 * rowCount + unitBytes(columnCount) / 2 + 128);
   if (classCount === 2) return laneBytes(shape, length);
   const marks = isSparse ? 0 : ((columnCount + 4) * rowCount * numberBytes) / (4 * LINE_BYTES);
@@ -101,7 +115,7 @@ function lineBytes({ shape, numberBytes }: Pass, level: SumLevel, length: number
 /** Sums the first `length` numbers of `total`. `prepare` is told where a task's rows begin among those that are kept. */
 function* sum(
   pass: Pass,
-  at: AtModel & Pick<GradientRequest, "trail" | "beside">,
+  at: Partial<AtModel> & Pick<GradientRequest, "negligible" | "trail" | "step" | "beside">,
   level: SumLevel,
   total: Vector,
   length: number,
@@ -116,29 +130,40 @@ function* sum(
   const parts = isDeferred
     ? Array.from({ length: chunkCount }, () => workspace.uncleared(length + 6).subarray(0, length))
     : [];
-  const isReversed = at.trail?.isReversed;
+  const { trail, step } = at;
+  const isReversed = trail?.isReversed;
   let [started, firstKept] = [0, isReversed ? (pass.paddedRows as number) : 0];
   if (!isDeferred) workspace.clear(total);
-  yield* visitAt(pass, at, {
-    op: Op.Sum,
-    scratchBytes: (rowCount) => panelWorkBytes(classCount) + lineBytes(pass, level, length, rowCount),
-    isQuantised: at.trail !== undefined,
-    isReversed,
-    meanwhile: at.beside && runEpoch(pass, at.beside),
-    outBytes: () => (isDeferred ? 0 : (length + 6) * 8),
-    cyclesPerRow: passCyclesPerRow(shape, numberBytes),
-    prepare(task, rowCount) {
-      heap.words[task + Word.Mode] = level;
-      heap.words[task + Word.Classes] = classCount;
-      if (isDeferred) heap.words[task + Word.Out] = parts[started++].byteOffset;
-      const before = firstKept;
-      firstKept += (isReversed ? -1 : 1) * roundUp(rowCount, 32);
-      prepare?.(task, Math.min(before, firstKept));
+  const model = level === SumLevel.Change && step ? undefined : at.model;
+  yield* visitAt(
+    pass,
+    { ...at, model },
+    {
+      op: Op.Sum,
+      scratchBytes: (rowCount) => panelWorkBytes(classCount) + lineBytes(pass, level, length, rowCount),
+      isQuantised: trail !== undefined,
+      isReversed,
+      meanwhile: at.beside && runEpoch(pass, at.beside),
+      outBytes: () => (isDeferred ? 0 : (length + 6) * 8),
+      cyclesPerRow: passCyclesPerRow(shape, numberBytes),
+      prepare(task, rowCount) {
+        heap.words[task + Word.Mode] = level;
+        heap.words[task + Word.Classes] = classCount;
+        if (isDeferred) heap.words[task + Word.Out] = parts[started++].byteOffset;
+        const before = firstKept;
+        firstKept += (isReversed ? -1 : 1) * roundUp(rowCount, 32);
+        const first = Math.min(before, firstKept);
+        if (step) heap.words[task + Word.Operand] = step.byteOffset;
+        if (trail)
+          heap.words[task + Word.Trail] =
+            trail.rows.byteOffset + TRAIL_PARTS * first * outputCount(classCount) * numberBytes;
+        prepare?.(task, first);
+      },
+      collect: isDeferred
+        ? undefined
+        : (outPtr) => kernel.addScaledNumbers(totalPtr, totalPtr, 1, outPtr, length, 8),
     },
-    collect: isDeferred
-      ? undefined
-      : (outPtr) => kernel.addScaledNumbers(totalPtr, totalPtr, 1, outPtr, length, 8),
-  });
+  );
   if (!isDeferred) return;
   const program = new VectorProgram(workspace, 1, length).multiply(total, 1, parts[0]);
   for (const part of parts.slice(1)) program.addScaled(total, total, 1, part);

@@ -3,6 +3,7 @@ import type { Steps } from "../kernel/steps.ts";
 import type { Vector } from "../kernel/workspace.ts";
 import type { Objective } from "./objective.ts";
 import type { Point } from "./point.ts";
+import type { ScoreSearch } from "./score-search.ts";
 
 export interface Line {
   direction: Vector;
@@ -13,6 +14,8 @@ export interface Line {
   level: SumLevel;
   /** Whether an estimate will do for the first trial. */
   mayEstimate: boolean;
+  /** Chooses the first trial, where a trail allows. */
+  scoreSearch: ScoreSearch | undefined;
   /** Whether weights stop where an L1 term has its kink. A proximal step has already settled which may cross. */
   stopsAtZero: boolean;
 }
@@ -37,10 +40,17 @@ const ESTIMATE_DRIFT = 1e-5;
 export function* searchLine(
   objective: Objective,
   from: Point,
-  { direction, slope, stepLength, level, mayEstimate, stopsAtZero }: Line,
+  { direction, slope, stepLength, level, mayEstimate, scoreSearch, stopsAtZero }: Line,
   trial: Point,
 ): Steps<boolean> {
   const { program, penalty, precision } = objective;
+  const isOnTrail = objective.trail?.point === from;
+  const isSearched = isOnTrail && scoreSearch && (yield* scoreSearch.run(from, direction, slope));
+  const step = isSearched ? scoreSearch.step : undefined;
+  if (isSearched) {
+    slope += scoreSearch.addShifts(direction, from);
+    stepLength = scoreSearch.step[objective.outputCount];
+  }
   // A long search on coarse sums is lost in rounding, and giving up brings finer ones.
   const mostTrials = from.isEstimate ? 5 : precision.isFull ? 40 : 10;
   let near: Sample = { stepLength: 0, rise: 0, slope };
@@ -50,21 +60,20 @@ export function* searchLine(
   for (let count = 1; count <= mostTrials && slope < 0 && stepLength > 0; count++) {
     program.addScaled(trial.model, from.model, stepLength, direction);
     penalty.project(trial.model, stopsAtZero ? from.model : undefined);
-    const isEstimate = mayEstimate && objective.trail?.point === from;
-    // An estimate begins by running the program.
-    if (!isEstimate) yield* program.run();
-    yield* isEstimate ? objective.estimate(trial, from) : objective.evaluate(trial, level);
+    yield* program.run();
+    const isEstimate = mayEstimate && isOnTrail && count === 1;
+    yield* isEstimate ? objective.estimate(trial, from, step) : objective.evaluate(trial, level);
     const noise = from.value * (from.isEstimate && !isEstimate ? ESTIMATE_DRIFT : precision.limits.noise);
+    const rise = trial.value - from.value;
+    const isSufficient = rise <= SUFFICIENT_DECREASE * stepLength * slope;
+    if (isSufficient && -rise > noise && !far) return true;
     const sample = {
       stepLength,
-      rise: trial.value - from.value,
+      rise,
       slope: (yield* program.dot(trial.pseudoGradient, direction).run())[0],
     };
     // A change lost in the value's rounding still shows in the slope (Hager and Zhang's approximate condition).
-    const isLower =
-      Math.abs(sample.rise) <= noise
-        ? sample.slope <= -SUFFICIENT_FLATTENING * slope
-        : sample.rise <= SUFFICIENT_DECREASE * stepLength * slope;
+    const isLower = Math.abs(rise) <= noise ? sample.slope <= -SUFFICIENT_FLATTENING * slope : isSufficient;
     // What turned back a longer step is often an outlier, whose curvature shows only from close by. Go up to it.
     if (isLower && (!far || sample.slope >= SUFFICIENT_FLATTENING * slope || count === mostTrials))
       return true;

@@ -10,6 +10,7 @@ import {
   type StepTest,
   SumLevel,
   type Trail,
+  type TrailStep,
 } from "../kernel/requests.ts";
 import { outputCount, type Shape } from "../kernel/shape.ts";
 import type { Steps } from "../kernel/steps.ts";
@@ -28,7 +29,7 @@ export interface Prior {
   addTo(point: Point): void;
 }
 
-type Extras = Pick<GradientRequest, "isDirection" | "beside">;
+type Extras = Pick<GradientRequest, "isDirection" | "beside" | "step">;
 
 /** Probabilities this far below the objective cannot show in it, and are dropped. */
 const NEGLIGIBLE_SHARE = 1e-20;
@@ -147,15 +148,24 @@ export class Objective {
    * The gradient by its change since `from`, where the trail ends. The rows' 16-bit copy is twice as fast or more,
    * and its errors are in proportion to the step, so they do not grow as the steps shrink.
    */
-  *estimate(point: Point, from: Point): Steps<void> {
+  *estimate(point: Point, from: Point, step?: Vector): Steps<void> {
     const { program, work } = this;
-    yield* program.addScaled(work, point.model, -1, from.model).run();
-    yield* this.#sum(point, work, SumLevel.Change);
+    if (!step) yield* program.addScaled(work, point.model, -1, from.model).run();
+    yield* this.#sum(point, work, SumLevel.Change, { step });
     program
       .multiply(temporary, 1, from.model, this.penalty.l2)
       .addScaled(temporary, from.gradient, -1, temporary)
       .addScaled(point.gradient, point.gradient, 1, temporary);
     yield* this.penalty.addTo(point);
+  }
+
+  /** Needs a trail. Without a `direction`, the last one serves. */
+  *weighStep(step: Vector, direction: Vector | undefined): Steps<TrailStep> {
+    const trail = this.trail as Trail;
+    const { negligible } = this;
+    const result = yield* this.rows.reduce({ kind: "trailStep", model: direction, negligible, trail, step });
+    trail.isReversed = !trail.isReversed;
+    return result;
   }
 
   /** All but the penalty. */

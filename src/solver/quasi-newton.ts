@@ -16,6 +16,7 @@ import type { Objective } from "./objective.ts";
 import type { Point } from "./point.ts";
 import type { FactoredHessian, Preconditioner } from "./preconditioner.ts";
 import { ProximalHessian } from "./proximal.ts";
+import { ScoreSearch } from "./score-search.ts";
 
 /** A rough Gram matrix cannot show a smaller pivot, or the curvature of a smaller objective. */
 const LEAST_ROUGH_PIVOT = 1e-4;
@@ -39,6 +40,7 @@ export class QuasiNewton {
   #leastPivot = 1;
   readonly #estimates: Estimates;
   #mayEstimate = false;
+  #scoreSearch: ScoreSearch | undefined;
   /** What the next step evaluates. */
   #level = SumLevel.Gradient;
 
@@ -53,6 +55,9 @@ export class QuasiNewton {
       !!this.#blocks || (isSearching && objective.shape.isSparse && hasManyUnknowns(objective));
     this.#isGramRough = !objective.shape.isSparse;
     this.#estimates = new Estimates(objective, this.rule);
+    const { outputCount, penalty } = objective;
+    if (outputCount > 1 && !penalty.kinks && penalty.isCoercive)
+      this.#scoreSearch = new ScoreSearch(objective);
   }
 
   /** At a point that was evaluated with its moments. */
@@ -77,6 +82,7 @@ export class QuasiNewton {
       stepLength,
       level: this.#level,
       mayEstimate: this.#mayEstimate,
+      scoreSearch: stepLength === 1 && this.#scoreSearch?.isDue ? this.#scoreSearch : undefined,
       stopsAtZero: !this.#isProximal || stepLength > 1,
     };
   }
@@ -85,6 +91,7 @@ export class QuasiNewton {
   *update(from: Point, to: Point): Steps<void> {
     this.#objective.expectValue(to.value);
     this.#mayEstimate = false;
+    this.#scoreSearch?.noteStep(to, this.decrement);
     yield* this.#lbfgs.remember(this.#preconditioner, from, to);
     yield* this.#findDirection(to);
     this.rule.noteIteration(this.decrement);
@@ -166,8 +173,10 @@ export class QuasiNewton {
   /** The whole Hessian knows better than any earlier step. A rougher matrix still gains from the last few. */
   *adopt(point: Point, plan: HessianPlan | undefined, hessian: FactoredHessian | undefined): Steps<void> {
     const { workspace, penalty } = this.#objective;
+    const isWhole = plan?.kind === GramKind.Pairs;
     this.#hessian = hessian;
-    yield* this.#lbfgs.restart(this.#preconditioner, point, plan?.kind === GramKind.Pairs ? 0 : 3);
+    if (isWhole) this.#scoreSearch = undefined;
+    yield* this.#lbfgs.restart(this.#preconditioner, point, isWhole ? 0 : 3);
     if (hessian && penalty.kinks) {
       yield* hessian.newtonStep(this.#direction, point);
       this.decrement = -workspace.dot(point.pseudoGradient, this.#direction);
