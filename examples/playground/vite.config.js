@@ -1,4 +1,5 @@
 import { fileURLToPath } from "node:url";
+import { inlineSpecial } from "../../scripts/inline-special.js";
 
 // Threads need a cross-origin isolated page. Without these headers, fits run on one thread.
 const headers = {
@@ -10,8 +11,10 @@ const path = (relative) => fileURLToPath(new URL(relative, import.meta.url));
 
 export default {
   base: "./",
+  plugins: [inlineSpecial],
   resolve: {
-    alias: { "logit-wasm": path("../../dist/index.js") },
+    // The page also uses the command's report, which is no part of the package, and both must be of one build.
+    alias: { "logit-wasm": path("../../src/index.ts") },
   },
   // Only workers import them, and finding them that late would reload the page.
   optimizeDeps: {
@@ -27,7 +30,7 @@ export default {
     ],
   },
   // The worker loads the Parquet reader on demand.
-  worker: { format: "es" },
+  worker: { format: "es", plugins: () => [inlineSpecial] },
   server: { headers },
   preview: { headers },
 };
