@@ -39,7 +39,7 @@ const common: UserConfig = {
   },
   // Less to parse on import. Functions keep their names and statements their lines, for stack traces.
   minify: {
-    compress: false,
+    compress: true,
     mangle: { keepNames: true, toplevel: false },
     codegen: { removeWhitespace: false },
   },
