@@ -186,3 +186,20 @@ function slotOf(label: number): number {
 function recode(codes: Uint16Array, newCode: Uint16Array): void {
   for (let row = 0; row < codes.length; row++) codes[row] = newCode[codes[row]];
 }
+
+/** The place of the first highest of the `size` values from `start`. */
+export function highest(values: ArrayLike<number>, start = 0, size = values.length): number {
+  let best = 0;
+  for (let code = 1; code < size; code++) if (values[start + code] > values[start + best]) best = code;
+  return best;
+}
+
+/** The class that a row's probabilities predict. */
+export function predictedCode(
+  probabilities: ArrayLike<number>,
+  threshold: number,
+  start = 0,
+  size = probabilities.length,
+): number {
+  return size === 2 ? +(probabilities[start + 1] >= threshold) : highest(probabilities, start, size);
+}

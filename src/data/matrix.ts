@@ -172,3 +172,25 @@ export function overflowError(argument: Argument): RangeError {
 function isFloat32Array(value: unknown): boolean {
   return ArrayBuffer.isView(value) && typeName(value) === "Float32Array";
 }
+
+/** A record may have a column of any of these names, but hardly of two. */
+export function isFlatOrSparse(value: unknown): value is Record<string, unknown> {
+  return isRecord(value) && typeof value.cols === "number" && (isList(value.data) || isList(value.indptr));
+}
+
+/** Makes arrays of `rowCount` flat rows, from `values[start]`, and puts them in `out` from `firstRow`. */
+export function toRows(
+  values: ArrayLike<number>,
+  rowCount: number,
+  cols: number,
+  start = 0,
+  out = new Array<number[]>(rowCount),
+  firstRow = 0,
+): number[][] {
+  for (let index = 0; index < rowCount; index++) {
+    const row = new Array<number>(cols);
+    for (let column = 0; column < cols; column++) row[column] = values[start + index * cols + column];
+    out[firstRow + index] = row;
+  }
+  return out;
+}

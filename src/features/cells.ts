@@ -5,14 +5,15 @@ import { type Argument, at, type Place } from "../data/errors.ts";
 import type { Column, Table } from "../data/foreign.ts";
 import { MAX_MAGNITUDE, refuseNumber } from "../data/matrix.ts";
 
-const MISSING_MARK = /^(|[?.]|#?n\/?a|nan|null)$/i;
+/** In lower case. */
+export const MISSING_MARKS = ["", "?", ".", "na", "n/a", "#na", "#n/a", "nan", "null"];
 const MAY_COMBINE = /[\u0300-\uffff]/;
 const OTHER_BASE = /^\s*0[box]/i;
 const FORMATTED_NUMBER = /^[-+−(]?\p{Sc}?[-\s]?(\d{1,3}([,.'\s]\d{3})+|\d+)([.,]\d+)?\s?[%\p{Sc}]?\)?$/u;
 
 /** Whether trimmed text is one of the usual ways to write that there is no value. */
 export function isMissingMark(text: string): boolean {
-  return text.length < 5 && MISSING_MARK.test(text);
+  return text.length < 5 && MISSING_MARKS.includes(text.toLowerCase());
 }
 
 /** Trimmed, and in one form where Unicode has several, as for "é". Nothing below U+0300 has. */

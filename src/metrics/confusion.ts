@@ -98,16 +98,3 @@ function isFraction(label: Label): boolean {
 function positionsIn(classes: readonly Label[], labels: readonly Label[]): Int32Array {
   return Int32Array.from(labels, (label) => classes.indexOf(label));
 }
-
-/** The class that `predict` gives for the `size` probabilities from `start`. */
-export function predictedCode(
-  values: ArrayLike<number>,
-  start: number,
-  size: number,
-  threshold: number,
-): number {
-  if (size === 2) return +(values[start + 1] >= threshold);
-  let best = 0;
-  for (let code = 1; code < size; code++) if (values[start + code] > values[start + best]) best = code;
-  return best;
-}

@@ -1,9 +1,8 @@
 // All the usual figures, from one table of probabilities.
 
-import type { Label } from "../data/labels.ts";
+import { type Label, predictedCode } from "../data/labels.ts";
 import { sum } from "../data/numbers.ts";
 import { align, printingAs } from "../data/text-table.ts";
-import { predictedCode } from "./confusion.ts";
 import type { Truth } from "./inputs.ts";
 import { meanLogLoss, meanSquaredError } from "./log-loss.ts";
 import { areaUnderPrecision } from "./precision-recall.ts";
@@ -97,7 +96,7 @@ function countConfusion(
   const size = classes.length;
   const cells = new Float64Array(size * size);
   for (let row = 0; row < codes.length; row++)
-    cells[codes[row] * size + predictedCode(values, row * size, size, threshold)] += weights
+    cells[codes[row] * size + predictedCode(values, threshold, row * size, size)] += weights
       ? weights[row]
       : 1;
   return classes.map((_, code) => Array.from(cells.subarray(code * size, (code + 1) * size)));

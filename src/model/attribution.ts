@@ -2,7 +2,7 @@
 
 import { outOfRange } from "../data/checks.ts";
 import { inputError } from "../data/errors.ts";
-import { type Label, listLabels } from "../data/labels.ts";
+import { highest, type Label, listLabels } from "../data/labels.ts";
 import { termName, widthOf } from "../features/terms.ts";
 import type { Linear } from "./linear.ts";
 
@@ -21,11 +21,6 @@ export interface Explanation<L extends Label = Label> {
 }
 
 export const EXPLAIN_OPTIONS = ["label", "baseline", "offset"];
-
-/** The place of the first highest score. */
-export function highest(scores: number[] | Float64Array): number {
-  return scores.indexOf(Math.max(...scores));
-}
 
 /** By default the second of two, or the likeliest of more. */
 export function codeToExplain(

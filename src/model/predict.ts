@@ -2,8 +2,8 @@
 
 import { checkInteger, isList, isRecord, outOfRange, wrongKind } from "../data/checks.ts";
 import { asTable } from "../data/foreign.ts";
-import { checkTwoClasses, type Label, markColumnOrder } from "../data/labels.ts";
-import type { FlatMatrix } from "../data/matrix.ts";
+import { checkTwoClasses, type Label, markColumnOrder, predictedCode } from "../data/labels.ts";
+import { type FlatMatrix, isFlatOrSparse, toRows } from "../data/matrix.ts";
 import { type OffsetOptions, readOffsets } from "../data/outcomes.ts";
 import type { Rows } from "../data/rows.ts";
 import { predictRows, type Receiver } from "../kernel/predict.ts";
@@ -11,7 +11,6 @@ import { predictSparseRow } from "../kernel/predict-row.ts";
 import { Prediction, predictionWidth } from "../kernel/requests.ts";
 import { runToEnd } from "../kernel/steps.ts";
 import { inWorkspace } from "../kernel/workspace.ts";
-import { predictedCode } from "../metrics/confusion.ts";
 import { selectColumns } from "./coefficients.ts";
 import type { Fitted } from "./fitted.ts";
 import { readRows } from "./inputs.ts";
@@ -49,13 +48,9 @@ export function predictMatrix(
     return markColumnOrder(predictFlat(fitted, settings, rows, options, kind), fitted.classes);
   const cols = predictionWidth(kind, fitted.classes.length);
   const result = new Array<number[]>(rows.rowCount);
-  run(fitted, settings, rows, options, kind, (values, start, firstRow, rowCount) => {
-    for (let index = 0; index < rowCount; index++) {
-      const row = new Array<number>(cols);
-      for (let column = 0; column < cols; column++) row[column] = values[start + index * cols + column];
-      result[firstRow + index] = row;
-    }
-  });
+  run(fitted, settings, rows, options, kind, (values, start, firstRow, rowCount) =>
+    toRows(values, rowCount, cols, start, result, firstRow),
+  );
   return markColumnOrder(result, fitted.classes);
 }
 
@@ -85,9 +80,7 @@ export interface OnePrediction<L extends Label = Label> extends Choice<L> {
 
 /** A list, a record, a tensor, or a matrix of one row. */
 export function readOneRow(fitted: Fitted, row: unknown): Rows {
-  const isMatrix =
-    asTable(row) ||
-    (isRecord(row) && typeof row.cols === "number" && (isList(row.data) || isList(row.indptr)));
+  const isMatrix = asTable(row) || isFlatOrSparse(row);
   if (!isRecord(row) && !isList(row)) throw wrongKind("row", "an array of numbers or a record", row);
   const rows = readRows("row", isMatrix ? row : [row], fitted);
   if (rows.rowCount !== 1) throw outOfRange("row", "one row", rows.rowCount);
@@ -105,7 +98,7 @@ export function predictOne<L extends Label>(
   run(fitted, settings, readOneRow(fitted, row), options, Prediction.Probabilities, (values, start) => {
     for (let code = 0; code < size; code++) probabilities[code] = values[start + code];
   });
-  const code = predictedCode(probabilities, 0, size, settings.threshold);
+  const code = predictedCode(probabilities, settings.threshold);
   return { label: fitted.classes[code], probability: probabilities[code], probabilities };
 }
 

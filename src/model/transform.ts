@@ -1,6 +1,6 @@
 // Encoded rows, as a matrix that `fit` takes.
 
-import type { FlatMatrix } from "../data/matrix.ts";
+import { type FlatMatrix, toRows } from "../data/matrix.ts";
 import type { SparseMatrix, SparseRows } from "../data/sparse.ts";
 import { type Columns, readRows } from "./inputs.ts";
 
@@ -13,10 +13,7 @@ export function transform(columns: Columns, X: unknown): EncodedRows {
   const data = new Float64Array(rowCount * cols);
   rows.copyRows(0, rowCount, data, 0);
   if (!data.every(Number.isFinite)) rows.refuse();
-  if (!Array.isArray(X)) return { data, rows: rowCount, cols };
-  return Array.from({ length: rowCount }, (_, row) =>
-    Array.from(data.subarray(row * cols, (row + 1) * cols)),
-  );
+  return Array.isArray(X) ? toRows(data, rowCount, cols) : { data, rows: rowCount, cols };
 }
 
 function withoutZeros({ rowCount, columnCount, starts, ...given }: SparseRows): SparseMatrix {

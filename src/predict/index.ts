@@ -12,8 +12,15 @@ import {
   wrongKind,
 } from "../data/checks.ts";
 import { at } from "../data/errors.ts";
-import { checkTwoClasses, type Label, markColumnOrder } from "../data/labels.ts";
-import { type FlatMatrix, isUsable, overflowError, type RowMatrix, refuseNumber } from "../data/matrix.ts";
+import { checkTwoClasses, highest, type Label, markColumnOrder, predictedCode } from "../data/labels.ts";
+import {
+  type FlatMatrix,
+  isFlatOrSparse,
+  isUsable,
+  overflowError,
+  type RowMatrix,
+  refuseNumber,
+} from "../data/matrix.ts";
 import type { OffsetOptions } from "../data/outcomes.ts";
 import type { Records } from "../data/rows.ts";
 import type { SparseMatrix } from "../data/sparse.ts";
@@ -23,12 +30,11 @@ import {
   codeToExplain,
   EXPLAIN_OPTIONS,
   type Explanation,
-  highest,
   trainingMean,
 } from "../model/attribution.ts";
 import { checkOffsetGiven, checkShare, type Linear, readSaved } from "../model/linear.ts";
 import type { Choice, OnePrediction } from "../model/predict.ts";
-import { isMatrix, rowMapper } from "./rows.ts";
+import { rowMapper } from "./rows.ts";
 
 export type { InputError } from "../data/errors.ts";
 export type { Contribution } from "../model/attribution.ts";
@@ -124,7 +130,7 @@ function predictor(linear: Linear, givenThreshold: unknown): LoadedModel {
 
   function choose(own: number[]): OnePrediction {
     const probabilities = softmax(own);
-    const code = classes.length === 2 ? +(probabilities[1] >= threshold) : highest(own);
+    const code = predictedCode(probabilities, threshold);
     return { label: classes[code], probability: probabilities[code], probabilities };
   }
 
@@ -173,7 +179,7 @@ function predictor(linear: Linear, givenThreshold: unknown): LoadedModel {
 }
 
 function asMatrix(row: unknown): unknown {
-  if (!isMatrix(row)) return [row];
+  if (!isFlatOrSparse(row)) return [row];
   if (row.rows !== 1) throw outOfRange("row", "one row", row.rows);
   return row;
 }

@@ -10,7 +10,7 @@ import {
   wrongKind,
 } from "../data/checks.ts";
 import { at, type Place } from "../data/errors.ts";
-import { isUsable, refuseNumber } from "../data/matrix.ts";
+import { isFlatOrSparse, isUsable, refuseNumber } from "../data/matrix.ts";
 import { cellText } from "../features/cells.ts";
 import { type CellReader, encoderOf, missingKey } from "../features/encode.ts";
 import { Entries } from "../features/entries.ts";
@@ -26,11 +26,6 @@ export type RowMapper = <Result>(
   X: unknown,
   take: (entries: Entries, row: number) => Result,
 ) => Result[];
-
-/** Flat or sparse. A record may have a column of any of these names, but hardly of two. */
-export function isMatrix(value: unknown): value is Fields {
-  return isRecord(value) && typeof value.cols === "number" && (isList(value.data) || isList(value.indptr));
-}
 
 export function rowMapper({ encoding, columnCount }: Linear): RowMapper {
   let argument: string;
@@ -86,7 +81,7 @@ export function rowMapper({ encoding, columnCount }: Linear): RowMapper {
 
 /** Returns the number of rows. */
 function checkShape(argument: string, X: unknown, columnCount: number): number {
-  if (!isMatrix(X)) throw wrongKind(argument, "an array, or a flat or sparse matrix", X);
+  if (!isFlatOrSparse(X)) throw wrongKind(argument, "an array, or a flat or sparse matrix", X);
   const rows = checkInteger(`${argument}.rows`, X.rows, 0);
   if (X.cols !== columnCount) throw outOfRange(argument, `${columnCount} columns, as in training`, X.cols);
   const indptr = (X.indptr && checkList(`${argument}.indptr`, X.indptr, rows + 1, "")) as

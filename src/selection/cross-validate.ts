@@ -3,6 +3,7 @@
 import { checkKeys, wrongKind } from "../data/checks.ts";
 import { inputError } from "../data/errors.ts";
 import { type Label, type LabelSource, markColumnOrder } from "../data/labels.ts";
+import { toRows } from "../data/matrix.ts";
 import { sum } from "../data/numbers.ts";
 import { ROW_OPTIONS, splitOutcomes } from "../data/outcomes.ts";
 import type { Matrix, MatrixLike } from "../data/rows.ts";
@@ -61,7 +62,7 @@ export function crossValidate<X extends Matrix, L extends Label = number>(
   );
   const cols = classes.length;
   const rows = data.length / cols;
-  const probabilities = Array.isArray(X) ? toRows(data, cols) : { data, rows, cols };
+  const probabilities = Array.isArray(X) ? toRows(data, rows, cols) : { data, rows, cols };
   const meanOf = (name: keyof Figures): number | null => {
     // Where all rows are positive, any ranking has an average precision of 1.
     const values = folds.flatMap((fold) =>
@@ -97,14 +98,6 @@ function blend(
     for (let from = at * cols, to = row * cols; from < (at + 1) * cols; from++, to++)
       data[to] = isFirst ? own[from] : data[to] + (weight / heldWeights[row]) * (own[from] - data[to]);
   }
-}
-
-function toRows(data: Float64Array, cols: number): number[][] {
-  return Array.from({ length: data.length / cols }, (_, index) => {
-    const row = new Array<number>(cols);
-    for (let column = 0; column < cols; column++) row[column] = data[index * cols + column];
-    return row;
-  });
 }
 
 function fitFolds<L extends Label>(

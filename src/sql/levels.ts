@@ -1,13 +1,13 @@
 // Finds a cell's level by the rules of docs/records.md. The engines agree on letter case only within ASCII, and
 // SQLite cannot normalize Unicode, so a level beyond ASCII is listed in each of its usual spellings.
 
-import { plainCode } from "../features/cells.ts";
+import { MISSING_MARKS, plainCode } from "../features/cells.ts";
 import { lowerAscii } from "./dialects.ts";
 import { byKey } from "./expressions.ts";
 import type { Query } from "./query.ts";
 
-/** In lower case. DuckDB prints the sign of a NaN. */
-export const GAP_MARKS = ["", "?", ".", "na", "n/a", "#na", "#n/a", "nan", "-nan", "null"];
+/** DuckDB prints the sign of a NaN. */
+export const GAP_MARKS = [...MISSING_MARKS, "-nan"];
 
 /** All that `String.prototype.trim` removes. */
 const SPACES =
