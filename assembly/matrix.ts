@@ -80,7 +80,7 @@ export function scoreChunk<T>(task: usize, every: usize, out: usize): void {
   const model = word(task, Word.Model);
   const outputBytes = (word(task, Word.Columns) + 1) * sizeof<T>();
   // A prediction finds bad cells by their scores.
-  if (word(task, Word.Op) === Op.Sum && !hasWeights<T>(model, outputs, outputBytes)) {
+  if (word(task, Word.Op) === Op.Sum && !hasWeights<T>(task)) {
     for (
       let offset: usize = 0;
       offset < rowBytes<T>(task);
@@ -106,8 +106,10 @@ export function scoreChunk<T>(task: usize, every: usize, out: usize): void {
 }
 
 /** Most fits begin without any. */
-function hasWeights<T>(model: usize, outputs: usize, outputBytes: usize): bool {
-  for (let first = model; first < model + outputs * outputBytes; first += outputBytes)
+export function hasWeights<T>(task: usize): bool {
+  const model = word(task, Word.Model);
+  const outputBytes = (word(task, Word.Columns) + 1) * sizeof<T>();
+  for (let first = model; first < model + outputCount(task) * outputBytes; first += outputBytes)
     for (let at = first; at < first + outputBytes - sizeof<T>(); at += sizeof<T>())
       if (load<T>(at) !== 0) return true;
   return false;

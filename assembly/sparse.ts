@@ -170,13 +170,19 @@ export function widenValues(task: usize): void {
   for (let at: usize = 0; at < bytes; at += 8) v128.store(values + 2 * at, loadAs<f32, f64>(singles + at));
 }
 
-/** Readies staged entries: keeps every index within the columns, whatever became of the user's array, and centres. */
+/** Readies staged entries: keeps every index within the columns, and centres. One that was not shows as a NaN. */
 export function packEntries<T>(task: usize): void {
   const indices = word(task, Word.Indices);
   const count = firstEntry<T>(task, rowBytes<T>(task));
   const lastColumn = i32x4.splat(<i32>word(task, Word.Columns) - 1);
-  for (let at = indices; at < indices + count * 4; at += 16)
-    v128.store(at, i32x4.min_u(v128.load(at), lastColumn));
+  let strays = zeros();
+  v128.store(indices + count * 4, strays);
+  for (let at = indices; at < indices + count * 4; at += 16) {
+    const within = i32x4.min_u(v128.load(at), lastColumn);
+    strays = v128.or(strays, v128.xor(within, v128.load(at)));
+    v128.store(at, within);
+  }
+  if (v128.any_true(strays)) store<T>(word(task, Word.Values), <T>NaN);
   const centre = word(task, Word.Centre);
   if (!centre) return;
   for (let entry: usize = 0; entry < count; entry++) {

@@ -1,7 +1,7 @@
 // The fused pass: loss, gradient and diagonal curvature of a chunk, which is read from memory once.
 // One output goes panel by panel. Several make matrix products of the whole chunk.
 
-import { accumulateDense, foldLanes } from "./dense";
+import { accumulateDense, foldLanes, writeBiases } from "./dense";
 import { clear, loadAs, mulAdd, sumLanes, zeros } from "./lanes";
 import {
   addTotals,
@@ -16,6 +16,7 @@ import {
   accumulateMoments,
   accumulatePanel,
   finishSums,
+  hasWeights,
   multiplyChunk,
   runningSumBytes,
   runningSums,
@@ -55,9 +56,11 @@ function sumPanels<T>(task: usize, work: usize, curvatureLanes: usize, sums: usi
   const level = <SumLevel>word(task, Word.Mode);
   const width = word(task, Word.Columns) + 1;
   const count: usize = level === SumLevel.Diagonal ? width * 3 : level === SumLevel.Gradient ? width : 0;
+  const isScored = hasWeights<T>(task);
   clear(sums, (count + 3) * runningSumBytes(task));
   for (let offset: usize = 0; offset < rowBytes<T>(task); offset += LINE_BYTES) {
-    scorePanel<T>(task, offset, word(task, Word.Model), work + RESIDUALS);
+    if (isScored) scorePanel<T>(task, offset, word(task, Word.Model), work + RESIDUALS);
+    else writeBiases<T>(word(task, Word.Model), width - 1, 1, work + RESIDUALS);
     addLoss<T>(task, offset, work + RESIDUALS, work, curvatureLanes);
     if (level >= SumLevel.Gradient) accumulatePanel<T>(task, offset, work + RESIDUALS, sums);
     if (level === SumLevel.Diagonal)

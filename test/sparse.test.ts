@@ -241,6 +241,27 @@ describe.each([
   });
 });
 
+it.each([
+  ["one row", 1, 3, 2],
+  ["a few entries among many columns", 2, 1000, 2],
+  ["many chunks", 70_001, 3, 2],
+  ["many chunks of many classes", 70_001, 3, 5],
+])("refuses a last index past the end in a prediction of %s", (_, rows, cols, classCount) => {
+  const classes = times(classCount, (code) => code);
+  const intercept = new Array(classCount === 2 ? 1 : classCount).fill(0);
+  const coef = intercept.map(() => new Array(cols).fill(0));
+  const model = LogisticRegression.fromCoefficients({ coef, intercept, classes });
+  const indptr = Int32Array.from({ length: rows + 1 }, (_, row) => row);
+  const X = { values: new Float32Array(rows), indices: new Uint32Array(rows), indptr, rows, cols };
+  for (const index of [cols, 2 ** 32 - 1]) {
+    X.indices[rows - 1] = index;
+    for (const method of ["predict", "predictProba", "predictTop"])
+      expect(() => model[method](X, method === "predictTop" ? 1 : undefined)).toThrow(
+        `X.indices, row ${rows - 1}: expected a column from 0 to ${cols - 1}, got ${index}`,
+      );
+  }
+});
+
 it("refuses a bad cell in a prediction, even where every weight is 0", () => {
   const model = LogisticRegression.fromCoefficients({ coef: [[0, 0]], intercept: [0], classes: [0, 1] });
   const X = { values: [1, Number.NaN], indices: [0, 1], indptr: [0, 1, 2], rows: 2, cols: 2 };

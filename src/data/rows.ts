@@ -36,7 +36,12 @@ export function longestRow(rows: Rows): number {
 }
 
 /** An array of no rows is taken to have `columnsIfEmpty` columns. */
-export function readMatrix(argument: Argument, matrix: unknown, columnsIfEmpty = 0): Rows {
+export function readMatrix(
+  argument: Argument,
+  matrix: unknown,
+  columnsIfEmpty = 0,
+  defersIndices = false,
+): Rows {
   if (Array.isArray(matrix) && asTensor(matrix[0]))
     return new DenseRows(
       argument,
@@ -46,7 +51,7 @@ export function readMatrix(argument: Argument, matrix: unknown, columnsIfEmpty =
   // Tables come first: a data frame has a property for each column, and one may be named "indices".
   const table = asTable(matrix);
   if (table) return vectorRows(argument, table) ?? new TableRows(argument, table);
-  if ("indptr" in matrix || "indices" in matrix) return new SparseRows(argument, matrix);
+  if ("indptr" in matrix || "indices" in matrix) return new SparseRows(argument, matrix, defersIndices);
   const tensor = asTensor(matrix);
   return new DenseRows(argument, tensor ? flattenTensor(argument, tensor) : matrix);
 }

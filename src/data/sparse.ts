@@ -1,4 +1,4 @@
-// Compressed sparse rows. Their structure is checked in full before anything reads through it.
+// Compressed sparse rows. Their structure is checked in full before any script reads through it.
 
 import {
   badNumber,
@@ -37,10 +37,12 @@ export class SparseRows {
   /** Each original column's place, once the unused ones are dropped. */
   places: Uint32Array | undefined;
   readonly #argument: Argument;
+  readonly #givenIndices: ArrayLike<unknown>;
   /** Stands in for `indices` once each entry has a column of its own. */
   #ownColumns: Int32Array | undefined;
 
-  constructor(argument: Argument, matrix: Record<string, unknown>) {
+  /** With `defersIndices`, the caller must `checkIndices`, unless only the kernel reads them. */
+  constructor(argument: Argument, matrix: Record<string, unknown>, defersIndices = false) {
     this.#argument = argument;
     this.rowCount = checkInteger(propertyOf(argument, "rows"), matrix.rows, 0);
     this.columnCount = checkInteger(propertyOf(argument, "cols"), matrix.cols, 0);
@@ -55,7 +57,9 @@ export class SparseRows {
         indices.length,
       );
     this.starts = this.#readStarts(checkList(propertyOf(argument, "indptr"), matrix.indptr), values.length);
+    this.#givenIndices = indices;
     this.indices = this.#readIndices(indices);
+    if (!defersIndices) this.checkIndices();
     this.isFloat32 = typeName(values) === "Float32Array";
     this.values =
       isTypedArray(values) && typeof values[0] !== "bigint"
@@ -155,8 +159,15 @@ export class SparseRows {
 
   /** Explains a sum or score that was not finite. */
   refuse(firstRow = 0, count = this.rowCount): never {
+    if (!this.places && !this.#ownColumns) this.checkIndices();
     this.checkCells(firstRow, count);
     throw overflowError(this.#argument);
+  }
+
+  checkIndices(): void {
+    if (isAllWithin(this.indices, this.columnCount - 1)) return;
+    const given = this.#givenIndices;
+    for (let entry = 0; entry < given.length; entry++) this.#readIndex(given[entry], entry);
   }
 
   checkCells(firstRow = 0, count = this.rowCount): void {
@@ -187,24 +198,19 @@ export class SparseRows {
   }
 
   #readIndices(indices: ArrayLike<unknown>): Int32Array {
-    const last = this.columnCount - 1;
-    const check = (given: unknown, entry: number): number => {
-      const index = fromBigInt(given);
-      if (isWithin(index, 0, last)) return index;
-      throw badNumber(
-        at(propertyOf(this.#argument, "indices"), { row: this.#rowOf(entry) }),
-        `a column from 0 to ${last}`,
-        index,
-      );
-    };
-    if (!isWords(indices)) return convert(indices, Int32Array, check);
+    if (!isWords(indices))
+      return convert(indices, Int32Array, (given, entry) => this.#readIndex(given, entry));
     // Asking a short array for its buffer moves it off the heap, which takes longer than learning from it.
-    const words =
-      indices instanceof Int32Array
-        ? indices
-        : new Int32Array(indices.buffer, indices.byteOffset, indices.length);
-    if (!isAllWithin(words, last)) indices.forEach(check);
-    return words;
+    return indices instanceof Int32Array
+      ? indices
+      : new Int32Array(indices.buffer, indices.byteOffset, indices.length);
+  }
+
+  #readIndex(given: unknown, entry: number): number {
+    const [index, last] = [fromBigInt(given), this.columnCount - 1];
+    if (isWithin(index, 0, last)) return index;
+    const place = at(propertyOf(this.#argument, "indices"), { row: this.#rowOf(entry) });
+    throw badNumber(place, `a column from 0 to ${last}`, index);
   }
 
   #readValue(given: unknown, entry: number): number {

@@ -24,7 +24,12 @@ export interface Columns {
   encoding?: Encoding;
 }
 
-export function readRows(argument: Argument, X: unknown, { columnCount, encoding }: Columns = {}): Rows {
+export function readRows(
+  argument: Argument,
+  X: unknown,
+  { columnCount, encoding }: Columns = {},
+  defersIndices = false,
+): Rows {
   const table = encoding && readTable(argument, X, encoding.columnNames, false);
   if (!encoding && columnCount !== undefined && isRecords(X))
     throw wrongKind(
@@ -32,7 +37,9 @@ export function readRows(argument: Argument, X: unknown, { columnCount, encoding
       "an array of numbers, as the model's columns have no names",
       X[0],
     );
-  const rows = table ? encodeTable(argument, table, encoding) : readMatrix(argument, X, columnCount);
+  const rows = table
+    ? encodeTable(argument, table, encoding)
+    : readMatrix(argument, X, columnCount, defersIndices);
   if (rows.rowCount > MAX_ROWS) throw outOfRange(argument, `at most ${MAX_ROWS} rows`, rows.rowCount);
   if (columnCount !== undefined && rows.columnCount !== columnCount) {
     const names = encoding ? "records, a table with named columns, or " : "";

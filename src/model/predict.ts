@@ -6,6 +6,7 @@ import { checkTwoClasses, type Label, markColumnOrder, predictedCode } from "../
 import { type FlatMatrix, isFlatOrSparse, toRows } from "../data/matrix.ts";
 import { type OffsetOptions, readOffsets } from "../data/outcomes.ts";
 import type { Rows } from "../data/rows.ts";
+import type { SparseRows } from "../data/sparse.ts";
 import { predictRows, type Receiver } from "../kernel/predict.ts";
 import { predictSparseRow } from "../kernel/predict-row.ts";
 import { Prediction, predictionWidth } from "../kernel/requests.ts";
@@ -20,13 +21,24 @@ import { type Choice, topReceiver } from "./top.ts";
 
 export { type Choice, Prediction };
 
+/** Checking a sparse matrix's indices here would take a third of the time. The kernel does it on all threads. */
+function readForKernel(X: unknown, fitted: Fitted): Rows {
+  const rows = readRows("X", X, fitted, true);
+  if (rows.isSparse && (rows.rowCount === 1 || needsFewWeights(rows))) rows.checkIndices();
+  return rows;
+}
+
+function needsFewWeights({ values, columnCount }: SparseRows): boolean {
+  return values.length < columnCount / 8;
+}
+
 export function predictLabels<L extends Label>(
   fitted: Fitted<L>,
   settings: Settings,
   X: unknown,
   options: OffsetOptions,
 ): L[] {
-  const rows = readRows("X", X, fitted);
+  const rows = readForKernel(X, fitted);
   // Reading a frozen array is slow.
   const classes = [...fitted.classes];
   const labels = new Array<L>(rows.rowCount);
@@ -43,7 +55,7 @@ export function predictMatrix(
   options: OffsetOptions,
   kind: Prediction,
 ): number[][] | FlatMatrix<Float64Array> {
-  const rows = readRows("X", X, fitted);
+  const rows = readForKernel(X, fitted);
   if (!Array.isArray(X))
     return markColumnOrder(predictFlat(fitted, settings, rows, options, kind), fitted.classes);
   const cols = predictionWidth(kind, fitted.classes.length);
@@ -111,7 +123,7 @@ export function predictTop<L extends Label>(
 ): Choice<L>[][] {
   const classes = [...fitted.classes];
   const count = Math.min(checkInteger("k", k, 1), classes.length);
-  const rows = readRows("X", X, fitted);
+  const rows = readForKernel(X, fitted);
   const result = new Array<Choice<L>[]>(rows.rowCount);
   run(fitted, settings, rows, options, Prediction.Probabilities, topReceiver(classes, count, result));
   return result;
@@ -133,8 +145,7 @@ function run(
     predictSparseRow({ weights, classCount: classes.length, threshold, offsets }, rows, kind, receive);
     return;
   }
-  // A few sparse rows need only a few of the weights.
-  const columns = rows.isSparse && rows.values.length < columnCount / 8 ? rows.separateEntries() : undefined;
+  const columns = rows.isSparse && needsFewWeights(rows) ? rows.separateEntries() : undefined;
   const predictor = {
     weights: columns ? selectColumns(weights, columnCount, columns) : weights,
     classCount: classes.length,
