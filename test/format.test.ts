@@ -142,7 +142,7 @@ describe("a model with few non-zero weights", () => {
     ["a repeated index", { indices: [3, 3], values: [1, 1] }, /coef, row 0, indices/],
     ["a fractional index", { indices: [0.5], values: [1] }, /coef, row 0, indices/],
     ["too few values", { indices: [3, 4], values: [1] }, /coef, row 0, values/],
-    ["a length past the limit", { length: 2 ** 40 }, /coef: expected at most/],
+    ["a length past the limit", { length: 2 ** 40 }, /coef, its columns: .* to 33554432/],
   ])("is refused with %s", (_, change, message) => {
     const coef = [{ ...saved.coef[0], ...change }];
     expectRefusal(() => LogisticRegression.fromJSON({ ...saved, coef }), RangeError, message);

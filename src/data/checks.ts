@@ -68,6 +68,15 @@ export function checkNumber(
   return value;
 }
 
+export function checkBetween(argument: Argument, value: unknown, least: number, most: number): number {
+  return checkNumber(
+    argument,
+    value,
+    `a number from ${least} to ${most}`,
+    (own) => own >= least && own <= most,
+  );
+}
+
 export function checkInteger(argument: Argument, value: unknown, least: number, most?: number): number {
   const number = value as number;
   if (Number.isSafeInteger(number) && number >= least && number <= (most ?? number)) return number;

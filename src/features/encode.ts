@@ -40,7 +40,7 @@ export interface CellReader<Row> {
 export type Encoder<Row> = (row: Row) => Entries;
 
 const STRICT = "the model is strict";
-const NO_MEDIANS = "The model has no medians to fill gaps with. Fill the gap, or fit again";
+const NO_MEDIANS = "The model has no medians. Fill the gap, or fit again";
 
 export function encoderOf<Row>(
   term: Term,
@@ -106,11 +106,7 @@ function columnEncoder<Row>(
   /** Returns `isGap`, unless the model refuses it. */
   const allowGap = (row: Row, isGap: boolean): boolean => {
     if (isGap && refusesGaps)
-      throw wrongKind(
-        cells.place(row),
-        `a value, since training had no gaps here and ${STRICT}`,
-        cells.at(row),
-      );
+      throw wrongKind(cells.place(row), `a value, as in training, since ${STRICT}`, cells.at(row));
     return isGap;
   };
   /** −1 is none. */

@@ -2,8 +2,7 @@
 // Saved models rest on it, so it can never change.
 
 import { mix } from "../data/random.ts";
-
-const BEYOND_ASCII = /[\u0080-\uffff]/;
+import { BEYOND_ASCII } from "./tokens.ts";
 
 export function hashText(text: string): number {
   const bytes = BEYOND_ASCII.test(text) ? new TextEncoder().encode(text) : undefined;

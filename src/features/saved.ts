@@ -2,13 +2,13 @@
 
 import {
   type Check,
+  checkBetween,
   checkBoolean,
   checkChoice,
   checkEach,
   checkInteger,
   checkList,
   checkNames,
-  checkNumber,
   checkRecord,
   outOfRange,
   wrongKind,
@@ -80,7 +80,7 @@ const TERM_FIELDS: Record<ColumnTerm["kind"], (saved: Fields) => [required: Chec
 };
 
 function checkIdf(path: string, value: unknown): number {
-  return checkNumber(path, value, "a number from 1 to 1000", (idf) => idf >= 1 && idf <= 1000);
+  return checkBetween(path, value, 1, 1000);
 }
 
 export function saveEncoding({
@@ -116,18 +116,18 @@ export function readLearningParts(argument: string, value: unknown): Omit<Encodi
   };
 }
 
-/** A copy with only these fields. */
+/** Adds only these fields to `copy`. */
 function checkFields<Required extends Checks, Optional extends Checks>(
   path: string,
   value: unknown,
   required: Required,
   optional?: Optional,
+  copy: Fields = {},
 ): Checked<Required> & Partial<Checked<Optional>> {
   const saved = checkRecord(path, value);
-  const copy: Fields = {};
-  const checks: Checks = { ...required, ...optional };
-  for (const key in checks)
-    if (key in required || saved[key] !== undefined) copy[key] = checks[key](`${path}, ${key}`, saved[key]);
+  for (const key in required) copy[key] = required[key](`${path}, ${key}`, saved[key]);
+  for (const key in optional)
+    if (saved[key] !== undefined) copy[key] = optional[key](`${path}, ${key}`, saved[key]);
   return copy as never;
 }
 
@@ -146,13 +146,9 @@ function readTerm(path: string, value: unknown): Term {
 function readColumnTerm(path: string, value: unknown): ColumnTerm {
   const saved = checkRecord(path, value);
   const kind = checkChoice(`${path}, kind`, saved.kind, Object.keys(TERM_FIELDS) as ColumnTerm["kind"][]);
+  const term = checkFields(path, saved, { column: checkText }, { optional: checkBoolean }, { kind });
   const [required, optional] = TERM_FIELDS[kind](saved);
-  return checkFields(
-    path,
-    saved,
-    { kind: checkText, column: checkText, ...required },
-    { optional: checkBoolean, ...optional },
-  ) as ColumnTerm;
+  return checkFields(path, saved, required, optional, term) as unknown as ColumnTerm;
 }
 
 function readLeftOut(path: string, value: unknown): LeftOut {

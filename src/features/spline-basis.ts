@@ -44,7 +44,7 @@ export function curvaturesOf(knots: number[]): Float64Array[] {
   const last = knots.length - 1;
   const gaps = knots.slice(1).map((knot, index) => (knot - knots[index]) / (knots[last] - knots[0]));
   return gaps.map((_, basis) => {
-    const slope = (gap: number): number => (Number(gap === basis) - Number(gap === basis + 1)) / gaps[gap];
+    const slope = (gap: number): number => (+(gap === basis) - +(gap === basis + 1)) / gaps[gap];
     const upper = new Float64Array(knots.length);
     const solved = new Float64Array(knots.length);
     for (let knot = 1; knot < last; knot++) {

@@ -123,11 +123,11 @@ export function widthOf(term: Term): number {
     case "spline":
       return term.knots.length - 1 + gap;
     case "bins":
-      return term.edges.length + Number(!term.hasBaseline) + gap;
+      return term.edges.length + +!term.hasBaseline + gap;
     case "vector":
       return term.length + gap;
     case "category":
-      return term.levels.length + Number(!!term.hasOther);
+      return term.levels.length + +!!term.hasOther;
     case "text":
       return term.tokens.length;
     case "hashed":

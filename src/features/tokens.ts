@@ -9,7 +9,7 @@ export interface TokenSink {
   endText?(): void;
 }
 
-const BEYOND_ASCII = /[^ -~\t\n\r]/;
+export const BEYOND_ASCII = /[^ -~\t\n\r]/;
 const SPACE = 32;
 const wordPattern = /* @__PURE__ */ unicodePattern(() => "[\\p{L}\\p{N}_][\\p{L}\\p{M}\\p{N}_]*", "gu");
 /** The scripts that put no spaces between words. */

@@ -63,7 +63,7 @@ export function trainingMean({ means }: Linear): Float64Array {
   throw inputError(
     TypeError,
     "baseline",
-    "expected rows to compare with, as this model has no training mean",
+    "expected rows to compare with, as the model has no training mean",
     { advice: "Pass { baseline: X }" },
   );
 }

@@ -2,11 +2,11 @@
 // build on it, so it must stay free of the kernel, and small. docs/model-format.md describes the form.
 
 import {
+  checkBetween,
   checkBoolean,
   checkInteger,
   checkList,
   checkNames,
-  checkNumber,
   checkRecord,
   isRecord,
   outOfRange,
@@ -20,7 +20,7 @@ import { checkSome, readApplied } from "../features/saved.ts";
 import { type Term, widthOf } from "../features/terms.ts";
 import { outputCount } from "../kernel/shape.ts";
 import { checkNumbers, MAX_COEFFICIENTS } from "./coefficients.ts";
-import { readVector, savedLength } from "./saved-vector.ts";
+import { readVector, type SavedVector } from "./saved-vector.ts";
 
 export const FORMAT = "logit-wasm";
 export const VERSION = 2;
@@ -45,7 +45,7 @@ export function readSaved<Model>(
   readRest: (linear: Linear, options: Fields, saved: Fields) => Model,
 ): Model {
   const saved = typeof json === "string" ? parse(json) : json;
-  if (!isRecord(saved)) throw wrongKind("saved model", "JSON text or a parsed object", saved);
+  if (!isRecord(saved)) throw wrongKind("saved model", "JSON text or an object", saved);
   if (saved.format !== FORMAT) throw wrongKind("saved model, format", `"${FORMAT}"`, saved.format);
   const version = checkInteger("saved model, version", saved.version, 1);
   if (version > VERSION) {
@@ -77,9 +77,13 @@ function readLinear(saved: Fields, options: Fields): Linear {
   const classes = readClasses(saved.classes, options.positive as Label | undefined);
   const outputs = outputCount(classes.length);
   const rows = checkList("coef", saved.coef, outputs, ` for ${classes.length} classes`);
-  const columnCount = checkInteger("coef, its columns", savedLength(at("coef", { row: 0 }), rows[0]), 1);
-  if (outputs * columnCount > MAX_COEFFICIENTS)
-    throw outOfRange("coef", `at most ${MAX_COEFFICIENTS} columns × classes`, outputs * columnCount);
+  // Checked before anything is allocated, as a row with few entries only claims its length.
+  const columnCount = checkInteger(
+    "coef, its columns",
+    (rows[0] as SavedVector | null)?.length,
+    1,
+    Math.floor(MAX_COEFFICIENTS / outputs),
+  );
   const weights = new Float64Array(outputs * (columnCount + 1));
   checkNumbers("intercept", saved.intercept, outputs).forEach((intercept, row) => {
     weights.set(readVector(at("coef", { row }), rows[row], columnCount), row * (columnCount + 1));
@@ -126,15 +130,13 @@ export function checkColumnNames(argument: string, value: unknown, columnCount: 
 }
 
 export function checkShare(name: string, value: unknown): number {
-  return checkNumber(name, value, "a number from 0 to 1", (share) => share >= 0 && share <= 1);
+  return checkBetween(name, value, 0, 1);
 }
 
 export function checkOffsetGiven(needsOffset: boolean | undefined, { offset }: OffsetOptions): void {
   if (needsOffset && offset === undefined)
-    throw inputError(
-      TypeError,
-      "offset",
-      "expected each row's known log odds, as the model was fitted with them",
-      { code: "needs-offset", advice: "For rows that have none, pass offset: 0" },
-    );
+    throw inputError(TypeError, "offset", "expected each row's known log odds, as in training", {
+      code: "needs-offset",
+      advice: "For rows that have none, pass offset: 0",
+    });
 }

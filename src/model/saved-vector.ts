@@ -19,11 +19,6 @@ export function saveVector(vector: Float64Array): SavedVector {
   return { length, indices, values: indices.map((index) => vector[index]) };
 }
 
-/** The length that a saved vector claims, so that it can be checked before anything is allocated. */
-export function savedLength(argument: Argument, saved: unknown): unknown {
-  return (isRecord(saved) ? saved : checkList(argument, saved)).length;
-}
-
 export function readVector(argument: Argument, saved: unknown, length: number): Float64Array {
   if (!isRecord(saved)) return new Float64Array(checkNumbers(argument, saved, length));
   for (const key in saved) checkChoice(argument, key, ["length", "indices", "values"]);

@@ -92,11 +92,11 @@ function predictor(linear: Linear, givenThreshold: unknown): LoadedModel {
   function mapScores<Result>(
     argument: string,
     X: unknown,
-    options: OffsetOptions = {},
+    options: OffsetOptions = 0 as never,
     finish: (scores: number[], offset: number) => Result,
     known = ["offset"],
   ): Result[] {
-    // `map` passes an index where the options go.
+    // `map` passes an index where the options go, so a number stands for none.
     if (!Number.isInteger(options))
       for (const key in checkPlain("options", options)) checkChoice("options", key, known);
     checkOffsetGiven(linear.needsOffset, options);
