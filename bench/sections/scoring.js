@@ -1,4 +1,7 @@
 // logit-wasm/predict beside the main entry: a first prediction in a new process, and single records after that.
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { importLibrary } from "../library.js";
 import { inChild } from "../processes.js";
 import { figure, startTable } from "../table.js";
@@ -28,6 +31,30 @@ export async function first({ entry, json, record }) {
   return elapsed();
 }
 
+/** The floor: what Node itself takes to import a module. */
+export async function importEmpty({ folder }) {
+  const elapsed = stopwatch();
+  await importLibrary("empty", folder);
+  return elapsed();
+}
+
+async function timeEmptyImport() {
+  const folder = mkdtempSync(join(tmpdir(), "logit-empty-"));
+  writeFileSync(join(folder, "package.json"), '{ "type": "module" }');
+  writeFileSync(join(folder, "empty.js"), "export {};");
+  try {
+    return await medianOfProcesses("importEmpty", { folder });
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}
+
+async function medianOfProcesses(name, input) {
+  const times = [];
+  while (times.length < PROCESSES) times.push(await inChild(import.meta.url, name, input));
+  return median(times);
+}
+
 export async function later({ entry, json }) {
   const [model, records] = [await open(entry, json), makeRecords()];
   return (1000 * (await medianMs(() => records.map((record) => model.predictOne(record))))) / RECORDS;
@@ -41,15 +68,13 @@ export async function run() {
   const printRow = startTable(`Records of ${FIELDS} fields, by a model of ${json.length} bytes`, {
     Entry: ({ entry }) => entry,
     "Import, load and a first prediction, ms": ({ firstMs }) => figure(firstMs),
-    "predictOne µs": ({ microseconds }) => figure(microseconds),
+    "predictOne µs": ({ microseconds }) => (microseconds ? figure(microseconds) : ""),
   });
-  const results = [];
+  const results = [printRow({ entry: "an empty module", firstMs: await timeEmptyImport() })];
   for (const entry of ["predict", "index"]) {
-    const times = [];
-    while (times.length < PROCESSES)
-      times.push(await inChild(import.meta.url, "first", { entry, json, record: records[0] }));
+    const firstMs = await medianOfProcesses("first", { entry, json, record: records[0] });
     const microseconds = await inChild(import.meta.url, "later", { entry, json });
-    results.push(printRow({ entry, firstMs: median(times), microseconds }));
+    results.push(printRow({ entry, firstMs, microseconds }));
   }
   return results;
 }
