@@ -3,8 +3,11 @@
 import { nodeModule } from "../data/node-module.ts";
 import { SERVE_SOURCE, type Threads } from "./threads.ts";
 
-/** Where a container sees its CPU quota and then the period, in versions 2 and 1 of Linux's control groups. */
-const QUOTA_FILES = [["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]];
+/** Versions 2 and 1 of Linux's control groups: the process's group, the mount, and the files of quota and period. */
+const HIERARCHIES = [
+  [/^0::(.*)/m, "", ["cpu.max"]],
+  [/[:,]cpu(?:,[^:]*)?:(.*)/, "/cpu", ["cpu.cfs_quota_us", "cpu.cfs_period_us"]],
+] as const;
 
 export function nodeThreads(): Threads | undefined {
   // Electron's pages and their workers may have the module, but it cannot start a thread there.
@@ -29,14 +32,24 @@ export function nodeThreads(): Threads | undefined {
 /** Before libuv 1.49, as in Node 20, `availableParallelism` counts the host's cores. Threads past a quota only stall. */
 function coresInQuota(): number {
   // Deno would ask the user for permission to read.
-  for (const names of "Deno" in globalThis ? [] : QUOTA_FILES) {
-    try {
-      const texts = names.map((name) => nodeModule("fs")?.readFileSync(`/sys/fs/cgroup/${name}`, "utf8"));
+  if ("Deno" in globalThis) return Infinity;
+  const groups = readOrNothing("/proc/self/cgroup");
+  let cores = Infinity;
+  for (const [line, mount, files] of HIERARCHIES) {
+    // Each group above the process's own limits it too. A container sees its own group at the top.
+    for (const path = (line.exec(groups)?.[1] ?? "").split("/"); path.length > 0; path.pop()) {
+      const texts = files.map((file) => readOrNothing(`/sys/fs/cgroup${mount}${path.join("/")}/${file}`));
       const [quota, period] = texts.join(" ").split(/\s+/).map(Number);
-      if (quota > 0 && period > 0) return Math.max(1, Math.floor(quota / period));
-    } catch {
-      // There is no such group.
+      if (quota > 0 && period > 0) cores = Math.min(cores, Math.floor(quota / period) || 1);
     }
   }
-  return Infinity;
+  return cores;
+}
+
+function readOrNothing(path: string): string {
+  try {
+    return nodeModule("fs")?.readFileSync(path, "utf8") ?? "";
+  } catch {
+    return "";
+  }
 }
