@@ -1,9 +1,9 @@
 // Training data whose rows workers have read. Rows that fit in memory are fetched, and then are as one file's.
 
-import { availableParallelism } from "node:os";
 import { isInputError } from "../../data/errors.ts";
 import { sum } from "../../data/numbers.ts";
 import { Random } from "../../data/random.ts";
+import { coreCount } from "../../kernel/workers.ts";
 import { drawRows, Store } from "../../report/store.ts";
 import {
   addLabelCounts,
@@ -28,9 +28,9 @@ const LINES_IN_A_FILE = 2 ** 36;
 /** When all rows are fetched, those of this many parts are under way at a time. */
 const PARTS_AT_ONCE = 8;
 
-export async function startWorkers({ queue, threads = availableParallelism() }: PartFlags): Promise<Workers> {
+export async function startWorkers({ queue, threads = coreCount() }: PartFlags): Promise<Workers> {
   if (queue !== undefined) return openQueue(queue);
-  return startPool({ workerCount: Math.min(threads, availableParallelism()) }, true);
+  return startPool({ workerCount: Math.min(threads, coreCount()) }, true);
 }
 
 export async function readParts(

@@ -2,9 +2,9 @@
 
 import { randomUUID } from "node:crypto";
 import { realpathSync, statSync } from "node:fs";
-import { availableParallelism } from "node:os";
 import type { Job } from "bullmq";
 import { checkInteger } from "../../data/checks.ts";
+import { coreCount } from "../../kernel/workers.ts";
 import { inFile } from "../errors.ts";
 import { warn } from "../output.ts";
 import { startPool, type Task } from "./pool.ts";
@@ -16,12 +16,8 @@ export interface WorkerFlags {
   threads?: number;
 }
 
-export async function serve({
-  queue,
-  root: given,
-  threads = availableParallelism(),
-}: WorkerFlags): Promise<void> {
-  const workerCount = Math.min(checkInteger("threads", threads, 1), availableParallelism());
+export async function serve({ queue, root: given, threads = coreCount() }: WorkerFlags): Promise<void> {
+  const workerCount = Math.min(checkInteger("threads", threads, 1), coreCount());
   const root = realFolder(given);
   const redis = await connect(queue);
   // This thread stays free, to renew its jobs' locks.
