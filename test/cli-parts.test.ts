@@ -340,6 +340,14 @@ describe("one file in parts", { timeout: 60_000 }, () => {
     expect(fail(["train", "bad.csv", ...CUT, ...SPREAD])).toContain(`bad.csv, ${message}`);
   });
 
+  it.each([
+    ["JSON Lines with a late key", '{"income":"lots","y":"no"}', 'line 701, column "income"'],
+    ["LIBSVM", "no 1:lots", "line 701: expected a LIBSVM entry"],
+  ])("gives the line of a bad row in %s", (name, bad, message) => {
+    write("bad", files[name].split("\n").with(700, bad).join("\n"));
+    expect(fail(["train", "bad", ...CUT, ...SPREAD])).toContain(`bad, ${message}`);
+  });
+
   it("takes weights, trials, offsets and descent", () => {
     write(
       "counts.csv",

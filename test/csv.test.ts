@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { codeUnits, readDecimal } from "../src/table/decimal.ts";
+import { readDecimal } from "../src/table/decimal.ts";
 import { readText, recordsIn } from "./support/table.ts";
 
 const records = Array.from({ length: 12 }, (_, row) => ({
@@ -200,7 +200,16 @@ describe("the target", async () => {
 describe("the quick reader of decimals", () => {
   const read = (text) => {
     const out = new Float64Array(1);
-    return readDecimal(codeUnits(text), 0, 46, out, 0) === text.length ? out[0] : undefined;
+    return readDecimal(
+      new DataView(new TextEncoder().encode(`${text},`).buffer),
+      text.length + 1,
+      0,
+      46,
+      out,
+      0,
+    ) === text.length
+      ? out[0]
+      : undefined;
   };
 
   it("gives the bits of Number(), or declines", () => {
@@ -218,6 +227,18 @@ describe("the quick reader of decimals", () => {
     );
     const isMisread = (number) => read(`${number}`) !== number || read(number.toExponential(18)) !== number;
     expect(numbers.filter(isMisread)).toEqual([]);
+  });
+
+  it("takes up to 23 digits, wherever the point is", () => {
+    const digits = fc.array(fc.integer({ min: 0, max: 9 }), { minLength: 15, maxLength: 22, size: "max" });
+    let taken = 0;
+    const agrees = (list, at) => {
+      const text = [1 + (at % 9), ...list].toSpliced(1 + (at % list.length), 0, ".").join("");
+      taken += Number(read(text) !== undefined);
+      return [undefined, Number(text)].includes(read(text));
+    };
+    fc.assert(fc.property(digits, fc.nat(), agrees), { numRuns: 20_000, seed: 1 });
+    expect(taken).toBeGreaterThan(19_000);
   });
 
   it("declines a tie between two doubles", () => {

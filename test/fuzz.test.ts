@@ -220,7 +220,7 @@ it("reads LIBSVM text as a plain parser does, or names the line", () =>
       text = text.slice(0, at) + oneOf(draws, marks) + text.slice(at + below(draws, 3));
     }
     const read = async () => {
-      const input = { source: { name: "file" }, blocks: [`${text}\n`] };
+      const input = { source: { name: "file" }, blocks: [new TextEncoder().encode(`${text}\n`)] };
       const rows = [];
       for await (const { labels, features } of readLibsvmBatches(input, {
         needsLabels: true,

@@ -257,20 +257,23 @@ describe("CSV", () => {
         ...features.map((own) => cellAt(own, at)),
       ]);
     let taken = 0;
-    const agree = (rows, given, plan) => {
+    const ends = fc.constantFrom("\n", "\r\n");
+    const agree = (some, given, plan, end) => {
+      // A cell that comes again is not read again.
+      const rows = [...some, ...some.toReversed()];
       const layout = { ...given, source: "fuzz", names: ["a", "b", "c"], header: ["a", "b", "c"] };
-      const text = lines(rows.length, (at) => rows[at].join(layout.delimiter));
+      const bytes = new TextEncoder().encode(rows.map((own) => own.join(layout.delimiter) + end).join(""));
       const builder = new TableBuilder(layout, plan, 2 * rows.length);
-      const slow = () => contentOf(parseRows({ text, line: 1 }, layout, plan).batch);
+      const slow = () => contentOf(parseRows({ bytes, line: 1 }, layout, plan).batch);
       try {
-        if (!readPlainLines(text, 1, layout, builder)) return;
+        if (!readPlainLines(bytes, 1, layout, builder)) return;
       } catch {
         return void expect(slow).toThrow();
       }
       taken++;
       expect(contentOf(builder.finish())).toEqual(slow());
     };
-    fc.assert(fc.property(fc.array(row, { minLength: 1, maxLength: 3 }), layouts, plans, agree), {
+    fc.assert(fc.property(fc.array(row, { minLength: 1, maxLength: 3 }), layouts, plans, ends, agree), {
       numRuns: 6000,
       seed: 15,
     });

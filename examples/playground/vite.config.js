@@ -21,6 +21,9 @@ export default {
     include: [
       "papaparse",
       "hyparquet",
+      "hyparquet/src/column.js",
+      "hyparquet/src/convert.js",
+      "hyparquet/src/datapage.js",
       "hyparquet-compressors",
       "@tensorflow/tfjs-core",
       "@tensorflow/tfjs-backend-wasm",

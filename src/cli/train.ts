@@ -24,8 +24,6 @@ export interface TrainFlags extends FitFlags, ReadingFlags, Omit<PartFlags, "thr
   warmStart?: string;
   holdout: number;
   group?: string;
-  /** In megabytes. */
-  memory?: number;
   json?: boolean;
 }
 

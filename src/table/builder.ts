@@ -8,15 +8,30 @@ import { concat } from "./join.ts";
 import type { Plan, Schema } from "./schema.ts";
 
 const BATCH_CELLS = 2 ** 17;
+/** Each batch costs every pass something for each column, so the parts of large data have larger ones. */
+export const PART_BATCH_FACTOR = 4;
 const FEWEST_BATCH_ROWS = 128;
 
 /** For formats whose rows do not come in blocks of text. */
-export function rowsPerBatch({ features }: Plan): number {
-  return Math.max(FEWEST_BATCH_ROWS, Math.floor(BATCH_CELLS / (features.length || 1)));
+export function rowsPerBatch({ features }: Plan, isPart: boolean): number {
+  const cellCount = BATCH_CELLS * (isPart ? PART_BATCH_FACTOR : 1);
+  return Math.max(FEWEST_BATCH_ROWS, Math.floor(cellCount / (features.length || 1)));
 }
 
 export function columnsOf({ features, kept, target }: Plan): number[] {
   return [...new Set([...features, ...kept, ...(target === undefined ? [] : [target])])];
+}
+
+/** What a cell came to, and where it went. */
+export interface Stored {
+  numbers: Float64Array | undefined;
+  number: number;
+  words: Int32Array | undefined;
+  word: number;
+  texts: Int32Array | undefined;
+  text: number;
+  /** Only for the target. */
+  hasLabel: boolean | undefined;
 }
 
 export class TableBuilder {
@@ -27,6 +42,7 @@ export class TableBuilder {
   hasLabel = true;
   /** Rows left out for want of a label. */
   unlabelled = 0;
+  readonly capacity: number;
   readonly emptyLines: number[] = [];
   /** For each column of the file that is only a feature of plain numbers, the array into which one may go directly. */
   readonly direct: (Float64Array | undefined)[];
@@ -45,6 +61,7 @@ export class TableBuilder {
 
   constructor(schema: Schema, plan: Plan, capacity: number) {
     const { features, kept, target } = plan;
+    this.capacity = capacity;
     this.#schema = schema;
     this.#plan = plan;
     this.#gaps = new Gaps(schema);
@@ -96,6 +113,32 @@ export class TableBuilder {
       column,
       typeof cell === "string" && this.#gaps.has(cell) ? this.#gapOrMark(column, cell) : cell,
     );
+  }
+
+  /** The cell that was just set, unless it is a list. */
+  storedIn(column: number): Stored {
+    const { rowCount } = this;
+    const numbers = this.#numbers[column];
+    const words = this.#words[column]?.codes;
+    const texts = this.#verbatim[column]?.codes;
+    return {
+      numbers,
+      number: numbers ? numbers[rowCount] : Number.NaN,
+      words,
+      word: words ? words[rowCount] : 0,
+      texts,
+      text: texts ? texts[rowCount] : 0,
+      hasLabel: column === this.#plan.target ? this.hasLabel : undefined,
+    };
+  }
+
+  /** Sets a cell to what an earlier one of its column was, which is much quicker than to read it again. */
+  repeat(stored: Stored): void {
+    const { rowCount } = this;
+    if (stored.numbers !== undefined) stored.numbers[rowCount] = stored.number;
+    if (stored.words !== undefined) stored.words[rowCount] = stored.word;
+    if (stored.texts !== undefined) stored.texts[rowCount] = stored.text;
+    if (stored.hasLabel !== undefined) this.hasLabel = stored.hasLabel;
   }
 
   /** An empty list is a gap. */

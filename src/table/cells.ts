@@ -2,6 +2,7 @@
 
 import { inputError, type Place } from "../data/errors.ts";
 import { isMissingMark, parseNumber } from "../features/cells.ts";
+import { isDigit } from "./decimal.ts";
 import type { DecimalMark } from "./options.ts";
 import type { Schema } from "./schema.ts";
 
@@ -33,9 +34,14 @@ export function numberIn(text: string, mark?: DecimalMark): number {
   return Number.isNaN(number) && !mark ? readNumber(text, ",") : number;
 }
 
+/** Most numerals start and end in a digit, which is much quicker to see than that they have no sign. */
+function mayHaveSign(text: string): boolean {
+  return !isDigit(text.charCodeAt(text[0] === "-" ? 1 : 0)) || !isDigit(text.charCodeAt(text.length - 1));
+}
+
 /** Parts a number from its percent or currency sign. Any other text is all `numeral`. */
 export function splitSign(text: string): { sign?: string; numeral: string } {
-  const parts = text.length < LONGEST_AMOUNT && SIGNED.exec(text);
+  const parts = text.length < LONGEST_AMOUNT && mayHaveSign(text) && SIGNED.exec(text);
   if (!parts) return { numeral: text };
   const numeral = parts[1] + (parts[3] ?? parts[4]);
   return Number.isNaN(numberIn(numeral)) ? { numeral: text } : { sign: parts[2] ?? parts[5], numeral };
@@ -49,7 +55,7 @@ export function amountIn(text: string, mark?: DecimalMark): number {
 
 /** A numeral that would not survive as a number: it has leading zeros, or too many digits. */
 export function isCode(text: string): boolean {
-  return /^(0\d+|\d{16,})$/.test(text) && `${Number(text)}` !== text;
+  return (text[0] === "0" || text.length > 15) && /^(0\d+|\d{16,})$/.test(text) && `${Number(text)}` !== text;
 }
 
 /** Whether the text is a number in either notation, with or without a sign. */

@@ -5,86 +5,97 @@ const PLUS = 43;
 const MINUS = 45;
 const ZERO = 48;
 const LOWER_E = 101;
-/** The digits that a double holds exactly, and those that a 32-bit integer does. */
-const EXACT_DIGITS = 15;
-const GROUP_DIGITS = 9;
-/** Below this, a loop copies quicker than a call to Node does. */
-const SHORT_TEXT = 100;
-
-let scratch = new Uint16Array(0);
-
-/** The text as an array, which is much quicker to walk than a string. The next call overwrites it. */
-export function codeUnits(text: string): Uint16Array {
-  if (text.length > scratch.length) scratch = new Uint16Array(Math.ceil(1.25 * text.length));
-  if (globalThis.Buffer && text.length > SHORT_TEXT) Buffer.from(scratch.buffer).write(text, "utf16le");
-  else for (let at = 0; at < text.length; at++) scratch[at] = text.charCodeAt(at);
-  return scratch.subarray(0, text.length);
-}
+/** Up to here, rounding moves a whole number by less than 2³¹ while its digits are gathered. */
+const MOST_GATHERED = 1e23;
 
 export function isDigit(code: number): boolean {
   return code >= ZERO && code <= ZERO + 9;
 }
 
-/** Stores the number that starts at `start` in `out[index]`, and returns where it ends; or −1, and stores nothing. */
+/**
+ * Stores the number that starts at `start` in `out[index]`, and returns where it ends; or −1, and stores nothing.
+ * Some byte must follow it. `byteLength` is that of the view, which is slow to ask.
+ * Characters are literals here, since each use of a constant is checked.
+ */
 export function readDecimal(
-  units: Uint16Array,
+  text: DataView,
+  byteLength: number,
   start: number,
   point: number,
   out: Float64Array,
   index: number,
 ): number {
-  let at = start;
-  let code = units[at];
   // Signs are random, so arithmetic beats a branch.
-  const isNegative = +(code === MINUS);
-  at += isNegative | +(code === PLUS);
-  // Digits gather in a 32-bit integer, which is quicker than a double. They make high × 10^lowDigits + low.
-  let high = 0;
-  let low = 0;
-  let lowDigits = 0;
-  let highDigits = 0;
-  let pointAt = -1;
-  for (;;) {
-    const groupAt = at;
-    const groupEnd =
-      at + (highDigits < EXACT_DIGITS ? Math.min(GROUP_DIGITS, EXACT_DIGITS - highDigits) : GROUP_DIGITS);
-    let group = 0;
-    for (code = units[at]; isDigit(code) && at < groupEnd; code = units[++at])
-      group = (group * 10 + code - ZERO) | 0;
-    if (highDigits < EXACT_DIGITS) {
-      high = high * POWERS[at - groupAt] + group;
-      highDigits += at - groupAt;
-    } else {
-      low = low * POWERS[at - groupAt] + group;
-      lowDigits += at - groupAt;
-    }
-    if (code === point && pointAt < 0) pointAt = at++;
-    else if (!isDigit(code)) break;
+  const sign = text.getUint8(start);
+  const isNegative = +(sign === 45);
+  const first = start + (isNegative | +(sign === 43));
+  let at = first;
+  // The digits as one whole number: rounded, and modulo 2³².
+  let whole = 0;
+  let lowBits = 0;
+  let digit = 0;
+  let scale = 0;
+  for (digit = text.getUint8(at) - 48; digit >= 0 && digit <= 9; digit = text.getUint8(++at) - 48) {
+    whole = whole * 10 + digit;
+    lowBits = (lowBits * 10 + digit) | 0;
   }
-  if (highDigits === 0) return -1;
-  let scale = pointAt < 0 ? 0 : at - pointAt - 1;
+  if (digit === point - 48) {
+    const fractionAt = ++at;
+    // Four digits at a time, as the bytes of one word. 0x76 takes a byte above 9 to its top bit.
+    for (; at + 4 <= byteLength; at += 4) {
+      const word = text.getInt32(at, true) ^ 0x30303030;
+      if ((((word + 0x76767676) | word) & 0x80808080) !== 0) break;
+      const pairs = (Math.imul(word, 0xa01) >>> 8) & 0xff00ff;
+      const four = Math.imul(pairs, 0x640001) >>> 16;
+      whole = whole * 10000 + four;
+      lowBits = (lowBits * 10000 + four) | 0;
+    }
+    for (digit = text.getUint8(at) - 48; digit >= 0 && digit <= 9; digit = text.getUint8(++at) - 48) {
+      whole = whole * 10 + digit;
+      lowBits = (lowBits * 10 + digit) | 0;
+    }
+    scale = at - fractionAt;
+    if (at === first + 1) return -1;
+  } else if (at === first) return -1;
+  if (whole < 2 ** 53 && scale <= 22 && ((digit + 48) | 32) !== 101) {
+    // Both operands are exact, so the one rounding is the right one (Clinger, 1990).
+    out[index] = (whole / POWERS[scale]) * (1 - 2 * isNegative);
+    return at;
+  }
+  return finishDecimal(text, at, whole, lowBits, scale, isNegative, out, index);
+}
 
-  if ((code | 32) === LOWER_E) {
-    code = units[++at];
-    if (code === MINUS || code === PLUS) at++;
+/** For an exponent, and for more digits than a double holds. */
+function finishDecimal(
+  text: DataView,
+  start: number,
+  whole: number,
+  lowBits: number,
+  fractionDigits: number,
+  isNegative: number,
+  out: Float64Array,
+  index: number,
+): number {
+  let at = start;
+  let scale = fractionDigits;
+  if ((text.getUint8(at) | 32) === LOWER_E) {
+    const sign = text.getUint8(++at);
+    if (sign === MINUS || sign === PLUS) at++;
     const digitsAt = at;
     let exponent = 0;
-    for (; isDigit(units[at]); at++) exponent = exponent * 10 + units[at] - ZERO;
+    for (; isDigit(text.getUint8(at)); at++) exponent = exponent * 10 + text.getUint8(at) - ZERO;
     if (at === digitsAt) return -1;
-    scale += code === MINUS ? exponent : -exponent;
+    scale += sign === MINUS ? exponent : -exponent;
   }
 
   let size: number;
   if (scale >= POWERS.length || -scale >= POWERS.length) return -1;
-  if (lowDigits === 0) {
-    // Both operands are exact, so the one rounding is the right one (Clinger, 1990).
-    size = scale < 0 ? high * POWERS[-scale] : high / POWERS[scale];
+  if (whole < 2 ** 53) {
+    size = scale < 0 ? whole * POWERS[-scale] : whole / POWERS[scale];
   } else {
-    if (scale < 0 || lowDigits > EXACT_DIGITS) return -1;
-    const shifted = high * POWERS[lowDigits];
+    if (scale < 0 || whole > MOST_GATHERED) return -1;
     // The digits are exactly whole + tail.
-    const whole = shifted + low;
-    const tail = productError(high, POWERS[lowDigits], shifted) + (low - (whole - shifted));
+    const tail = (lowBits - (whole | 0)) | 0;
     const divisor = POWERS[scale];
     const quotient = whole / divisor;
     const back = quotient * divisor;

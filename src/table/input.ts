@@ -9,7 +9,7 @@ import { describeUnlabelled } from "./notes.ts";
 import { checkValues, type Format, type ReadOptions } from "./options.ts";
 import { HEAD_BYTES, refuseForeignText, signatureOf } from "./signatures.ts";
 import { hold, type Source } from "./source.ts";
-import { gunzip, notText, textBlocks, unifyLineEnds } from "./text.ts";
+import { bytesOf, gunzip, lineBlocks, notText, textOf, unifyLineEnds } from "./text.ts";
 
 /** What the first rows of a file may fail to show: the columns that hold words, and the keys of JSON Lines. */
 export interface Hindsight {
@@ -40,8 +40,8 @@ export interface Input {
   format: Format;
   /** The first of `blocks`, with line feeds for line ends. The layout is judged from it. */
   start: string;
-  /** They can be read once. Parquet has none, and is read from the `parts` of the source. */
-  blocks: AsyncIterable<string>;
+  /** Whole lines of UTF-8, each overwritten by the next. Parquet has none, and is read from the `parts` of the source. */
+  blocks: AsyncIterable<Uint8Array>;
   /** Only where the whole file must be read in one way. */
   hindsight?: Hindsight;
   /** Takes a sentence on how the file was read. */
@@ -71,17 +71,17 @@ export async function openInput(source: Source, options: ReadOptions, note: Inpu
     if ((options.format ?? signature) === "parquet") {
       // Its index is at its end.
       const whole = parts && !isZipped ? source : await hold(bytes, name);
-      return { ...input, source: whole, format: "parquet", start: "", blocks: prepend<string>([]) };
+      return { ...input, source: whole, format: "parquet", start: "", blocks: prepend<Uint8Array>([]) };
     }
-    const rest = textBlocks(bytes, options.encoding ?? "utf-8", name);
-    const first = await firstRows(rest);
+    const rest = lineBlocks(bytes, options.encoding ?? "utf-8", name);
+    const first = await firstRows(rest, name);
     const start = unifyLineEnds(first);
     if (start.includes("\0")) throw notText(name, "it holds NUL bytes, as UTF-16 does");
     return {
       ...input,
       format: options.format ?? formatOf(start, name),
       start,
-      blocks: prepend([first], rest),
+      blocks: prepend([bytesOf(first)], rest),
     };
   } catch (error) {
     await close();
@@ -90,16 +90,16 @@ export async function openInput(source: Source, options: ReadOptions, note: Inpu
 }
 
 /** The first block; or more, where long quoted fields leave it with too few whole rows to judge by. */
-async function firstRows(blocks: AsyncGenerator<string, undefined>): Promise<string> {
+async function firstRows(blocks: AsyncGenerator<Uint8Array, undefined>, source: string): Promise<string> {
   const isCutShort = (text: string): boolean =>
-    /^(?:[^"\n]*\n){0,3}[^"\n]*"/.test(text.replace(/"[^"]*"/g, ""));
+    text.includes('"') && /^(?:[^"\n]*\n){0,3}[^"\n]*"/.test(text.replace(/"[^"]*"/g, ""));
   let text = "";
   do {
     const wanted = 2 * text.length;
     while (text.length <= wanted) {
       const { value } = await blocks.next();
       if (value === undefined) return text;
-      text += value;
+      text += textOf(value, source);
     }
   } while (text.length <= LONGEST_FIELD && isCutShort(text));
   return text;

@@ -4,9 +4,9 @@ import { describe, isRecord, wrongKind } from "../data/checks.ts";
 import { inputError } from "../data/errors.ts";
 import type { Batch } from "./batch.ts";
 import { columnsOf, rowsPerBatch, TableBuilder } from "./builder.ts";
-import { type Input, noteUnlabelled, openInput, reportLate } from "./input.ts";
+import { type Input, noteUnlabelled, openInput, type Part, reportLate } from "./input.ts";
 import type { Plan, Schema } from "./schema.ts";
-import { unifyLineEnds } from "./text.ts";
+import { textOf, unifyLineEnds } from "./text.ts";
 
 interface Entry {
   record: Record<string, unknown>;
@@ -18,18 +18,21 @@ const MOST_KEYS_PER_CELL = 16;
 const FEW_KEYS = 2 ** 12;
 
 async function* readEntries(
-  blocks: AsyncIterable<string> | string[],
+  blocks: AsyncIterable<Uint8Array> | string[],
   source: string,
+  part?: Part,
 ): AsyncGenerator<Entry[]> {
   let line = 0;
   for await (const block of blocks) {
     const entries: Entry[] = [];
-    for (const text of unifyLineEnds(block).split("\n").slice(0, -1)) {
+    const lines = typeof block === "string" ? block : unifyLineEnds(textOf(block, source));
+    for (const text of lines.split("\n").slice(0, -1)) {
       line++;
       if (text.trim() !== "") entries.push({ record: parseRecord(text, source, line), line });
     }
     yield entries;
   }
+  if (part) part.lineCount = line;
 }
 
 function parseRecord(text: string, source: string, line: number): Entry["record"] {
@@ -63,7 +66,7 @@ export async function readJsonSchema(
   let fullest: string[] = [];
   const counts = new Map<string, number>();
   let lineCount = 0;
-  async function gather(blocks: AsyncIterable<string> | string[]): Promise<void> {
+  async function gather(blocks: AsyncIterable<Uint8Array> | string[]): Promise<void> {
     for await (const entries of readEntries(blocks, source.name)) {
       for (const { record } of entries) {
         const own = Object.keys(record);
@@ -91,7 +94,7 @@ export async function readJsonSchema(
 
 export async function* readJsonBatches(input: Input, schema: Schema, plan: Plan): AsyncGenerator<Batch> {
   const { names, source } = schema;
-  const [known, columns, most] = [new Set(names), columnsOf(plan), rowsPerBatch(plan)];
+  const [known, columns, most] = [new Set(names), columnsOf(plan), rowsPerBatch(plan, !!input.part)];
   let [unlabelled, mostInRow] = [0, 0];
   function findLateKeys({ record, line }: Entry): void {
     const keys = Object.keys(record);
@@ -110,7 +113,7 @@ export async function* readJsonBatches(input: Input, schema: Schema, plan: Plan)
       known.add(key);
     }
   }
-  for await (const entries of readEntries(input.blocks, source)) {
+  for await (const entries of readEntries(input.blocks, source, input.part)) {
     if (input.hindsight) entries.forEach(findLateKeys);
     if (known.size > names.length) checkKeyCount(known, mostInRow, source);
     for (let first = 0; first < entries.length; first += most) {

@@ -3,10 +3,10 @@
 import { describe } from "../data/checks.ts";
 import { parseNumber } from "../features/cells.ts";
 import { type Batch, type Entries, TextsBuilder } from "./batch.ts";
-import { codeUnits, isDigit, readDecimal } from "./decimal.ts";
+import { isDigit, readDecimal } from "./decimal.ts";
 import type { ReadOptions } from "./options.ts";
 import type { Source } from "./source.ts";
-import { unifyLineEnds } from "./text.ts";
+import { textOf, unifyLineEnds } from "./text.ts";
 
 const [TAB, SPACE, POINT, ZERO, COLON] = [9, 32, 46, 48, 58];
 const HIGHEST_INDEX = 2 ** 24;
@@ -64,16 +64,17 @@ export interface LibsvmPlan {
 }
 
 export async function* readLibsvmBatches(
-  input: { blocks: AsyncIterable<string>; source: Source },
+  input: { blocks: AsyncIterable<Uint8Array>; source: Source; part?: { lineCount: number } },
   plan: LibsvmPlan,
 ): AsyncGenerator<Batch> {
   let firstLine = 1;
   for await (const block of input.blocks) {
-    const texts = unifyLineEnds(block).split("\n").slice(0, -1);
+    const texts = unifyLineEnds(textOf(block, input.source.name)).split("\n").slice(0, -1);
     const batch = readLines(texts, block.length, firstLine, input.source.name, plan);
     firstLine += texts.length;
     if (batch.lines.length > 0) yield batch;
   }
+  if (input.part) input.part.lineCount = firstLine - 1;
 }
 
 function readLines(
@@ -90,13 +91,17 @@ function readLines(
   const values = new Float64Array(size >> 2);
   const indices = new Int32Array(values.length);
   let [rowCount, entryCount] = [0, 0];
+  const [encoder, units] = [new TextEncoder(), new Uint8Array(size + 8)];
+  const view = new DataView(units.buffer);
 
   for (const [offset, whole] of texts.entries()) {
     const text = uncommented(whole);
     if (text === "") continue;
     const refuse = (expected: string, word: string): Error =>
       new SyntaxError(`${source}, line ${firstLine + offset}: expected ${expected}, got ${describe(word)}`);
-    const units = codeUnits(`${text} `);
+    // One byte for each character, so that the two share their positions.
+    if (encoder.encodeInto(`${text} `, units).written !== text.length + 1)
+      encoder.encodeInto(`${text.replace(/[\u0080-\uffff]/g, "?")} `, units);
     const label = text.slice(0, endOfWord(text, 0));
     const hasLabel = !label.includes(":");
     if (plan.needsLabels && (!hasLabel || label.includes(","))) throw refuse("one label first", label);
@@ -107,7 +112,7 @@ function readLines(
       let index = 0;
       for (; isDigit(units[at]); at++) index = index * 10 + units[at] - ZERO;
       const valueAt = at > start && units[at] === COLON ? at + 1 : -1;
-      at = valueAt < 0 ? -1 : readDecimal(units, valueAt, POINT, values, entryCount);
+      at = valueAt < 0 ? -1 : readDecimal(view, units.length, valueAt, POINT, values, entryCount);
       if (at < 0 || !isBlank(units[at])) {
         at = endOfWord(text, start);
         // A query id groups rows for ranking, and is no feature.

@@ -1,14 +1,14 @@
 // Cuts a file into parts that can be read at the same time. A cut in CSV is a guess, since a line may end inside
 // quotes. But the part before a wrong cut ends in an open quote and fails: if all parts read, every cut was right.
 
-import { countLineEnds, skipLines, splitRows } from "./csv/rows.ts";
+import { skipLines, splitRows } from "./csv/rows.ts";
 import type { Input } from "./input.ts";
-import { cutParquet } from "./parquet.ts";
+import { cutParquet } from "./parquet/read.ts";
 import { isLayout } from "./read.ts";
 import type { Schema } from "./schema.ts";
 import { signatureOf } from "./signatures.ts";
 import { CHUNK_BYTES } from "./source.ts";
-import { textBlocks, unifyLineEnds } from "./text.ts";
+import { unifyLineEnds } from "./text.ts";
 
 /** Of bytes; or in Parquet, of rows. */
 export type Span = [start: number, end: number];
@@ -61,18 +61,4 @@ export async function findCuts(
     }
   }
   return cuts;
-}
-
-/** The text of a part, whose lines it counts. */
-export async function* partBlocks(
-  bytes: AsyncIterable<Uint8Array>,
-  name: string,
-  part: NonNullable<Input["part"]>,
-): AsyncGenerator<string> {
-  for await (const written of textBlocks(bytes, "utf-8", name)) {
-    // Training keeps no cell as it was written.
-    const block = unifyLineEnds(written);
-    part.lineCount += countLineEnds(block);
-    yield block;
-  }
 }

@@ -7,7 +7,7 @@ import { readCsvBatches } from "./csv/read.ts";
 import type { Input } from "./input.ts";
 import { readJsonBatches, readJsonSchema } from "./json-lines.ts";
 import { describeSigns, describeTitles } from "./notes.ts";
-import { readParquetBatches, readParquetSchema } from "./parquet.ts";
+import { readParquetBatches, readParquetSchema } from "./parquet/read.ts";
 import type { Plan, Schema } from "./schema.ts";
 
 /** `hints` overrule the input's options. */

@@ -1,17 +1,18 @@
 // Some rows of a batch, as a batch of their own.
 
-import { type Batch, type Lists, type Texts, TextsBuilder } from "./batch.ts";
+import { type Batch, type Lists, newColumns, type Texts, TextsBuilder } from "./batch.ts";
 import { concat } from "./join.ts";
 
 /** The result shares no memory with the batch. */
 export function takeRows({ lines, labels, kept, features }: Batch, rows: number[]): Batch {
+  const columns = Array.isArray(features) ? newColumns(features.length, rows.length) : [];
   return {
-    lines: takeNumbers(lines, rows),
+    lines: takeNumbers(lines, rows, new Float64Array(rows.length)),
     labels: labels && takeTexts(labels, rows),
     kept: kept.map((texts) => takeTexts(texts, rows)),
     features: Array.isArray(features)
-      ? features.map(({ numbers, texts, lists }) => ({
-          numbers: takeNumbers(numbers, rows),
+      ? features.map(({ numbers, texts, lists }, column) => ({
+          numbers: takeNumbers(numbers, rows, columns[column]),
           texts: texts && takeTexts(texts, rows),
           lists: lists && takeLists(lists, rows),
         }))
@@ -19,15 +20,19 @@ export function takeRows({ lines, labels, kept, features }: Batch, rows: number[
   };
 }
 
-function takeNumbers(numbers: Float64Array, rows: number[]): Float64Array {
-  const taken = new Float64Array(rows.length);
+function takeNumbers(numbers: Float64Array, rows: number[], taken: Float64Array): Float64Array {
   for (let at = 0; at < rows.length; at++) taken[at] = numbers[rows[at]];
   return taken;
 }
 
 function takeTexts({ words, codes }: Texts, rows: number[]): Texts {
   const taken = new TextsBuilder(rows.length);
-  for (let at = 0; at < rows.length; at++) taken.set(at, words[codes[rows[at]]]);
+  const newCodes = new Int32Array(words.length);
+  for (let at = 0; at < rows.length; at++) {
+    const code = codes[rows[at]];
+    newCodes[code] ||= code && taken.codeOf(words[code]);
+    taken.codes[at] = newCodes[code];
+  }
   return taken.finish(rows.length, false);
 }
 

@@ -1,8 +1,7 @@
-// From bytes to blocks of text that end where lines do.
+// From bytes to blocks of UTF-8 that end where lines do, and from those to text.
 
 import { inputError, isInputError } from "../data/errors.ts";
 import { nodeModule } from "../data/node-module.ts";
-import { concat } from "./join.ts";
 import { CHUNK_BYTES, chunksOf } from "./source.ts";
 
 const LONGEST_LINE = 64 * 2 ** 20;
@@ -44,30 +43,60 @@ function asStream(bytes: AsyncIterable<Uint8Array>): ReadableStream {
   });
 }
 
-/** Each ends in a line end, which is as it was written. */
-export async function* textBlocks(
+/** Each ends in a line end, which is as it was written, and is overwritten by the next. */
+export function lineBlocks(
   bytes: AsyncIterable<Uint8Array>,
   encoding: string,
   source: string,
-): AsyncGenerator<string, undefined> {
+): AsyncGenerator<Uint8Array, undefined> {
   const decoder = new TextDecoder(encoding, { fatal: true });
-  const isUtf8 = decoder.encoding === "utf-8";
-  // Whole lines of UTF-8 need no state between calls, which is several times quicker.
-  const chunks = isUtf8 ? wholeLines(bytes, source) : bytes;
-  async function* decoded(): AsyncGenerator<string> {
-    const decode = (chunk?: Uint8Array): string => {
-      try {
-        return decoder.decode(chunk, { stream: !isUtf8 && !!chunk });
-      } catch {
-        throw notText(source, `it is not ${decoder.encoding.toUpperCase()} text`);
-      }
-    };
-    for await (const chunk of chunks) yield decode(chunk);
-    yield decode();
+  async function* recoded(): AsyncGenerator<Uint8Array> {
+    for await (const chunk of bytes) yield bytesOf(decode(decoder, source, chunk, { stream: true }));
+    yield bytesOf(decode(decoder, source));
   }
-  if (!isUtf8) return yield* textBlocks(encoded(decoded()), "utf-8", source);
-  for await (const text of decoded())
-    if (text) yield text.endsWith("\n") || text.endsWith("\r") ? text : `${text}\n`;
+  return wholeLines(decoder.encoding === "utf-8" ? bytes : recoded(), source);
+}
+
+let utf8: TextDecoder | undefined;
+
+export function textOf(block: Uint8Array, source: string): string {
+  utf8 ??= new TextDecoder("utf-8", { fatal: true });
+  return decode(utf8, source, block);
+}
+
+export function bytesOf(text: string): Uint8Array {
+  return new TextEncoder().encode(text);
+}
+
+function decode(
+  decoder: TextDecoder,
+  source: string,
+  bytes?: Uint8Array,
+  options?: TextDecodeOptions,
+): string {
+  try {
+    return decoder.decode(bytes, options);
+  } catch {
+    throw notText(source, `it is not ${decoder.encoding.toUpperCase()} text`);
+  }
+}
+
+/** The same bytes. Where there is a Buffer, it is several times quicker to search. */
+function searchable(bytes: Uint8Array): Uint8Array {
+  return globalThis.Buffer?.from(bytes.buffer, bytes.byteOffset, bytes.length) ?? bytes;
+}
+
+export function countLineFeeds(block: Uint8Array): number {
+  const bytes = searchable(block);
+  let count = 0;
+  for (let at = bytes.indexOf(LINE_FEED); at >= 0; at = bytes.indexOf(LINE_FEED, at + 1)) count++;
+  return count;
+}
+
+/** Whether its first carriage return, if it has any, starts a CRLF. */
+export function hasUsualLineEnds(block: Uint8Array): boolean {
+  const at = searchable(block).indexOf(CARRIAGE_RETURN);
+  return at < 0 || block[at + 1] === LINE_FEED;
 }
 
 export function notText(source: string, problem: string): Error {
@@ -77,19 +106,28 @@ export function notText(source: string, problem: string): Error {
   });
 }
 
-async function* encoded(texts: AsyncIterable<string>): AsyncGenerator<Uint8Array> {
-  for await (const text of texts) yield new TextEncoder().encode(text);
-}
-
-async function* wholeLines(chunks: AsyncIterable<Uint8Array>, source: string): AsyncGenerator<Uint8Array> {
-  let held: Uint8Array[] = [];
+async function* wholeLines(
+  chunks: AsyncIterable<Uint8Array>,
+  source: string,
+): AsyncGenerator<Uint8Array, undefined> {
+  let held = new Uint8Array(0);
   let [size, lineBytes, linesWanted] = [0, 0, FIRST_LINES];
-  for await (const chunk of chunks) {
+  for await (const own of chunks) {
+    const chunk = searchable(own);
     let last = chunk.lastIndexOf(LINE_FEED);
     const mark = last < 0 ? CARRIAGE_RETURN : LINE_FEED;
     // Carriage returns at the very end may be the start of a CRLF.
     if (last < 0 && chunk.length > 2) last = chunk.lastIndexOf(CARRIAGE_RETURN, -3);
     for (let at = -1; at < last && linesWanted > 0; linesWanted--) at = chunk.indexOf(mark, at + 1);
+    // One more byte, for a last line that has no end.
+    if (size + chunk.length >= held.length) {
+      const before = held.subarray(0, size);
+      // Pages that are never written cost nothing, so long lines get all the room that they may need at once.
+      const needed = size + chunk.length + 1;
+      held = new Uint8Array(size > CHUNK_BYTES ? needed + LONGEST_LINE : 2 * needed);
+      held.set(before);
+    }
+    held.set(chunk, size);
     size += chunk.length;
     lineBytes = last < 0 ? lineBytes + chunk.length : chunk.length - last;
     if (lineBytes > LONGEST_LINE)
@@ -98,15 +136,15 @@ async function* wholeLines(chunks: AsyncIterable<Uint8Array>, source: string): A
         { source },
         `expected lines of at most ${LONGEST_LINE / 2 ** 20} MB, got a longer one`,
       );
-    if (last < 0 || size < (linesWanted > 0 ? MOST_BLOCK_BYTES : CHUNK_BYTES)) {
-      held.push(chunk);
-      continue;
-    }
-    yield concat<Uint8Array>(Uint8Array, [...held, chunk.subarray(0, last + 1)]);
-    held = [chunk.subarray(last + 1)];
-    [size, linesWanted] = [held[0].length, BLOCK_LINES];
+    if (last < 0 || size < (linesWanted > 0 ? MOST_BLOCK_BYTES : CHUNK_BYTES)) continue;
+    const end = size - (chunk.length - last - 1);
+    yield held.subarray(0, end);
+    held.copyWithin(0, end, size);
+    [size, linesWanted] = [size - end, BLOCK_LINES];
   }
-  if (size > 0) yield concat<Uint8Array>(Uint8Array, held);
+  if (size === 0) return;
+  if (held[size - 1] !== LINE_FEED && held[size - 1] !== CARRIAGE_RETURN) held[size++] = LINE_FEED;
+  yield held.subarray(0, size);
 }
 
 export function unifyLineEnds(text: string): string {
@@ -116,4 +154,19 @@ export function unifyLineEnds(text: string): string {
 /** Those that `unifyLineEnds` makes alike. On Windows, a program that writes CRLF in text mode doubles the CR. */
 export function lineEndsOf(text: string): string[] {
   return text.match(/\r(?:\r?\n)?|\n/g) ?? [];
+}
+
+/** The bytes below the first `most` lines, and how many lines there were to pass. */
+export function belowLines(block: Uint8Array, most: number): { rest: Uint8Array; count: number } {
+  let [at, count] = [0, 0];
+  while (count < most && at < block.length) {
+    const code = block[at++];
+    if (code > CARRIAGE_RETURN) continue;
+    if (code === CARRIAGE_RETURN) {
+      const next = block[at] === CARRIAGE_RETURN ? at + 1 : at;
+      if (block[next] === LINE_FEED) at = next + 1;
+    }
+    if (code === CARRIAGE_RETURN || code === LINE_FEED) count++;
+  }
+  return { rest: block.subarray(at), count };
 }

@@ -5,12 +5,15 @@ import { statSync } from "node:fs";
 export interface PartFlags {
   /** In megabytes. */
   shardSize?: number;
+  memory?: number;
   queue?: string;
   threads?: number;
   solver?: string;
 }
 
 export const PART_MEGABYTES = 16;
+/** What workers keep in memory without --memory. They need no second copy, as a fit in memory does. */
+export const KEPT_MEGABYTES = 256;
 const LEAST_PART_BYTES = 1000;
 
 export function partBytes({ shardSize = PART_MEGABYTES }: PartFlags): number {

@@ -101,7 +101,10 @@ export async function readParts(
   }
 
   // Each step of descent needs the one before it, so its rows stream past here.
-  if (flags.solver === "sgd" || sum(all.map(({ read }) => read.bytes)) <= (shards[0]?.mostBytes ?? 0))
+  if (
+    flags.solver === "sgd" ||
+    sum(all.map(({ read }) => read.bytes)) <= (host.room?.mostBytes(schema?.names.length ?? 0) ?? Infinity)
+  )
     return sample(1);
   return {
     ...dataIn(new Store(undefined), reader, labels, flags),

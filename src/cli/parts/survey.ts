@@ -13,7 +13,7 @@ import { findCuts } from "../../table/parts.ts";
 import type { Schema } from "../../table/schema.ts";
 import type { ReadingFlags } from "../reading.ts";
 import { commonSchema, unlike, withCommon } from "./common-schema.ts";
-import { type PartFlags, partBytes } from "./flags.ts";
+import { KEPT_MEGABYTES, type PartFlags, partBytes } from "./flags.ts";
 import type { Workers } from "./pool.ts";
 import type { DataFile, FilePart, FileWork, Opened, Read } from "./worker.ts";
 
@@ -62,7 +62,10 @@ export class PartReader {
     let schema = first && commonSchema(first, schemas);
     const lateKeys = new Set(schema?.names.slice(first?.names.length));
     input.hindsight = { text: new Set(), keys: lateKeys, cameLate: false };
-    const mostBytes = this.#host.room?.mostBytes(schema?.names.length ?? 0) ?? Infinity;
+    const mostBytes = Math.max(
+      this.#host.room?.mostBytes(schema?.names.length ?? 0) ?? Infinity,
+      this.#flags.memory === undefined ? 1e6 * KEPT_MEGABYTES : 0,
+    );
     const readFiles = (): Promise<ReadPart[][]> =>
       inOrder(
         opened.map(({ file, format, schema: own, cuts }) =>

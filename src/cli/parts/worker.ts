@@ -1,7 +1,7 @@
 // Runs the command's tasks, in a thread here or on another machine. It reads parts of files with the reader of
 // whole files, keeps their rows, and leaves the sums over them to a shard worker.
 
-import { createReadStream, realpathSync, type Stats, statSync } from "node:fs";
+import { realpathSync, type Stats, statSync } from "node:fs";
 import { resolve, sep } from "node:path";
 import { isComplete } from "../../data/complete.ts";
 import { type Column, OwnTable } from "../../data/foreign.ts";
@@ -16,15 +16,15 @@ import type { LayoutHints } from "../../table/csv/layout.ts";
 import { ColumnSums } from "../../table/csv/totals.ts";
 import { type Hindsight, type Input, openInput, type Part } from "../../table/input.ts";
 import type { Format } from "../../table/options.ts";
-import { findCuts, partBlocks, type Span } from "../../table/parts.ts";
+import { findCuts, type Span } from "../../table/parts.ts";
 import { checkHasRows, readSchema } from "../../table/read.ts";
 import type { Schema } from "../../table/schema.ts";
-import { CHUNK_BYTES, sourceOf } from "../../table/source.ts";
 import { takeRows } from "../../table/take.ts";
-import { inFile } from "../errors.ts";
+import { lineBlocks } from "../../table/text.ts";
 import { hasNoRows, type ReadingFlags } from "../reading.ts";
 import { FileSpill } from "../spill.ts";
 import { COMMAND_TERMS } from "../wording.ts";
+import { fileError, readSpan, sourceFor } from "./file-bytes.ts";
 
 export interface DataFile {
   /** One run of the command. */
@@ -166,12 +166,6 @@ export function fileWorker(options: WorkerOptions): (task: ShardTask<FilePart>) 
     );
 }
 
-/** Its message has the file's name already. */
-function fileError(name: string, cause: unknown): Error {
-  const error = inFile(name, typeof cause === "string" ? new Error(cause) : cause);
-  return Object.assign(error, { source: name, problem: error.message.slice(name.length + 2) });
-}
-
 async function carryOut(
   task: ShardTask<FilePart>,
   session: Session,
@@ -216,7 +210,7 @@ async function open(
   file: DataFile,
   { hints, partBytes }: FileWork & { kind: "open" },
 ): Promise<Opened | undefined> {
-  const input = await openInput({ ...sourceOf(file.path), name: file.name }, file.flags, () => {});
+  const input = await openInput(sourceFor(file), file.flags, () => {});
   try {
     const { format } = input;
     if (format !== "parquet" && !/\S/.test(input.start)) return undefined;
@@ -232,14 +226,12 @@ async function open(
 }
 
 async function openPart(
-  { name, path, flags, format, span }: FilePart,
-  part: Part,
+  { name, path, byteLength, flags, format, span }: FilePart,
   note: Input["note"],
 ): Promise<Input> {
-  const source = { ...sourceOf(path), name };
+  const source = sourceFor({ name, path, byteLength });
   if (!span || format === "parquet") return openInput(source, { ...flags, format }, note);
-  const bytes = createReadStream(path, { start: span[0], end: span[1] - 1, highWaterMark: CHUNK_BYTES });
-  const blocks = partBlocks(bytes, name, part);
+  const blocks = lineBlocks(readSpan({ name, path }, span), "utf-8", name);
   return {
     source,
     options: flags,
@@ -248,7 +240,7 @@ async function openPart(
     blocks,
     note,
     shareRead: () => 0,
-    close: async () => bytes.destroy(),
+    close: () => blocks.return(undefined),
   };
 }
 
@@ -258,7 +250,7 @@ async function read(file: FilePart, session: Session, workerCount: number): Prom
   const part: Part = { rows: span, isFirst, isLast, firstLine, sums, lineCount: 0, unlabelled: 0 };
   const hindsight: Hindsight = { text: new Set(file.text), keys: new Set(file.lateKeys), cameLate: false };
   const notes: string[] = [];
-  const input = { ...(await openPart(file, part, (text) => notes.push(text))), part, hindsight };
+  const input = { ...(await openPart(file, (text) => notes.push(text))), part, hindsight };
   try {
     const below = schema && span?.[0] ? { ...schema, firstLine: 1, bodyLine: 1, titleLines: [] } : schema;
     const reader = await trainingReader(input, file.flags, COMMAND_TERMS, below);

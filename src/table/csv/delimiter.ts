@@ -1,5 +1,5 @@
 import Papa from "papaparse";
-import { splitRows, usualWidth } from "./rows.ts";
+import { type Dialect, type Split, splitRows, usualWidth } from "./rows.ts";
 
 /** The rows that decide how a file is read. */
 export const SAMPLE_ROWS = 1000;
@@ -8,11 +8,21 @@ export const SAMPLE_ROWS = 1000;
 const MARKS = ["\t", ";", "|", ","];
 const OTHERS = [", ", " "];
 
+/** Gives the first rows of the text. It keeps those of the last dialect, which is often asked for again. */
+export function sampler(text: string, firstLine = 1): (dialect: Dialect) => Split {
+  let last: (Dialect & { split: Split }) | undefined;
+  return (dialect) => {
+    if (last?.delimiter !== dialect.delimiter || last.quotes !== dialect.quotes)
+      last = { ...dialect, split: splitRows(text, dialect, firstLine, SAMPLE_ROWS) };
+    return last.split;
+  };
+}
+
 /** The parser's own guess, unless title lines or decimal commas have misled it or the file uses spaces. */
-export function findDelimiter(text: string, quotes: boolean | undefined): string {
+export function findDelimiter(text: string, quotes: boolean | undefined, sample = sampler(text)): string {
   const regularity = (delimiter: string): number => {
     const dialect = { delimiter, quotes: quotes ?? usesQuotes(text, delimiter) };
-    const { rows, brokenLine, isOpen } = splitRows(text, dialect, 1, SAMPLE_ROWS);
+    const { rows, brokenLine, isOpen } = sample(dialect);
     const { width, share } = usualWidth(rows);
     return width < 2 ? 0 : brokenLine && !isOpen ? share / 2 : share;
   };

@@ -21,6 +21,8 @@ export function isHeader(
   known: readonly string[] = [],
 ): boolean | undefined {
   const isKnown = knowing(known);
+  if (new Set(first).size === first.length && first.every(isKnown)) return true;
+  if (givesNames(first, known)) return true;
   // A few copies of the row may be the headers of joined files, so they are no sign that it is data.
   const others = rest.filter((cells) => !repeatsHeader(cells, first));
   const below = first.length > 1 && others.length >= 0.75 * rest.length ? others : rest;
@@ -34,8 +36,6 @@ export function isHeader(
   const [words, newLevels, alike] = [count("word-over-numbers"), count("new-level"), count("like-the-rest")];
 
   if (first.some((cell, column) => signs[column] !== "like-the-rest" && isKnown(cell))) return true;
-  if (new Set(first).size === first.length && first.every(isKnown)) return true;
-  if (givesNames(first, known)) return true;
   if (countsColumns(first) || namesYears(first, below)) return undefined;
   if (alike === 0) return words > 0 || newLevels > 1 ? true : undefined;
   if (words > alike) return true;

@@ -6,7 +6,7 @@ import { MAX_COLUMNS } from "../../data/matrix.ts";
 import { isGap, looksNumeric } from "../cells.ts";
 import type { FileOptions } from "../options.ts";
 import type { Schema } from "../schema.ts";
-import { findDelimiter, SAMPLE_ROWS, usesQuotes } from "./delimiter.ts";
+import { findDelimiter, sampler, usesQuotes } from "./delimiter.ts";
 import { givesNames, isHeader, knowing, nameColumns, repeatsHeader } from "./header.ts";
 import {
   findCodes,
@@ -16,7 +16,7 @@ import {
   refuseUnclearPoints,
   soleMark,
 } from "./notation.ts";
-import { brokenQuote, countLineEnds, type Row, skipLines, splitRows, usualWidth } from "./rows.ts";
+import { brokenQuote, countLineEnds, type Row, skipLines, usualWidth } from "./rows.ts";
 
 export interface LayoutHints extends FileOptions {
   /** Stands in for `header` where the rows do not tell. */
@@ -61,14 +61,10 @@ export function findLayout(whole: string, source: string, options: LayoutHints):
       "skip",
       `expected the table to start within the first ${countLineEnds(whole)} lines, got ${skip}`,
     );
-  const foundDelimiter = findDelimiter(text, options.quotes);
+  const sampleIn = sampler(text, 1 + (skip ?? 0));
+  const foundDelimiter = findDelimiter(text, options.quotes, sampleIn);
   const { delimiter = foundDelimiter, quotes = usesQuotes(text, delimiter) } = options;
-  const {
-    rows: all,
-    blanks,
-    brokenLine,
-    isOpen,
-  } = splitRows(text, { delimiter, quotes }, 1 + (skip ?? 0), SAMPLE_ROWS);
+  const { rows: all, blanks, brokenLine, isOpen } = sampleIn({ delimiter, quotes });
   if (brokenLine && (!isOpen || all.length === 0)) throw brokenQuote(source, brokenLine);
   if (all.length === 0) throw inputError(RangeError, { source }, "the file is empty", { code: "no-rows" });
   const { width } = usualWidth(all);

@@ -10,7 +10,8 @@ export type MarksShown = Record<DecimalMark, number[]>;
 export function findMarksShown(rows: readonly Row[]): MarksShown {
   const [points, commas] = [new Set<number>(), new Set<number>()];
   for (const { cells } of rows) {
-    for (const [column, cell] of cells.entries()) {
+    for (let column = 0; column < cells.length; column++) {
+      const cell = cells[column];
       if (!cell.includes(",") && (points.has(column) || !cell.includes("."))) continue;
       const { numeral } = splitSign(cell);
       if (EITHER.test(numeral)) continue;
@@ -38,9 +39,15 @@ export function refuseUnclearPoints(rows: readonly Row[], source: string): void 
 /** For each column, the sign that most of its cells have, if no cell has another. */
 export function findSigns(rows: readonly Row[], columnCount: number): (string | undefined)[] {
   return Array.from({ length: columnCount }, (_, column) => {
-    const filled = rows.map(({ cells }) => cells[column] ?? "").filter((cell) => !isGap(cell));
-    const signs = filled.flatMap((cell) => splitSign(cell).sign ?? []);
-    return 2 * signs.length > filled.length && new Set(signs).size === 1 ? signs[0] : undefined;
+    const signs: string[] = [];
+    let filled = 0;
+    for (const { cells } of rows) {
+      if (isGap(cells[column] ?? "")) continue;
+      const { sign } = splitSign(cells[column]);
+      if (sign) signs.push(sign);
+      filled++;
+    }
+    return 2 * signs.length > filled && new Set(signs).size === 1 ? signs[0] : undefined;
   });
 }
 

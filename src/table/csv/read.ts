@@ -4,30 +4,38 @@ import { wrongKind } from "../../data/checks.ts";
 import type { Batch, Cells, Texts } from "../batch.ts";
 import { TableBuilder } from "../builder.ts";
 import { looksNumeric, numberIn } from "../cells.ts";
+import { isDigit } from "../decimal.ts";
 import { type Input, noteUnlabelled, reportLate } from "../input.ts";
+import { concat } from "../join.ts";
 import { describeFooter, describeTotals } from "../notes.ts";
 import type { Plan } from "../schema.ts";
-import { lineEndsOf, unifyLineEnds } from "../text.ts";
+import {
+  belowLines,
+  bytesOf,
+  countLineFeeds,
+  hasUsualLineEnds,
+  lineEndsOf,
+  textOf,
+  unifyLineEnds,
+} from "../text.ts";
 import { checkRow, type Layout } from "./layout.ts";
 import { readPlainLines } from "./plain-lines.ts";
 import { brokenQuote, countLineEnds, LONGEST_FIELD, type Row, skipLines, splitRows } from "./rows.ts";
 import { ColumnSums, findTotalsRow, unclearTotals } from "./totals.ts";
 
 export interface Block {
-  /** With line feeds for line ends. */
-  text: string;
+  /** Whole lines of UTF-8, as they were written. */
+  bytes: Uint8Array;
   /** The number of its first line. */
   line: number;
   isLast?: boolean;
-  /** The line ends as they were written, where columns are kept. */
-  ends?: string[];
 }
 
 interface Parsed {
   builder: TableBuilder;
   batch: Batch;
   /** A last row whose quoted field runs on into the next block. */
-  unfinished: string;
+  unfinished?: Uint8Array;
   nextLine: number;
   footerLine?: number;
 }
@@ -40,20 +48,13 @@ export async function* readCsvBatches(input: Input, layout: Layout, given: Plan)
   const firstLine = plan.keepsBlanks ? layout.bodyLine : layout.firstLine;
   const sums = input.part?.sums ?? new ColumnSums(names.length);
   const hadNumbers = new Uint8Array(plan.features.length);
-  let previous: Block = { text: "", line: 1 };
-  let [line, unlabelled, unfinished] = [input.part?.firstLine ?? 1, 0, ""];
-  for await (const { written, isLast } of markLast(input, layout.delimiter)) {
-    let text = unfinished + unifyLineEnds(written);
-    const skipped = line < firstLine ? Math.min(firstLine - line, countLineEnds(text)) : 0;
-    const ends =
-      plan.kept.length > 0
-        ? (previous.ends ?? [])
-            .slice(line - previous.line)
-            .concat(lineEndsOf(written))
-            .slice(skipped)
-        : undefined;
-    text = skipLines(text, skipped);
-    const block = { text, line: line + skipped, isLast, ends };
+  let previous: Block = { bytes: new Uint8Array(0), line: 1 };
+  let [line, unlabelled] = [input.part?.firstLine ?? 1, 0];
+  let unfinished: Uint8Array | undefined;
+  for await (const { bytes: own, isLast } of markLast(input, layout.delimiter)) {
+    const joined = unfinished ? concat<Uint8Array>(Uint8Array, [unfinished, own]) : own;
+    const { rest: bytes, count: skipped } = belowLines(joined, firstLine - line);
+    const block = { bytes, line: line + skipped, isLast };
 
     let parsed = parseBlock(block, layout, plan);
     const { footerLine } = parsed;
@@ -61,9 +62,9 @@ export async function* readCsvBatches(input: Input, layout: Layout, given: Plan)
     addTo(sums, parsed, layout, plan);
     const end =
       isLast && !parsed.unfinished ? findEnd(input, [previous, block], layout, plan, parsed, sums) : {};
-    if (end.text !== undefined) parsed = parseBlock({ ...block, text: end.text }, layout, plan);
+    if (end.bytes) parsed = parseBlock({ ...block, bytes: end.bytes }, layout, plan);
     if (learnTextColumns(input, parsed.batch, layout, plan, hadNumbers))
-      parsed = parseBlock({ ...block, text: end.text ?? text }, layout, plan);
+      parsed = parseBlock({ ...block, bytes: end.bytes ?? bytes }, layout, plan);
 
     previous = block;
     ({ unfinished, nextLine: line } = parsed);
@@ -73,24 +74,30 @@ export async function* readCsvBatches(input: Input, layout: Layout, given: Plan)
       yield { ...batch, mayEndInTotals: end.mayBeTotals };
   }
   if (unfinished) throw brokenQuote(source, line);
+  if (input.part) input.part.lineCount = line - input.part.firstLine;
   noteUnlabelled(input, unlabelled);
 }
 
-/** Blank blocks join the one before, so that the last block has the last row. */
-async function* markLast({ blocks, part }: Input, delimiter: string) {
-  const isBlank = (text: string): boolean => {
-    for (const [character] of text.matchAll(/[^\s"]/g)) if (!delimiter.includes(character)) return false;
+/** Blank blocks join the one before, so that the last block has the last row. Near a file's end, each is a copy. */
+async function* markLast({ blocks, part, source }: Input, delimiter: string) {
+  if (part && !part.isLast) {
+    for await (const bytes of blocks) yield { bytes, isLast: false };
+    return;
+  }
+  const isBlank = (bytes: Uint8Array): boolean => {
+    if (bytes.some(isDigit)) return false;
+    for (const [character] of textOf(bytes, source.name).matchAll(/[^\s"]/g))
+      if (!delimiter.includes(character)) return false;
     return true;
   };
-  let held = "";
+  const held: Uint8Array[] = [];
+  const take = (): Uint8Array =>
+    held.length === 1 ? held.splice(0)[0] : concat<Uint8Array>(Uint8Array, held.splice(0));
   for await (const block of blocks) {
-    if (held && !isBlank(block)) {
-      yield { written: held, isLast: false };
-      held = "";
-    }
-    held += block;
+    if (held.length > 0 && !isBlank(block)) yield { bytes: take(), isLast: false };
+    held.push(block.slice());
   }
-  yield { written: held, isLast: part?.isLast ?? true };
+  yield { bytes: take(), isLast: true };
 }
 
 function addTo(
@@ -110,15 +117,14 @@ function addTo(
 
   function addNumerals(column: number, { words, codes }: Texts): void {
     const values = words.map((word) => (/^[\d+\-−.]/.test(word) ? numberIn(word, decimal) : Number.NaN));
-    if (values.some(Number.isFinite))
-      sums.add(
-        column,
-        new Float64Array(codes).map((code) => values[code]),
-      );
+    if (!values.some(Number.isFinite)) return;
+    const numbers = new Float64Array(codes.length);
+    for (let row = 0; row < codes.length; row++) numbers[row] = values[codes[row]];
+    sums.add(column, numbers);
   }
 }
 
-/** Gives the text of the last block without its row of totals, if it has one. That block may be short, so the one before is compared too. */
+/** Gives the last block without its row of totals, if it has one. That block may be short, so the one before is compared too. */
 function findEnd(
   input: Input,
   blocks: [Block, Block],
@@ -126,19 +132,19 @@ function findEnd(
   plan: Plan,
   { builder }: Parsed,
   sums: ColumnSums,
-): { text?: string; mayBeTotals?: boolean } {
+): { bytes?: Uint8Array; mayBeTotals?: boolean } {
   if (builder.line === 0) return {};
-  const { text, line } = blocks[1];
-  const end = skipLines(text, builder.line - line);
-  const [last] = splitRows(end, layout, builder.line).rows;
-  const totals = findTotalsRow(last, sums, layout.decimal, () =>
-    blocks.flatMap((block) => splitRows(block.text, layout, block.line).rows),
-  );
+  const rowsOf = ({ bytes, line }: Block): Row[] =>
+    splitRows(unifyLineEnds(textOf(bytes, layout.source)), layout, line).rows;
+  const { bytes, line } = blocks[1];
+  const { rest: end } = belowLines(bytes, builder.line - line);
+  const [last] = rowsOf({ bytes: end, line: builder.line });
+  const totals = findTotalsRow(last, sums, layout.decimal, () => blocks.flatMap(rowsOf));
   if (!totals) return {};
   // A prediction too many does less harm than one too few.
   if (totals.isCertain && (totals.isNamed || !plan.keepsBlanks)) {
     input.note(describeTotals(totals.line));
-    return { text: text.slice(0, -end.length) };
+    return { bytes: bytes.subarray(0, -end.length) };
   }
   if (plan.target === undefined)
     input.note(`The last row, on line ${totals.line}, may hold totals. It is read like the others.`);
@@ -189,23 +195,31 @@ function learnTextColumns(
 }
 
 function parseBlock(block: Block, layout: Layout, plan: Plan): Parsed {
-  const { text, line, isLast } = block;
-  const lineCount = countLineEnds(text);
+  const { line, isLast } = block;
+  const bytes = hasUsualLineEnds(block.bytes)
+    ? block.bytes
+    : bytesOf(unifyLineEnds(textOf(block.bytes, layout.source)));
+  const lineCount = countLineFeeds(bytes);
   // A row takes a character for each cell, so blank lines cannot inflate the arrays.
   const builder = new TableBuilder(
     layout,
     plan,
-    Math.min(lineCount, Math.ceil(text.length / layout.names.length) + 1),
+    Math.min(lineCount, Math.ceil(bytes.length / layout.names.length) + 1),
   );
-  const mayHaveFooter = isLast && text.trimEnd().includes("\n\n");
-  return !mayHaveFooter && readPlainLines(text, line, layout, builder)
-    ? { builder, batch: builder.finish(), unfinished: "", nextLine: line + lineCount }
+  // A footer comes after an empty line.
+  const mayHaveFooter = (): boolean =>
+    !!isLast && builder.line - line >= builder.rowCount + builder.unlabelled;
+  return readPlainLines(bytes, line, layout, builder) && !mayHaveFooter()
+    ? { builder, batch: builder.finish(), nextLine: line + lineCount }
     : parseRows(block, layout, plan);
 }
 
 /** By the CSV library. */
-export function parseRows({ text, line, isLast, ends }: Block, layout: Layout, plan: Plan): Parsed {
+export function parseRows({ bytes, line, isLast }: Block, layout: Layout, plan: Plan): Parsed {
   const { source, names } = layout;
+  const asWritten = textOf(bytes, source);
+  const text = unifyLineEnds(asWritten);
+  const ends = plan.kept.length > 0 ? lineEndsOf(asWritten) : undefined;
   const { rows, blanks, brokenLine, isOpen } = splitRows(text, layout, line, 0, ends);
   const footer =
     isLast && !brokenLine && names.length > 1 ? rows.splice(findFooter(rows, blanks, names.length)) : [];
@@ -225,8 +239,9 @@ export function parseRows({ text, line, isLast, ends }: Block, layout: Layout, p
       builder.set(column, cells[column] ?? "", written?.[column]);
     builder.endRow();
   }
-  const unfinished = brokenLine ? skipLines(text, brokenLine - line) : "";
-  if (brokenLine && (!isOpen || unfinished.length > LONGEST_FIELD)) throw brokenQuote(source, brokenLine);
+  const unfinished = brokenLine ? new Uint8Array(belowLines(bytes, brokenLine - line).rest) : undefined;
+  if (brokenLine && (!isOpen || skipLines(text, brokenLine - line).length > LONGEST_FIELD))
+    throw brokenQuote(source, brokenLine);
   return { builder, batch: builder.finish(), unfinished, nextLine, footerLine: footer[0]?.line };
 }
 

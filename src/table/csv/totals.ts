@@ -19,6 +19,8 @@ const TOLERANCE = 1e-3;
 /** Below this, whole numbers are the sum of a column of rare counts by chance. */
 const LEAST_LARGE = 20;
 
+const orZero = (number: number): number => (Number.isNaN(number) ? 0 : number);
+
 /** Of the numbers in each column, the last row's included. */
 export class ColumnSums {
   readonly sums: Float64Array;
@@ -31,13 +33,14 @@ export class ColumnSums {
 
   /** NaN stands for a gap or a word. */
   add(column: number, numbers: Float64Array): void {
+    // Two rows at a time, so that an addition need not wait for the one before.
     let sum = 0;
     let squares = 0;
-    for (let row = 0; row < numbers.length; row++) {
-      const number = numbers[row];
-      if (Number.isNaN(number)) continue;
-      sum += number;
-      squares += number * number;
+    for (let row = 0; row < numbers.length; row += 2) {
+      const upper = orZero(numbers[row]);
+      const lower = row + 1 < numbers.length ? orZero(numbers[row + 1]) : 0;
+      sum += upper + lower;
+      squares += upper * upper + lower * lower;
     }
     this.sums[column] += sum;
     this.squares[column] += squares;
