@@ -437,6 +437,9 @@ describe("prediction", () => {
     [[false, true], "TRUE"],
     [["False", "True"], true],
     [[false, true], 1],
+    [["No", "Yes"], true],
+    [["yes", "no"], false],
+    [["f", "t"], "TRUE"],
     [["male", "female"], "Female"],
     [["a", "\u00c9"], "e\u0301"],
   ])("knows the second of %j when it is written %j", (levels, cell) => {
@@ -448,6 +451,8 @@ describe("prediction", () => {
     [["01", "1.0"], 1],
     [["1.1", "1.2"], "1.10"],
     [["ab", "AB"], "Ab"],
+    [["Yes", "YES"], true],
+    [["No", "M"], "F"],
   ])("does not guess among %j for %j", (levels, cell) => {
     const coded = fitColumn([...levels, ...levels], { categorical: ["cell"], C: Infinity });
     expectRefusal(() => scoreOf({ cell, other: 0 }, coded), RangeError, "expected a level");

@@ -80,8 +80,11 @@ export function checkBetween(argument: Argument, value: unknown, least: number, 
 export function checkInteger(argument: Argument, value: unknown, least: number, most?: number): number {
   const number = value as number;
   if (Number.isSafeInteger(number) && number >= least && number <= (most ?? number)) return number;
-  const range = most === undefined ? `of at least ${least}` : `from ${least} to ${most}`;
-  throw badNumber(argument, `a whole number ${range}`, value);
+  throw badNumber(
+    argument,
+    most === undefined ? `a whole number of at least ${least}` : `a whole number from ${least} to ${most}`,
+    value,
+  );
 }
 
 export function checkBoolean(argument: Argument, value: unknown): boolean {

@@ -3,7 +3,7 @@
 import { canonical, isMissingMark, plainCode } from "./cells.ts";
 import { type CategoryTerm, cachedByTerm } from "./terms.ts";
 
-type Spellings = Map<string, string | undefined>;
+type Spellings = Map<unknown, string | undefined>;
 
 export class LevelIndex {
   /** The place of each level among the indicators. The baseline's is −1. */
@@ -24,7 +24,15 @@ export class LevelIndex {
     const level = this.trainingLevelOf(text);
     if (this.codes.has(level) || level === "") return level;
     this.#byLetters ??= this.#spellings((known) => canonical(known).toLowerCase());
-    return this.#byLetters.get(text.toLowerCase()) ?? text;
+    const letters = text.toLowerCase();
+    // Readers of files, such as DuckDB's, turn "yes" and "no", or "t" and "f", into booleans.
+    const word = letters === "true" ? "yes" : letters === "false" && "no";
+    return (
+      this.#byLetters.get(letters) ??
+      this.#byLetters.get(word) ??
+      this.#byLetters.get(word && letters[0]) ??
+      text
+    );
   }
 
   /** The same for rows that may bring new levels. There case matters, as it does in a first fit. */

@@ -2,6 +2,7 @@
 // SQLite cannot normalize Unicode, so a level beyond ASCII is listed in each of its usual spellings.
 
 import { MISSING_MARKS, plainCode } from "../features/cells.ts";
+import { LevelIndex } from "../features/levels.ts";
 import { lowerAscii } from "./dialects.ts";
 import { byKey } from "./expressions.ts";
 import type { Query } from "./query.ts";
@@ -102,8 +103,13 @@ function levelsByKey(levels: string[]): Map<string, string> {
   }
   for (const [code, level] of uniqueBy(levels.filter(isWhole), plainCode)) {
     // SQLite leaves a numeral as it is past 64 bits.
-    const others = code === "1" ? ["true"] : code === "0" ? ["false", "-0"] : code.length > 18 ? [level] : [];
+    const others = code === "0" ? ["-0"] : code.length > 18 ? [level] : [];
     for (const key of [code, ...others]) found.set(key, level);
+  }
+  const index = new LevelIndex({ levels });
+  for (const word of ["true", "false"]) {
+    const level = index.levelOf(word);
+    if (index.codes.has(level)) found.set(word, level);
   }
   for (const mark of GAP_MARKS) found.delete(mark);
   return found;

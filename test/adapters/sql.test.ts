@@ -123,6 +123,14 @@ for (const dialect of ["postgres", "sqlite", "duckdb"]) {
       await expectSame(weighted(X, { features: [bins("x", { edges })] }), X);
     });
 
+    // SQLite has no booleans, and so leaves such words as they are.
+    it.skipIf(dialect === "sqlite")("takes a column of yes and no that was loaded as booleans", async () => {
+      const words = people.map(({ member, age }) => ({ a: member ? "Yes" : "No", b: age > 45 ? "t" : "f" }));
+      const model = weighted(words);
+      const loaded = words.map(({ a, b }) => ({ a: a === "Yes", b: b === "t" }));
+      expectAnswers(await score(model, loaded, { types: { a: "BOOLEAN", b: "BOOLEAN" } }), model, words);
+    });
+
     it("finds a level in the spellings that the library takes", async () => {
       const levels = [
         "female",
