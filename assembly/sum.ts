@@ -156,7 +156,10 @@ function sumDirections<T>(task: usize, lines: usize, result: usize): void {
   const outputs = outputCount(task);
   const every = word(task, Word.First);
   const kept = word(task, Word.Kept);
-  scoreChunk<T>(task, every, lines);
+  const isRough = word(task, Word.Quantised) !== 0;
+  const work = lines + outputs * rowBytes<T>(task);
+  if (isRough) scoreQuantised<T>(task, work, lines);
+  else scoreChunk<T>(task, every, lines);
   let line = lines;
   for (let offset: usize = 0; offset < rowBytes<T>(task); offset += every * LINE_BYTES) {
     const weights = weightsAt<T>(task, offset);
@@ -175,7 +178,9 @@ function sumDirections<T>(task: usize, lines: usize, result: usize): void {
     }
     addAt(word(task, Word.Out) + Total.Loss * 8, sumLanes<T>(squares));
   }
-  if (!kept) multiplyChunk<T>(task, every, lines, false, line, result);
+  if (kept) return;
+  if (isRough) multiplyQuantised<T>(task, lines, work, result);
+  else multiplyChunk<T>(task, every, lines, false, work, result);
 }
 
 function copy(out: usize, from: usize, bytes: usize): void {

@@ -73,6 +73,8 @@ export interface ProductRequest {
   kind: "product";
   directions: Vector;
   every: number;
+  /** Whether to read the 16-bit copy, and then all of it. */
+  isRough: boolean;
 }
 
 /** Keeps each row's scores along the directions. Returns Σ s·score². */
@@ -80,6 +82,7 @@ export interface ProjectionRequest {
   kind: "projection";
   directions: Vector;
   keep: Vector;
+  isRough: boolean;
 }
 
 /** The length of a vector that keeps `count` float32 numbers for each row. Chunks are padded to whole panels. */

@@ -67,23 +67,26 @@ export function* sumClassMoments(pass: Pass, request: AtModel): Steps<Results["c
   return splitClassMoments(all, request.model);
 }
 
-export function* sumProducts(pass: Pass, { directions, every }: ProductRequest): Steps<Results["product"]> {
+export function* sumProducts(
+  pass: Pass,
+  { directions, every, isRough }: ProductRequest,
+): Steps<Results["product"]> {
   const { heap } = pass.workspace;
   const along = withOutputs(pass, directions);
   const all = pass.workspace.vector(Total.Count + along.shape.classCount + directions.length);
-  yield* sum(along, { model: directions, negligible: 0 }, SumLevel.Product, all, all.length, (task) => {
-    heap.words[task + Word.First] = every;
+  yield* sum(along, { model: directions, isRough }, SumLevel.Product, all, all.length, (task) => {
+    heap.words[task + Word.First] = isRough ? 1 : every;
   });
   return { all, products: all.subarray(-directions.length) };
 }
 
-export function* project(pass: Pass, { directions, keep }: ProjectionRequest): Steps<number> {
+export function* project(pass: Pass, { directions, keep, isRough }: ProjectionRequest): Steps<number> {
   const { workspace } = pass;
   const along = withOutputs(pass, directions);
   const totals = workspace.vector(Total.Count + along.shape.classCount);
   yield* sum(
     along,
-    { model: directions, negligible: 0 },
+    { model: directions, isRough },
     SumLevel.Projection,
     totals,
     totals.length,
@@ -102,11 +105,10 @@ function withOutputs(pass: Pass, directions: Vector): Pass {
 }
 
 /** A task's room for its running sums, or for the lines of a whole chunk and what multiplies them out. */
-function lineBytes({ shape, numberBytes }: Pass, level: SumLevel, length: number, rowCount: number): number {
+function lineBytes({ shape, numberBytes }: Pass, isRough: boolean, length: number, rowCount: number): number {
   const { classCount, columnCount, isSparse } = shape;
   const lines = (classCount + 1) * rowCount * numberBytes;
-  if (level === SumLevel.Change || level === SumLevel.Step)
-    return lines + (classCount + 2) * (2 * rowCount + unitBytes(columnCount) / 2 + 128);
+  if (isRough) return lines + (classCount + 2) * (2 * rowCount + unitBytes(columnCount) / 2 + 128);
   if (classCount === 2) return laneBytes(shape, length);
   const marks = isSparse ? 0 : ((columnCount + 4) * rowCount * numberBytes) / (4 * LINE_BYTES);
   return lines + laneBytes(shape, 2 * columnCount + 2) + marks;
@@ -115,7 +117,7 @@ function lineBytes({ shape, numberBytes }: Pass, level: SumLevel, length: number
 /** Sums the first `length` numbers of `total`. `prepare` is told where a task's rows begin among those that are kept. */
 function* sum(
   pass: Pass,
-  at: Partial<AtModel> & Pick<GradientRequest, "negligible" | "trail" | "step" | "beside">,
+  at: Partial<AtModel> & Pick<GradientRequest, "trail" | "step" | "beside"> & { isRough?: boolean },
   level: SumLevel,
   total: Vector,
   length: number,
@@ -131,6 +133,7 @@ function* sum(
     ? Array.from({ length: chunkCount }, () => workspace.uncleared(length + 6).subarray(0, length))
     : [];
   const { trail, step } = at;
+  const isRough = at.isRough || level === SumLevel.Change || level === SumLevel.Step;
   const isReversed = trail?.isReversed;
   let [started, firstKept] = [0, isReversed ? (pass.paddedRows as number) : 0];
   if (!isDeferred) workspace.clear(total);
@@ -140,8 +143,8 @@ function* sum(
     { ...at, model },
     {
       op: Op.Sum,
-      scratchBytes: (rowCount) => panelWorkBytes(classCount) + lineBytes(pass, level, length, rowCount),
-      isQuantised: trail !== undefined,
+      scratchBytes: (rowCount) => panelWorkBytes(classCount) + lineBytes(pass, isRough, length, rowCount),
+      isQuantised: isRough || trail !== undefined,
       isReversed,
       meanwhile: at.beside && runEpoch(pass, at.beside),
       outBytes: () => (isDeferred ? 0 : (length + 6) * 8),

@@ -84,6 +84,7 @@ export class ClassBlocks implements Preconditioner {
     const { workspace, rows, width, outputCount, penalty, problem } = objective;
     const columnCount = width - 1;
     const old = this.#blocks;
+    const isRough = objective.trail !== undefined;
     this.#moments ??= yield* rows.reduce({ kind: "moments" });
     const { total, means, sumsOfSquares } = this.#moments;
     const squares = sumsOfSquares.map((sum, column) => sum + total * means[column] * means[column]);
@@ -123,7 +124,12 @@ export class ClassBlocks implements Preconditioner {
       const size = Math.sqrt(workspace.dot(direction, direction));
       workspace.multiply(direction, size > 0 ? 1 / size : 0, direction);
     }
-    const { all, products } = yield* rows.reduce({ kind: "product", directions: blocks.directions, every });
+    const { all, products } = yield* rows.reduce({
+      kind: "product",
+      directions: blocks.directions,
+      every,
+      isRough: isRough && every <= 2,
+    });
     for (const [index, product] of objective.split(products).slice(0, -1).entries()) {
       workspace.multiply(principal[index], 1, product, inverses);
       principal[index][columnCount] = 0;
@@ -133,7 +139,12 @@ export class ClassBlocks implements Preconditioner {
     blocks.panels = packDirections(workspace, blocks);
 
     const captured =
-      (yield* rows.reduce({ kind: "projection", directions: blocks.directions, keep: blocks.projections })) -
+      (yield* rows.reduce({
+        kind: "projection",
+        directions: blocks.directions,
+        keep: blocks.projections,
+        isRough,
+      })) -
       Number(problem.fitIntercept) * total;
     const pulled = objective.work.subarray(0, width);
     let capturedRidge = 0;

@@ -101,10 +101,10 @@ export class CostRule {
     if (upgrade) return { plan: upgrade };
 
     const fall = this.#valueWhenMade / point.value;
-    // Each class's own curvature changes with every early step, and with the free set.
+    // Each class's own curvature changes for as long as the value falls much, and with the free set.
     if (isByClass && !current) {
       const isDue =
-        (fall > 1.01 && 2 * age >= this.#iterations) ||
+        (fall > 1.01 && age >= Math.min(8, this.#iterations / 2)) ||
         age >= (penalty.kinks ? 10 : Math.max(16, this.#iterations / 2));
       return isDue ? { plan: undefined } : undefined;
     }

@@ -10,7 +10,7 @@ import type { Objective } from "./objective.ts";
 import type { Point } from "./point.ts";
 
 /** A step is searched if the one before it left this share of its gain in the biases. */
-const LEAST_BIAS_SHARE = 0.01;
+const LEAST_BIAS_SHARE = 0.015;
 const MOST_TRIALS = 12;
 /** A move that expects less than this share of the gain so far is taken on trust, and is the last. */
 const TRUSTED_SHARE = 0.1;
@@ -35,12 +35,14 @@ export class ScoreSearch {
 
   /** After a step that had this `decrement`, searched or not. */
   noteStep({ gradient, sums }: Point, decrement: number): void {
-    const { width } = this.#objective;
+    const { outputCount, width } = this.#objective;
     const left = sums.curvatures.reduce((sum, curvature, output) => {
       const slope = gradient[(output + 1) * width - 1];
       return sum + (slope * slope) / curvature;
     }, 0);
-    this.isDue = Math.max(left, this.#biasDecrement) > LEAST_BIAS_SHARE * decrement;
+    // A first trial that fell short leaves the biases a slope that the length alone would have mended.
+    const stretch = Math.max(1, this.step[outputCount]);
+    this.isDue = Math.max(left, this.#biasDecrement / (stretch * stretch)) > LEAST_BIAS_SHARE * decrement;
     this.#biasDecrement = 0;
   }
 
