@@ -2,7 +2,7 @@
 // Lines of zeros, which images and indicator columns are full of, are not in the panel's list and cost nothing.
 // Sums over rows go to "lanes": one vector for each sum, added across only when a chunk or batch ends.
 
-import { addTo, clear, mulAdd, sumAcross, sumLanes, upperHalf, zeros } from "./lanes";
+import { addAcross, addTo, clear, mulAdd, sumAcross, sumLanes, upperHalf, zeros } from "./lanes";
 import { LINE_BYTES, listBytes } from "./protocol";
 
 function listEnd(list: usize): usize {
@@ -208,8 +208,8 @@ export function foldLanes<T>(lanes: usize, count: usize, out: usize): void {
 /** Stores the sums across four vectors, in float64. */
 function storeSums<T>(out: usize, a: v128, b: v128, c: v128, d: v128): void {
   if (sizeof<T>() === 8) {
-    v128.store(out, f64x2.add(v128.shuffle<f64>(a, b, 0, 2), v128.shuffle<f64>(a, b, 1, 3)));
-    v128.store(out, f64x2.add(v128.shuffle<f64>(c, d, 0, 2), v128.shuffle<f64>(c, d, 1, 3)), 16);
+    v128.store(out, addAcross(a, b));
+    v128.store(out, addAcross(c, d), 16);
   } else {
     const sums = inline.always(sumAcross(a, b, c, d));
     v128.store(out, f64x2.promote_low_f32x4(sums));

@@ -40,6 +40,11 @@ export function sumLanes<T>(vector: v128): f64 {
   return f64x2.extract_lane(halves, 0) + f64x2.extract_lane(halves, 1);
 }
 
+/** The sums across two float64 vectors. */
+export function addAcross(a: v128, b: v128): v128 {
+  return f64x2.add(v128.shuffle<f64>(a, b, 0, 2), v128.shuffle<f64>(a, b, 1, 3));
+}
+
 /** The sums across four float32 vectors. */
 export function sumAcross(a: v128, b: v128, c: v128, d: v128): v128 {
   const ab = f32x4.add(v128.shuffle<f64>(a, b, 0, 2), v128.shuffle<f64>(a, b, 1, 3));

@@ -1,7 +1,7 @@
 // Predictions in float64, for a chunk or else for staged dense rows, which are read once and not worth packing.
 // `Out` gets 0 if every score is finite, then the results, row-major.
 
-import { addTo, clear, gatherAs, loadAs, mulAdd, One, sumLanes, Two, zeros } from "./lanes";
+import { addAcross, addTo, clear, gatherAs, loadAs, mulAdd, One, sumLanes, Two, zeros } from "./lanes";
 import { log1pNonNegative, ones } from "./math";
 import { scoreChunk } from "./matrix";
 import { LINE_BYTES, Prediction, Real, Word } from "./protocol";
@@ -140,10 +140,6 @@ function scoreFour<S, Outputs>(
     v128.store(out, f64x2.add(low, bias));
     v128.store(out, f64x2.add(high, bias), 16);
   }
-}
-
-function addAcross(a: v128, b: v128): v128 {
-  return f64x2.add(v128.shuffle<f64>(a, b, 0, 2), v128.shuffle<f64>(a, b, 1, 3));
 }
 
 /** Transposes `count` lines into rows at `out`, and returns their end. */

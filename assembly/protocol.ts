@@ -8,6 +8,8 @@
 // Two classes have one output; more have one each.
 
 export const LINE_BYTES: usize = 128;
+/** Rows that are padded to a multiple of this fill whole panels in either precision. */
+export const MOST_PANEL_ROWS: usize = 32;
 
 /** The list has room for three spare entries, and ends on a cache line. */
 export function listBytes(columns: usize): usize {

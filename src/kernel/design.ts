@@ -1,7 +1,14 @@
 // A design: the user's rows, centred and cut into chunks for the kernel. It holds no labels and no fit changes it,
 // so folds and paths share one. A chunk is packed when it is first visited. As many stay as the memory allows.
 
-import { BLOCK_ROWS, blockBytes, type Op, unitBytes, Word } from "../../assembly/protocol.ts";
+import {
+  BLOCK_ROWS,
+  blockBytes,
+  MOST_PANEL_ROWS,
+  type Op,
+  unitBytes,
+  Word,
+} from "../../assembly/protocol.ts";
 import type { Random } from "../data/random.ts";
 import type { Rows } from "../data/rows.ts";
 import type { SparseRows } from "../data/sparse.ts";
@@ -144,7 +151,7 @@ export class Design {
     const largest = (measure: (chunk: number) => number): number =>
       chunks.reduce((most, chunk) => Math.max(most, measure(chunk)), 0);
     const mostRows = largest((chunk) => starts[chunk + 1] - starts[chunk]);
-    const paddedRows = roundUp(mostRows, 32);
+    const paddedRows = roundUp(mostRows, MOST_PANEL_ROWS);
     const scratchAt = roundUp(job.outBytes(paddedRows), 64);
     const checksumsAt = scratchAt + roundUp(job.scratchBytes(paddedRows), 64);
     const targetsAt = checksumsAt + (checksums ? roundUp(classCount * 4, 64) : 0);
@@ -213,7 +220,7 @@ export class Design {
 
   #quantisedBytes(chunk: number): number {
     const { columnCount } = this.shape;
-    const rowCount = roundUp(this.starts[chunk + 1] - this.starts[chunk], 2 * BLOCK_ROWS);
+    const rowCount = roundUp(this.starts[chunk + 1] - this.starts[chunk], MOST_PANEL_ROWS);
     return unitBytes(columnCount) + (rowCount / BLOCK_ROWS) * blockBytes(columnCount);
   }
 

@@ -1,6 +1,6 @@
 // How dense and sparse rows are cut into chunks, and copied into them. The cuts depend on the data alone.
 
-import { LINE_BYTES, listBytes, Word } from "../../assembly/protocol.ts";
+import { LINE_BYTES, listBytes, MOST_PANEL_ROWS, Word } from "../../assembly/protocol.ts";
 import type { DenseRows } from "../data/matrix.ts";
 import type { SparseRows } from "../data/sparse.ts";
 import { type Heap, roundUp } from "./heap.ts";
@@ -25,7 +25,6 @@ export interface Layout {
 
 /** Small enough to stay in the second-level cache between being copied and being used. */
 const CHUNK_BYTES = 2 ** 18;
-const MOST_PANEL_ROWS = LINE_BYTES / 4;
 /** Room for the columns that packing spills past a chunk's end. */
 const SPILL_BYTES = 3 * LINE_BYTES;
 

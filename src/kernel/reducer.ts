@@ -1,6 +1,7 @@
 // The one seam between solvers and rows. A reducer joins a design with its targets, and answers requests for sums
 // over them. Rows in memory, dense or sparse, and rows that stream past all look alike from here.
 
+import { MOST_PANEL_ROWS } from "../../assembly/protocol.ts";
 import type { Design } from "./design.ts";
 import { answer } from "./operations.ts";
 import type { Pass } from "./pass.ts";
@@ -66,7 +67,7 @@ export class MemoryReducer implements Reducer {
     this.shape = { ...design.shape, classCount: targets.classCount };
     this.precision = precision ?? new Precision(design.rows.isFloat32);
     this.rowCount = design.countRows(chunks);
-    this.#paddedRows = design.countRows(chunks, 32);
+    this.#paddedRows = design.countRows(chunks, MOST_PANEL_ROWS);
     this.#design = design;
     this.#targets = targets;
     this.#chunks = chunks;

@@ -1,7 +1,14 @@
 // What can be asked of a reducer, and what it answers. Both are plain data.
 // A model holds, for each output, its weights on the centred columns and then its bias.
 
-import { GramKind, Prediction, SumLevel, TILE_COLUMNS, Total } from "../../assembly/protocol.ts";
+import {
+  GramKind,
+  MOST_PANEL_ROWS,
+  Prediction,
+  SumLevel,
+  TILE_COLUMNS,
+  Total,
+} from "../../assembly/protocol.ts";
 import type { Moments } from "../data/moments.ts";
 import type { Random } from "../data/random.ts";
 import { roundUp } from "./heap.ts";
@@ -34,6 +41,7 @@ export interface GradientRequest extends AtModel {
   beside?: EpochRequest;
 }
 
+/** A trail keeps this many numbers for each row and output. */
 export const TRAIL_PARTS = 3;
 
 /** What one pass leaves for the next, so that `SumLevel.Change` can go on from there. */
@@ -90,7 +98,7 @@ export function keptLength(
   { rowCount, chunkCount }: { rowCount: number; chunkCount: number },
   count: number,
 ): number {
-  return (roundUp(rowCount + 31 * chunkCount, 32) * count) / 2;
+  return (roundUp(rowCount + (MOST_PANEL_ROWS - 1) * chunkCount, MOST_PANEL_ROWS) * count) / 2;
 }
 
 /** Packed triangles of Σ h·x·xᵀ: one, or one for each pair of classes in order. */

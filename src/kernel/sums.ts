@@ -1,6 +1,15 @@
 // The requests that the kernel's fused pass answers. assembly/sum.ts says what each level writes.
 
-import { LINE_BYTES, Op, Real, SumLevel, Total, unitBytes, Word } from "../../assembly/protocol.ts";
+import {
+  LINE_BYTES,
+  MOST_PANEL_ROWS,
+  Op,
+  Real,
+  SumLevel,
+  Total,
+  unitBytes,
+  Word,
+} from "../../assembly/protocol.ts";
 import { runEpoch } from "./descent.ts";
 import { roundUp } from "./heap.ts";
 import { laneBytes, type Pass, panelWorkBytes, visitAt } from "./pass.ts";
@@ -154,7 +163,7 @@ function* sum(
         heap.words[task + Word.Classes] = classCount;
         if (isDeferred) heap.words[task + Word.Out] = parts[started++].byteOffset;
         const before = firstKept;
-        firstKept += (isReversed ? -1 : 1) * roundUp(rowCount, 32);
+        firstKept += (isReversed ? -1 : 1) * roundUp(rowCount, MOST_PANEL_ROWS);
         const first = Math.min(before, firstKept);
         if (step) heap.words[task + Word.Operand] = step.byteOffset;
         if (trail)

@@ -1,6 +1,6 @@
 // What a fit knows of each row besides its cells. Targets stay outside the kernel, and each task brings its share.
 
-import { Word } from "../../assembly/protocol.ts";
+import { MOST_PANEL_ROWS, Word } from "../../assembly/protocol.ts";
 import { type Heap, roundUp } from "./heap.ts";
 
 export interface Targets {
@@ -16,7 +16,6 @@ export interface Targets {
 }
 
 const LINES = ["weights", "minority", "offsets"] as const;
-const MOST_PANEL_ROWS = 32;
 
 /** The targets of the rows that `order` lists. */
 export function reorder(targets: Targets, order: Uint32Array | undefined): Targets {

@@ -11,6 +11,7 @@ import {
   listLabels,
   putPositiveLast,
 } from "../data/labels.ts";
+import { sum } from "../data/numbers.ts";
 import {
   joinOutcomes,
   type Outcomes,
@@ -147,7 +148,7 @@ export class PartialFits<L extends Label> {
       ? run.classFactors
       : settings.classWeight && classFactors(settings.classWeight, { classes, totals: [] });
     const targets = toTargets(outcomes, factors);
-    const weight = targets.weights?.reduce((sum, part) => sum + part) ?? rows.rowCount;
+    const weight = targets.weights ? sum(targets.weights) : rows.rowCount;
     if (weight === 0) {
       rows.checkCells();
       return undefined;

@@ -2,6 +2,7 @@
 
 import { type ErrorCode, warn } from "../data/errors.ts";
 import type { Label } from "../data/labels.ts";
+import { sum } from "../data/numbers.ts";
 import { Random, range } from "../data/random.ts";
 import type { Reducer } from "../kernel/reducer.ts";
 import type { Steps } from "../kernel/steps.ts";
@@ -37,7 +38,7 @@ export class Monitor {
     const progress = {
       iteration,
       loss: value * problem.weightScale,
-      errorRate: Math.min(1, errors / problem.classTotals.reduce((sum, total) => sum + total)),
+      errorRate: Math.min(1, errors / sum(problem.classTotals)),
     };
     this.history.push(progress);
     return this.#onProgress?.({ ...progress }) !== false;

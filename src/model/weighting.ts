@@ -9,6 +9,7 @@ import {
   putPositiveLast,
   refuseSoftLabels,
 } from "../data/labels.ts";
+import { sum } from "../data/numbers.ts";
 import { joinOutcomes, type Outcomes, splitOutcomes } from "../data/outcomes.ts";
 import { copiesOf } from "../data/weights.ts";
 import type { Targets } from "../kernel/targets.ts";
@@ -71,7 +72,7 @@ export function refuseContinuous({ classes: all, totals, counts }: Tally): void 
   if (classes.length <= 2) return;
   if (isWhole && classes.length <= FEW_CLASSES) return;
   const sizes = counts.map((count, code) => Math.max(count, copiesOf(totals[code])));
-  const rowCount = sizes.reduce((sum, size) => sum + size);
+  const rowCount = sum(sizes);
   const singles = sizes.filter((size) => size === 1).length;
   if (singles > classes.length / 3 || (!isWhole && classes.length > FEW_CLASSES)) {
     throw inputError(
@@ -103,7 +104,7 @@ export class Weighting<L extends Label = Label> {
     const factors = classFactors(settings.classWeight, counted);
     const totals = counted.totals.map((total, code) => total * factors[code]);
     const kept = counted.classes.filter((_, code) => areClassesFixed || totals[code] > 0);
-    this.totalWeight = totals.reduce((sum, part) => sum + part, 0);
+    this.totalWeight = sum(totals);
     if (counted.totals.every((total) => total === 0))
       throw outOfRange("sampleWeight", "a finite total above 0", 0);
     if (kept.length < 2) {
@@ -186,7 +187,7 @@ export function classFactors(
 ): number[] {
   if (classWeight === "balanced") {
     const present = totals.filter((total) => total > 0);
-    const share = present.reduce((sum, total) => sum + total, 0) / present.length;
+    const share = sum(present) / present.length;
     return totals.map((total) => (total > 0 ? share / total : 0));
   }
   const byName = new Map<string, number>(Object.entries(classWeight ?? {}));

@@ -1,5 +1,6 @@
 // Tries one value of C at a time on all folds, so that a search can stop as soon as it has seen enough.
 
+import { sum } from "../data/numbers.ts";
 import { outputCount } from "../kernel/shape.ts";
 import type { Steps } from "../kernel/steps.ts";
 import type { Report, Scoring } from "../model/fitted.ts";
@@ -66,7 +67,7 @@ export class Contest {
       this.reports.push(report);
     }
     if (loaded.length <= KEPT_FOLDS) this.#kept = loaded;
-    const mean = trial.scores.reduce((sum, score) => sum + score) / trial.scores.length;
+    const mean = sum(trial.scores) / trial.scores.length;
     trial.cost = this.#scoring === "logLoss" ? mean : -mean;
     trials.push(trial);
     trials.sort((left, right) => left.C - right.C || 0);

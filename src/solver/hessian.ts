@@ -1,5 +1,6 @@
 // A sampled Hessian of a smooth objective, factored.
 
+import { sum } from "../data/numbers.ts";
 import { range } from "../data/random.ts";
 import { GramKind } from "../kernel/requests.ts";
 import type { Steps } from "../kernel/steps.ts";
@@ -83,7 +84,7 @@ function mendDiagonal(
   const shares = blocks.map((block) =>
     isPooled ? pooledShare(outputCount) : sums.curvatures[entries[block] / width] / total,
   );
-  const expected = shares.reduce((sum, share) => sum + share);
+  const expected = sum(shares);
   // The same goes for a rare class, whose curvature may lie in a few rows.
   for (const [index, block] of blocks.entries()) {
     const missing = shares[index] - matrix.diagonal(block + width - 1);

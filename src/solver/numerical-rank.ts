@@ -63,6 +63,7 @@ function* measureNullSpace(
   // Stretched this far, a direction between near twins still moves no score. One that does has lost its curvature
   // to rows far out on the loss's tail, and is better left damped.
   const stretch = 1e3 * Math.sqrt(objective.rows.rowCount);
+  const leastWhole = stretch * stretch * Math.max(LEAST_CURVATURE, leakedCurvature(pivots));
   function* measure(step: Vector): Steps<StepTest & { whole: number }> {
     const test = yield* plan.rows.reduce({ kind: "step", model: point.model, negligible: 0, step });
     const [ofRidge] = yield* program.multiply(temporary, 1, step, penalty.l2).dot(temporary, step).run();
@@ -84,7 +85,7 @@ function* measureNullSpace(
       return (
         !test.isDualInfeasible &&
         test.curvature * plan.rowRatio >= blur * blur * point.totalCurvature &&
-        test.whole > stretch * stretch * Math.max(LEAST_CURVATURE, leakedCurvature(pivots))
+        test.whole > leastWhole
       );
     };
     if (!isSound()) continue;

@@ -2,6 +2,7 @@
 // A model holds, for each output, its weights and then its bias.
 
 import { inputError } from "../data/errors.ts";
+import { sum } from "../data/numbers.ts";
 import type { Precision } from "../kernel/precision.ts";
 import type { Reducer } from "../kernel/reducer.ts";
 import {
@@ -226,7 +227,7 @@ export class Objective {
     const logs = this.problem.fitIntercept
       ? this.problem.classTotals.map((total) => this.workspace.log(total))
       : undefined;
-    const mean = (logs?.reduce((sum, log) => sum + log) ?? 0) / this.outputCount;
+    const mean = sum(logs ?? []) / this.outputCount;
     for (let output = 0; logs && output < this.outputCount; output++) {
       model[(output + 1) * this.width - 1] = this.outputCount === 1 ? logs[1] - logs[0] : logs[output] - mean;
     }
@@ -236,7 +237,7 @@ export class Objective {
   /** The loss of the null model. With offsets, it is at most this. */
   nullValue(): number {
     const { classTotals, fitIntercept, offsets } = this.problem;
-    const weight = classTotals.reduce((sum, total) => sum + total);
+    const weight = sum(classTotals);
     const odds = (total: number): number => (fitIntercept ? weight / total : classTotals.length);
     return classTotals.reduce(
       (sum, total) => sum + (total > 0 ? total * this.workspace.log(odds(total)) : 0),
@@ -261,7 +262,7 @@ export class Objective {
     const intercepts = this.#centreScores(model).map(
       (score, output) => model[(output + 1) * this.width - 1] - score,
     );
-    const mean = this.outputCount === 1 ? 0 : intercepts.reduce((sum, part) => sum + part) / this.outputCount;
+    const mean = this.outputCount === 1 ? 0 : sum(intercepts) / this.outputCount;
     for (const [output, intercept] of intercepts.entries())
       copy[(output + 1) * this.width - 1] = intercept - mean;
     return copy;

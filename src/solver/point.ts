@@ -1,4 +1,5 @@
 import type { Moments } from "../data/moments.ts";
+import { sum } from "../data/numbers.ts";
 import { newSums, SumLevel, type Sums, Total } from "../kernel/requests.ts";
 import type { Vector, Workspace } from "../kernel/workspace.ts";
 
@@ -52,7 +53,7 @@ export class Point {
   }
 
   get totalCurvature(): number {
-    return this.sums.curvatures.reduce((sum, part) => sum + part);
+    return sum(this.sums.curvatures);
   }
 
   /** Of the centred columns, where each row weighs its curvature. Without `aboutMeans`, they are taken about 0. */
