@@ -9,11 +9,11 @@ import * as plain from "./support/plain.ts";
 const count = Math.ceil(Number(process.env.LOGIT_STRESS ?? 200) / 12);
 
 /** Rows near their class's centre, in a space of few strong directions; or counts of words that each class favours. */
-function makeProblem(seed) {
+function makeProblem(seed, narrow) {
   const draws = new Draws(seed);
   const isSparse = seed % 2 === 1;
-  const classes = draws.pick([14, 25, 41]);
-  const cols = Math.ceil(draws.between(1700, 2600) / (classes - 1)) + (isSparse ? 60 : 25);
+  const classes = narrow?.classes ?? draws.pick([14, 25, 41]);
+  const cols = narrow?.cols ?? Math.ceil(draws.between(1700, 2600) / (classes - 1)) + (isSparse ? 60 : 25);
   const y = times(classes * draws.pick([2, 5, 9]), (row) =>
     row < classes ? row : Math.floor(classes * draws.uniform() ** 1.5),
   );
@@ -89,8 +89,7 @@ function lowerBound(problem, start) {
   return entropy / Math.max(1, C * Math.max(...slopes.map(Math.abs)));
 }
 
-it.each(times(count, (seed) => seed))("fits many classes, problem %i", (seed) => {
-  const { X, y, input, sampleWeight, options } = makeProblem(seed);
+function expectOptimum({ X, y, input, sampleWeight, options }) {
   const train = (more) => new LogisticRegression({ ...options, ...more }).fit(input, y, { sampleWeight });
   const problem = plain.problemOf(X, y, options, sampleWeight);
   const model = train({});
@@ -99,6 +98,24 @@ it.each(times(count, (seed) => seed))("fits many classes, problem %i", (seed) =>
   const bound = lowerBound(problem, plain.modelOf(train({ tol: 1e-10 })));
   expect(plain.objective(problem, plain.modelOf(model)) / bound - 1).toBeLessThan(1e-6);
   expect(plain.objective(problem, plain.modelOf(model))).toBeGreaterThan(bound * (1 - 1e-12));
+  return model;
+}
+
+it.each(times(count, (seed) => seed))("fits many classes, problem %i", (seed) => {
+  expectOptimum(makeProblem(seed));
+});
+
+// The even seeds have dense rows. A block has 31 directions.
+it.each(times(count / 2, (seed) => [[1, 2, 5, 20, 30, 31, 32, 33][seed % 8], 2 * seed]))(
+  "fits many classes on %i columns, problem %i",
+  (cols, seed) => {
+    expectOptimum(makeProblem(seed, { cols, classes: cols < 20 ? 200 : 90 }));
+  },
+);
+
+// One Hessian pooled over the classes takes these thousands of iterations.
+it.each([105, 245, 285])("fits sparse problem %i, whose ridge is weak, in hundreds of iterations", (seed) => {
+  expect(expectOptimum(makeProblem(seed)).report.iterations).toBeLessThan(1000);
 });
 
 it("follows a lasso's rare, confident columns to the optimum", () => {

@@ -20,7 +20,7 @@ import type { Objective } from "./objective.ts";
 import type { Point } from "./point.ts";
 import { type Preconditioner, stepAgainstGradient } from "./preconditioner.ts";
 
-/** The numbers of directions, with the bias. */
+/** The numbers of directions, with the bias. Those past the number of columns are 0. */
 const RANKS = [32, 64, 128];
 /** The directions may cost this many passes at the start, and later this share of the passes so far. */
 const FIRST_CREDIT = 1.2;
@@ -157,7 +157,7 @@ export class ClassBlocks implements Preconditioner {
     const trace = (values: Float64Array): number =>
       squares.reduce((sum, _, column) => sum + values[column] * inverses[column], 0);
     const beyond = (whole: number, part: number): number =>
-      Math.max(whole - part, 1e-4 * whole) / (columnCount - principal.length);
+      Math.max(whole - part, 1e-4 * whole) / Math.max(1, columnCount - principal.length);
     this.#remainder = {
       data: beyond(trace(squares), captured) / total,
       ridge: beyond(trace(penalty.l2), capturedRidge),

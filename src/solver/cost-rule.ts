@@ -105,7 +105,7 @@ export class CostRule {
     if (isByClass && !current) {
       const isDue =
         (fall > 1.01 && age >= Math.min(8, this.#iterations / 2)) ||
-        age >= (penalty.kinks ? 10 : Math.max(16, this.#iterations / 2));
+        age >= (penalty.kinks ? 10 : Math.max(16, Math.min(32, this.#iterations / 2)));
       return isDue ? { plan: undefined } : undefined;
     }
     // A rough kind is slow however fresh it is, so it is renewed only when the model has changed much.

@@ -36,7 +36,6 @@ const FULL_CURVATURE = 0.1;
 const LEAST_TERMS_PER_MATRIX = 48;
 /** A proximal step factors several parts of its matrix. */
 const FACTORS_WITH_KINKS = 3;
-const LEAST_COLUMNS_FOR_BLOCKS = 64;
 /** The matrix, its summed triangle, and the triangles of tasks under way. */
 const BYTES_PER_ENTRY = 20;
 
@@ -70,11 +69,19 @@ export function hasManyUnknowns(objective: Objective): boolean {
 }
 
 /** With few rows for each unknown a fit grows confident, and one pooled matrix suits no class. */
+function isConfident(objective: Objective): boolean {
+  return objective.rows.rowCount < 2 * objective.length && hasManyUnknowns(objective);
+}
+
 export function hasClassBlocks(objective: Objective): boolean {
-  const { shape, rows, penalty, length } = objective;
+  const { shape, rows, penalty } = objective;
   const isSmoothRidge = !penalty.kinks && penalty.isCoercive && !objective.prior;
-  const isWide = shape.columnCount >= LEAST_COLUMNS_FOR_BLOCKS && rows.rowCount < 2 * length;
-  return isSmoothRidge && isWide && !shape.isSparse && rows.fetchCycles === 0 && hasManyUnknowns(objective);
+  return isSmoothRidge && !shape.isSparse && rows.fetchCycles === 0 && isConfident(objective);
+}
+
+/** Whether each class's own curvature serves better than a pooled matrix would. */
+function needsNoPool(objective: Objective): boolean {
+  return objective.shape.isSparse ? isConfident(objective) : hasClassBlocks(objective);
 }
 
 /**
@@ -93,9 +100,7 @@ export function hessianShapes(objective: Objective, point: Point): HessianShape[
         ),
       ]
     : [
-        outputCount > 1 && !hasClassBlocks(objective)
-          ? hessianShape(objective, GramKind.Pooled, 1)
-          : undefined,
+        outputCount > 1 && !needsNoPool(objective) ? hessianShape(objective, GramKind.Pooled, 1) : undefined,
         hessianShape(objective, GramKind.Pairs, shape.classCount - 1),
       ];
   return shapes.filter((found) => found !== undefined);
