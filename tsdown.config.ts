@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { defineConfig, type UserConfig } from "tsdown";
+import { compileEarly } from "./scripts/compile-early.js";
 import { inlineSpecial } from "./scripts/inline-special.js";
 import { shortenNames } from "./scripts/shorten-names.js";
 
@@ -43,7 +44,7 @@ const common: UserConfig = {
     mangle: { keepNames: true, toplevel: false },
     codegen: { removeWhitespace: false },
   },
-  plugins: [inlineSpecial, shortenNames],
+  plugins: [inlineSpecial, shortenNames()],
   logLevel: "warn",
   checks: { pluginTimings: false },
 };
@@ -104,6 +105,7 @@ const predict: UserConfig = {
   entry: { predict: "src/predict/index.ts" },
   format: ["esm", "cjs"],
   minify: true,
+  plugins: [compileEarly, shortenNames(["codes", "columnCount", "count", "place", "weights", "width"])],
   outputOptions: { codeSplitting: false },
 };
 

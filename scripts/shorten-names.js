@@ -32,16 +32,15 @@ export const INTERNAL_NAMES = `
 
 const FIRSTS = "_$QXYZ";
 const SECONDS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
-const shortNames = new Map(
-  INTERNAL_NAMES.map((name, index) => [
-    name,
-    FIRSTS[Math.floor(index / SECONDS.length)] + SECONDS[index % SECONDS.length],
-  ]),
-);
+const shortNameAt = (index) => FIRSTS[Math.floor(index / SECONDS.length)] + SECONDS[index % SECONDS.length];
 
-export const shortenNames = {
+/** `others` are internal to one entry. */
+export const shortenNames = (others = []) => ({
   name: "shorten-names",
   renderChunk(code) {
+    const shortNames = new Map(
+      [...INTERNAL_NAMES, ...others].map((name, index) => [name, shortNameAt(index)]),
+    );
     // By where they start, as a shorthand property is two nodes.
     const found = new Map();
     const visit = (node) => {
@@ -57,4 +56,4 @@ export const shortenNames = {
     }
     return result + code.slice(end);
   },
-};
+});

@@ -72,6 +72,14 @@ describe.each(savedModels)("%s", (file) => {
     expectClose(loadModel(readFixture(file)).predictProba(X, { offset }), probabilities, 1e-11);
     expectAgreement(LogisticRegression.fromJSON(readFixture(file)), X, { offset });
   });
+
+  it.each(["js", "cjs"])(
+    "does so from dist/predict.%s, whose code the build rearranges",
+    async (extension) => {
+      const built = await import(`../dist/predict.${extension}`);
+      expectClose(built.loadModel(readFixture(file)).predictProba(X, { offset }), probabilities, 1e-11);
+    },
+  );
 });
 
 describe.each([

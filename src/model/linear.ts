@@ -7,13 +7,14 @@ import {
   checkInteger,
   checkList,
   checkNames,
+  checkNumber,
   checkRecord,
   isRecord,
   outOfRange,
   wrongKind,
 } from "../data/checks.ts";
 import { at, inputError } from "../data/errors.ts";
-import { checkLabel, checkTwoClasses, type Label, MAX_CLASSES } from "../data/labels.ts";
+import { checkTwoClasses, type Label, MAX_CLASSES } from "../data/labels.ts";
 import type { OffsetOptions } from "../data/outcomes.ts";
 import type { Applied } from "../features/encode.ts";
 import { checkSome, readApplied } from "../features/saved.ts";
@@ -106,7 +107,10 @@ function readLinear(saved: Fields, options: Fields): Linear {
 }
 
 function readClasses(value: unknown, positive: Label | undefined): Label[] {
-  const classes = checkSome("classes", value, 2, MAX_CLASSES, checkLabel);
+  const classes = checkSome("classes", value, 2, MAX_CLASSES, (path, label): Label => {
+    if (typeof label === "string" || typeof label === "boolean") return label;
+    return checkNumber(path, label, "a number, string or boolean label", Number.isFinite) + 0;
+  });
   // A positive label comes last, wherever it sorts.
   const isSound = (label: Label, code: number): boolean =>
     typeof label === typeof classes[0] &&
