@@ -79,7 +79,7 @@ describe.skipIf(lacks("packages"))("a bundle", () => {
 
   it.each([
     ["explain, loadModel", "predict", 8],
-    ["LogisticRegression", "index", 110],
+    ["LogisticRegression", "index", 106],
   ])("of %s from %s is at most %i KiB gzipped", async (names, entry, kibibytes) => {
     expect((await bundleSize(names, entry)).gzipped).toBeLessThanOrEqual(kibibytes * 1024);
   });
