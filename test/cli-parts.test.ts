@@ -1,6 +1,7 @@
 // Files that are read in parts give what one file gives that is read from its start.
 
 import { mkdirSync, readFileSync } from "node:fs";
+import { resolve } from "node:path";
 import { gzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
 import { openInput } from "../src/table/input.ts";
@@ -82,6 +83,13 @@ describe("many files", { timeout: 60_000 }, () => {
     // Each row twice, under half the penalty.
     const twice = train("1.parquet", "2.parquet", "-C", "0.5", ...SPREAD);
     expectClose(twice.model.coef[0], whole.model.coef[0], 1e-5);
+  });
+
+  it("give the same Parquet rows to workers as to the reader of one file", () => {
+    const [one, two] = [1, 2].map((version) => resolve(`test/fixtures/pages-${version}.parquet`));
+    const flags = ["--ignore", "big", "--tol", "1e-12"];
+    for (const path of [one, two])
+      expect(train(path, ...flags, "--shard-size", "0")).toEqual(train(path, ...flags));
   });
 
   it("name the file at fault, and leave the old model", () => {

@@ -8,6 +8,7 @@ import { cellAt } from "../src/table/batch.ts";
 import { readTable } from "../src/table/index.ts";
 import { openInput } from "../src/table/input.ts";
 import { MOST_BITS, unpackHybrid } from "../src/table/parquet/hybrid.ts";
+import { findLiterals } from "../src/table/parquet/snappy.ts";
 import { readBatches, readSchema } from "../src/table/read.ts";
 import { sourceOf } from "../src/table/source.ts";
 import { times } from "./support/generate.ts";
@@ -74,6 +75,19 @@ describe.each([1, 2])("pages of version %i", (version) => {
       if (!isInputError(read)) expect(read.rowCount, `${at}: ${read}`).toBe(700);
     }
     expect(refusals).toBeGreaterThan(10);
+  });
+});
+
+describe("Snappy that is only literals", () => {
+  const [short, long] = [Uint8Array.of(7, 8, 9), Uint8Array.from(times(300, (at) => at))];
+  const page = Uint8Array.of(128 + 47, 2, 2 << 2, ...short, 61 << 2, 43, 1, ...long);
+
+  it("is told by its tags", () => expect(findLiterals(page, 303)).toEqual([short, long]));
+
+  it("is left to the library if it has a copy, or another size", () => {
+    expect(findLiterals(Uint8Array.of(7, 2 << 2, ...short, 1, 3), 7)).toBeUndefined();
+    expect(findLiterals(page, 304)).toBeUndefined();
+    expect(findLiterals(page.subarray(0, -1), 303)).toBeUndefined();
   });
 });
 

@@ -13,7 +13,7 @@ import { count } from "../report/wording.ts";
 import { type CrossValidationOptions, LogisticRegressionCV } from "../selection/logistic-regression-cv.ts";
 import type { Input } from "../table/input.ts";
 import { note } from "./output.ts";
-import { isInParts, type PartFlags } from "./parts/flags.ts";
+import { countParts, type PartFlags } from "./parts/flags.ts";
 import { followFit, withBar } from "./progress.ts";
 import { openFirst, type ReadingFlags } from "./reading.ts";
 import { COMMAND_TERMS } from "./wording.ts";
@@ -93,19 +93,20 @@ export async function withRowsToFit(
   { room, check }: { room?: Room; check?(input: Input): Promise<void> },
   use: (data: TrainingData) => Promise<void>,
 ): Promise<void> {
-  const { input, path } = await openFirst(paths, flags);
+  const first = await openFirst(paths, flags);
+  const { input } = first;
   await check?.(input);
   const hostFor = (show: (share: number, status: string) => void): Host => ({
     terms: COMMAND_TERMS,
     room,
     onRead: (share, rowCount) => show(share, count(rowCount, "row")),
   });
-  if (!isInParts(paths, flags))
+  const partCount = await countParts(paths, first, flags);
+  if (partCount === 0)
     return use(await withBar("Reading", (show) => readTrainingData(input, flags, hostFor(show))));
   const { startWorkers, readParts } = await import("./parts/read.ts");
-  const workers = await startWorkers(flags);
+  const workers = await startWorkers(flags, partCount);
   try {
-    const first = { input, path };
     await use(await withBar("Reading", (show) => readParts(paths, first, flags, hostFor(show), workers)));
   } finally {
     await workers.close();

@@ -29,6 +29,8 @@ export type RunTask<Shard> = (
 
 /** The numbers that all shards send for the medians of all columns. */
 const MEDIAN_SAMPLE = 2 ** 20;
+/** Of one column in one shard. */
+const FEWEST_HELD = 32;
 
 /** Fits `model` to the rows of all shards, to the optimum that `fit` would reach, and returns it. */
 export async function fitShards<L extends Label, Shard>(
@@ -126,10 +128,11 @@ function* train<Shard>(
 
   let passes = 2;
   let encoding: Encoding | undefined;
-  const source = shardSource({ names, rows, mostNumbers: MEDIAN_SAMPLE }, (orders, use) => {
+  const source = shardSource({ names, rows, mostNumbers: MEDIAN_SAMPLE }, (orders, held, use) => {
     passes++;
-    const shareOf = (index: number): number => Math.ceil((MEDIAN_SAMPLE * rowCounts[index]) / rows.all);
-    return shards.ask("survey", (index) => ({ orders, mostNumbers: shareOf(index) }), use);
+    const shareOf = (index: number): number =>
+      Math.max(Math.ceil((held * rowCounts[index]) / rows.all), FEWEST_HELD);
+    return shards.ask("survey", (index) => ({ orders, held: shareOf(index) }), use);
   });
   if (names.size > 0) encoding = yield* learnEncoding(source, settings);
   else checkNeedsNoNames("X", [], settings);

@@ -33,12 +33,12 @@ function begin(order: Order, limits: MedianLimits): Survey<Verdict> {
 }
 
 /** In a worker. */
-export function* surveyShard(source: Source, orders: Order[]): Steps<Surveyed> {
+export function* surveyShard(source: Source, orders: Order[], held: number): Steps<Surveyed> {
   // In place of a term, each survey settles on its own counts.
   const specs = orders.map((order) => ({
     column: order.column,
     survey(limits: MedianLimits) {
-      const own = begin(order, limits);
+      const own = begin(order, { ...limits, held });
       return { add: own.add.bind(own), settle: () => ({ kind: "counts", counts: save(own.counts ?? own) }) };
     },
   })) as unknown as ColumnSpec[];
@@ -49,7 +49,7 @@ export function* surveyShard(source: Source, orders: Order[]): Steps<Surveyed> {
 /** `ask` has every shard carry out the orders, and gives `use` their results in order. */
 export function shardSource(
   { names, rows, mostNumbers }: { names: Set<string>; rows: RowCount; mostNumbers: number },
-  ask: (orders: Order[], use: (surveyed: Surveyed) => void) => Steps<void>,
+  ask: (orders: Order[], held: number, use: (surveyed: Surveyed) => void) => Steps<void>,
 ): Source {
   const surveyAll: typeof survey = function* (_, readingOf, refusesUnseen, specs) {
     const subjects: Subject[] = [...specs, ...[...names].filter(readingOf)];
@@ -62,7 +62,7 @@ export function shardSource(
       typeof subject === "string" ? begin(orders[index], limits) : subject.survey(limits),
     );
     const optional = new Set<number>();
-    yield* ask(orders, (surveyed) => {
+    yield* ask(orders, limits.held, (surveyed) => {
       for (const [index, whole] of wholes.entries()) {
         const part = surveyed[index];
         if (!part || part.optional) optional.add(index);

@@ -35,7 +35,8 @@ type Encoded = { encoding: (EncodingParts & { strict: boolean }) | undefined };
 /** In the order in which a fit asks for them. */
 export interface Works {
   count: object;
-  survey: { orders: Order[]; mostNumbers: number };
+  /** `held` is the most numbers to send of a column. */
+  survey: { orders: Order[]; held: number };
   census: Encoded & { rowsInAll: number };
   reduce: Encoded & {
     question: Question;

@@ -62,8 +62,8 @@ function* carryOut(work: Work, loaded: Loaded, conditions: Conditions & { pace: 
     case "count":
       return yield* count(reader);
     case "survey": {
-      const source = { forEach: reader.readTables.bind(reader), mostNumbers: work.mostNumbers, pace };
-      return yield* surveyShard(source, work.orders);
+      const source = { forEach: reader.readTables.bind(reader), mostNumbers: 0, pace };
+      return yield* surveyShard(source, work.orders, work.held);
     }
     case "census": {
       const { census, reservoir } = yield* inWorkspace(conditions, (workspace) =>

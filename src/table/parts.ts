@@ -3,7 +3,7 @@
 
 import { skipLines, splitRows } from "./csv/rows.ts";
 import type { Input } from "./input.ts";
-import { cutParquet } from "./parquet/read.ts";
+import { cutParquet, parquetBytes } from "./parquet/read.ts";
 import { isLayout } from "./read.ts";
 import type { Schema } from "./schema.ts";
 import { signatureOf } from "./signatures.ts";
@@ -16,6 +16,11 @@ export type Span = [start: number, end: number];
 const WINDOW_BYTES = 2 ** 18;
 const MOST_TRIES = 100;
 
+/** The size by which a file is cut. */
+export async function dataBytes(input: Input): Promise<number> {
+  return input.format === "parquet" ? parquetBytes(input) : (input.source.parts?.byteLength ?? 0);
+}
+
 /** Where the parts end, but the last. None for a file that can only be read from its start. */
 export async function findCuts(
   input: Input,
@@ -23,7 +28,7 @@ export async function findCuts(
   partBytes: number,
 ): Promise<number[]> {
   const { parts, name } = input.source;
-  if (!parts || parts.byteLength < 2 * partBytes) return [];
+  if (!parts || (await dataBytes(input)) < 2 * partBytes) return [];
   if (input.format === "parquet") return cutParquet(input, partBytes);
   const isZipped = signatureOf(new Uint8Array(await parts.slice(0, WINDOW_BYTES)), name) === "gzip";
   if (isZipped || new TextDecoder(input.options.encoding).encoding !== "utf-8") return [];

@@ -19,12 +19,19 @@ interface WebStream {
 export type TableSource =
   string | { readonly href: string } | BlobLike | WebStream | AsyncIterable<Uint8Array | string>;
 
+export interface Parts {
+  byteLength: number;
+  slice(start: number, end?: number): Promise<ArrayBuffer>;
+  /** As `slice`, into the caller's own memory. */
+  fill?(bytes: Uint8Array, start: number): Promise<Uint8Array>;
+}
+
 export interface Source {
   /** What messages call it. */
   name: string;
   bytes(): AsyncIterable<Uint8Array>;
   /** Any part, at any time. A source without it can be read only once. */
-  parts?: { byteLength: number; slice(start: number, end?: number): Promise<ArrayBuffer> };
+  parts?: Parts;
 }
 
 export const CHUNK_BYTES = 2 ** 20;

@@ -158,15 +158,14 @@ export function lineEndsOf(text: string): string[] {
 
 /** The bytes below the first `most` lines, and how many lines there were to pass. */
 export function belowLines(block: Uint8Array, most: number): { rest: Uint8Array; count: number } {
-  let [at, count] = [0, 0];
-  while (count < most && at < block.length) {
-    const code = block[at++];
-    if (code > CARRIAGE_RETURN) continue;
-    if (code === CARRIAGE_RETURN) {
-      const next = block[at] === CARRIAGE_RETURN ? at + 1 : at;
-      if (block[next] === LINE_FEED) at = next + 1;
-    }
-    if (code === CARRIAGE_RETURN || code === LINE_FEED) count++;
+  const bytes = searchable(block);
+  const next = (code: number, from: number): number => bytes.indexOf(code, from) >>> 0;
+  let [at, count, feedAt, returnAt] = [0, 0, -1, -1];
+  for (; count < most && at < bytes.length; count++) {
+    if (feedAt < at) feedAt = next(LINE_FEED, at);
+    if (returnAt < at) returnAt = next(CARRIAGE_RETURN, at);
+    const isPaired = feedAt === returnAt + (bytes[returnAt + 1] === CARRIAGE_RETURN ? 2 : 1);
+    at = 1 + (isPaired ? feedAt : Math.min(feedAt, returnAt));
   }
   return { rest: block.subarray(at), count };
 }

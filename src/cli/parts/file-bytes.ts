@@ -54,6 +54,10 @@ export function sourceFor(file: File & { byteLength: number }): Source {
     async *bytes() {
       for (let start = 0; start < byteLength; start += CHUNK_BYTES) yield read(start, start + CHUNK_BYTES);
     },
-    parts: { byteLength, slice: async (start, end) => (await read(start, end)).buffer },
+    parts: {
+      byteLength,
+      slice: async (start, end) => (await read(start, end)).buffer,
+      fill: (bytes, start) => fill(bytes, file, start),
+    },
   };
 }

@@ -22,7 +22,7 @@ export function partOf({ shard }: Task): string | undefined {
   return shard?.key === undefined ? undefined : `${shard.session} ${shard.key}`;
 }
 
-/** With `worksHere`, the calling thread is one of the workers. Threads start when they are first needed. */
+/** With `worksHere`, the calling thread is one of the workers. The others start at once, since that takes a while. */
 export function startPool(options: WorkerOptions, worksHere: boolean): Workers {
   const lanes: Lane[] = worksHere ? [{ run: fileWorker(options), close: async () => {}, taskCount: 0 }] : [];
   const homes = new Map<string | undefined, Lane>();
@@ -39,15 +39,10 @@ export function startPool(options: WorkerOptions, worksHere: boolean): Workers {
       if (--lane.taskCount === 0 && !isClosed) waiting.shift()?.(lane);
     }
   }
-  function freeLane(): Lane | undefined {
-    const free = lanes.find(({ taskCount }) => taskCount === 0);
-    return (
-      free ?? (lanes.length < options.workerCount ? lanes[lanes.push(startThread(options)) - 1] : undefined)
-    );
-  }
+  while (lanes.length < options.workerCount) lanes.push(startThread(options));
   return {
     run(task) {
-      const lane = homes.get(partOf(task)) ?? freeLane();
+      const lane = homes.get(partOf(task)) ?? lanes.find(({ taskCount }) => taskCount === 0);
       return lane
         ? runOn(lane, task)
         : new Promise((resolve) => waiting.push((own) => resolve(runOn(own, task))));

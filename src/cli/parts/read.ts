@@ -28,9 +28,12 @@ const LINES_IN_A_FILE = 2 ** 36;
 /** When all rows are fetched, those of this many parts are under way at a time. */
 const PARTS_AT_ONCE = 8;
 
-export async function startWorkers({ queue, threads = coreCount() }: PartFlags): Promise<Workers> {
+export async function startWorkers(
+  { queue, threads = coreCount() }: PartFlags,
+  partCount: number,
+): Promise<Workers> {
   if (queue !== undefined) return openQueue(queue);
-  return startPool({ workerCount: Math.min(threads, coreCount()) }, true);
+  return startPool({ workerCount: Math.min(threads, coreCount(), partCount) }, true);
 }
 
 export async function readParts(

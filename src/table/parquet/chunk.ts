@@ -82,7 +82,11 @@ export class CellCursor {
   }
 
   async take(pages: AsyncIterable<Page>): Promise<this> {
-    for await (const { values, indices } of pages) this.#pages.push({ values, indices: indices?.slice() });
+    let [given, values]: ArrayLike<unknown>[] = [];
+    for await (const page of pages) {
+      if (page.values !== given) [given, values] = [page.values, (page.values as unknown[]).slice()];
+      this.#pages.push({ values, indices: page.indices?.slice() });
+    }
     return this;
   }
 

@@ -1,9 +1,12 @@
 // The pages of a column that is not nested. hyparquet decodes them, but for those that index a dictionary: it would
 // look each row up, and box the result. Most writers use dictionaries, so here the indices stay as they are.
 
-import type { AsyncBuffer, DataReader } from "hyparquet";
+import type { Compressors, DataReader } from "hyparquet";
+import { copyAll } from "../join.ts";
+import type { Parts } from "../source.ts";
 import type { Chunk, Page } from "./chunk.ts";
 import { MOST_BITS, unpackHybrid } from "./hybrid.ts";
+import { findLiterals } from "./snappy.ts";
 
 type Library = Awaited<ReturnType<typeof loadLibrary>>;
 type Decoder = Parameters<Library["readPage"]>[2];
@@ -23,25 +26,36 @@ async function loadLibrary() {
 /** So much more is fetched with each page: the next header, or the next pages if they are small. */
 const AHEAD_BYTES = 2 ** 17;
 
+/** Memory that is used again. A new array for each page would keep the garbage collector busy. */
+class Scratch {
+  #bytes = new Uint8Array(0);
+
+  take(length: number): Uint8Array<ArrayBuffer> {
+    if (length > this.#bytes.length) this.#bytes = new Uint8Array(Math.ceil(1.25 * length));
+    return this.#bytes.subarray(0, length);
+  }
+}
+
 export class PageReader {
   readonly #library: Library;
-  readonly #file: AsyncBuffer;
+  readonly #file: Parts;
   /** The bytes that were fetched last, and where they start. */
   #view = new DataView(new ArrayBuffer(0));
   #start = 0;
+  readonly #scratch = { fetched: new Scratch(), dictionary: new Scratch(), page: new Scratch() };
   #indices = new Int32Array(0);
   #levels = new Int32Array(0);
 
-  static async open(file: AsyncBuffer): Promise<PageReader> {
+  static async open(file: Parts): Promise<PageReader> {
     return new PageReader(await loadLibrary(), file);
   }
 
-  private constructor(library: Library, file: AsyncBuffer) {
+  private constructor(library: Library, file: Parts) {
     this.#library = library;
     this.#file = file;
   }
 
-  /** The rows of a chunk from `first` up to `end`. Each page's indices are overwritten by the next. */
+  /** The rows of a chunk from `first` up to `end`. A page's typed arrays are overwritten by the next, and its dictionary by the next chunk. */
   async *read(
     { metadata, schemaPath, compressors }: Chunk,
     first: number,
@@ -56,7 +70,7 @@ export class PageReader {
       pathInSchema,
       element,
       schemaPath,
-      compressors,
+      compressors: this.#quicker(compressors, this.#scratch.page),
       parsers: DEFAULT_PARSERS,
     };
     let at = Number(metadata.dictionary_page_offset || metadata.data_page_offset);
@@ -69,12 +83,26 @@ export class PageReader {
       at = bodyAt + header.compressed_page_size;
       const { num_values: rowCount = 0, encoding } =
         header.data_page_header ?? header.data_page_header_v2 ?? {};
-      if (!(at >= bodyAt && rowCount >= 0 && row + rowCount <= metadata.num_values))
+      if (
+        !(
+          at >= bodyAt &&
+          at <= this.#file.byteLength &&
+          rowCount >= 0 &&
+          row + rowCount <= metadata.num_values
+        )
+      )
         throw new Error("a page does not fit its column");
       if (header.type === "DICTIONARY_PAGE") {
         let values: Values | undefined;
-        lookUp = async () =>
-          (values ??= convert(readPage(await body(), header, decoder, undefined, 0).data as Values, decoder));
+        const { dictionary: room } = this.#scratch;
+        const own = { ...decoder, compressors: this.#quicker(compressors, room) };
+        lookUp = async () => {
+          if (values) return values;
+          const { data } = readPage(await body(), header, own, undefined, 0);
+          // It would lie among the bytes that were fetched.
+          values = convert((codec === "UNCOMPRESSED" ? data?.slice() : data) as Values, decoder);
+          return values;
+        };
       } else if (row + rowCount > first && rowCount > 0) {
         const dictionary = encoding?.endsWith("_DICTIONARY") ? await lookUp() : undefined;
         const reader = await body();
@@ -92,13 +120,24 @@ export class PageReader {
     }
   }
 
+  #quicker(compressors: Compressors | undefined, room: Scratch): Compressors {
+    const SNAPPY = (page: Uint8Array, size: number): Uint8Array => {
+      const literals = findLiterals(page, size);
+      if (literals) return copyAll(literals, room.take(size));
+      return this.#library.decompressPage(page, size, "SNAPPY", compressors);
+    };
+    return { ...compressors, SNAPPY };
+  }
+
   async #fetch(start: number, length: number): Promise<DataReader> {
     const { byteLength } = this.#file;
     if (start < this.#start || Math.min(start + length, byteLength) > this.#start + this.#view.byteLength) {
       if (start >= byteLength) throw new Error("a page lies past the end");
-      this.#view = new DataView(
-        await this.#file.slice(start, Math.min(start + length + AHEAD_BYTES, byteLength)),
-      );
+      const size = Math.min(length + AHEAD_BYTES, byteLength - start);
+      const { buffer } = (await this.#file.fill?.(this.#scratch.fetched.take(size), start)) ?? {
+        buffer: await this.#file.slice(start, start + size),
+      };
+      this.#view = new DataView(buffer as ArrayBuffer, 0, size);
       this.#start = start;
     }
     return { view: this.#view, offset: start - this.#start };

@@ -1,11 +1,13 @@
 // Parquet, a row group at a time. hyparquet is loaded only when such a file is met.
 
-import type { AsyncBuffer, ColumnMetaData, Compressors, FileMetaData, ParquetScan } from "hyparquet";
+import type { ColumnMetaData, Compressors, FileMetaData, ParquetScan, RowGroup } from "hyparquet";
 import { inputError, isInputError } from "../../data/errors.ts";
+import { sum } from "../../data/numbers.ts";
 import type { Batch } from "../batch.ts";
 import { columnsOf, rowsPerBatch, TableBuilder } from "../builder.ts";
 import { type Input, noteUnlabelled } from "../input.ts";
 import type { Plan, Schema } from "../schema.ts";
+import type { Parts } from "../source.ts";
 import { CellCursor, copyNumbers, type Page } from "./chunk.ts";
 import { PageReader } from "./pages.ts";
 
@@ -32,7 +34,7 @@ async function decoding<Result>({ source }: Input, work: Promise<Result>): Promi
 
 async function open(input: Input) {
   const library = await import("hyparquet");
-  const file = input.source.parts as AsyncBuffer;
+  const file = input.source.parts as Parts;
   return { library, file, metadata: await decoding(input, library.parquetMetadataAsync(file)) };
 }
 
@@ -49,6 +51,15 @@ export async function readParquetSchema(input: Input): Promise<Pick<Schema, "nam
   return { names, rowNames: index < 0 ? undefined : index };
 }
 
+/** Of its rows in memory, which may be many times those in the file. */
+function bytesIn({ num_rows, columns, total_byte_size }: RowGroup): number {
+  return Math.max(8 * Number(num_rows) * columns.length, Number(total_byte_size));
+}
+
+export async function parquetBytes(input: Input): Promise<number> {
+  return sum((await open(input)).metadata.row_groups.map(bytesIn));
+}
+
 /** The rows at which parts of about so many bytes end, but the last. Only a very long row group is cut. */
 export async function cutParquet(input: Input, partBytes: number): Promise<number[]> {
   const { library, metadata } = await open(input);
@@ -56,7 +67,7 @@ export async function cutParquet(input: Input, partBytes: number): Promise<numbe
   const cuts: number[] = [];
   let [rowCount, bytes] = [0, 0];
   for (const group of metadata.row_groups) {
-    const [rows, size] = [Number(group.num_rows), Number(group.total_byte_size)];
+    const [rows, size] = [Number(group.num_rows), bytesIn(group)];
     const pieces = isFlat ? Math.floor(Math.min(rows / LEAST_CUT_ROWS, size / partBytes)) : 1;
     for (let piece = 1; piece < pieces; piece++) cuts.push(rowCount + Math.floor((piece * rows) / pieces));
     rowCount += rows;
@@ -70,7 +81,7 @@ export async function cutParquet(input: Input, partBytes: number): Promise<numbe
 
 async function compressorsFor(
   { row_groups: groups }: FileMetaData,
-  { byteLength }: AsyncBuffer,
+  { byteLength }: Parts,
 ): Promise<Compressors | undefined> {
   const isNeeded = groups.some(({ columns }) =>
     columns.some(({ meta_data }) => meta_data && !OWN_CODECS.includes(meta_data.codec)),
