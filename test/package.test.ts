@@ -117,6 +117,23 @@ describe.each([
     );
   });
 
+  it("trains on many files in threads, and on shards", async () => {
+    const logit = join(project, "node_modules", ".bin", "logit");
+    const files = [1, 2].map((version) => join(root, "test", "fixtures", `pages-${version}.parquet`));
+    const report = await run(project, logit, "train", ...files, "--ignore", "big", "--memory", "0", "--json");
+    expect(JSON.parse(report)).toMatchObject({ rows: 1244, streamed: true, status: "converged" });
+    writeFileSync(
+      join(project, "shards.cjs"),
+      `const { LogisticRegression } = require("logit-wasm");
+      const { fitShards, shardWorker } = require("logit-wasm/shards");
+      const { readTable } = require("logit-wasm/table");
+      const work = shardWorker(async (path) => (await readTable(path, { ignore: ["big"] })).split("y"));
+      fitShards(new LogisticRegression(), process.argv.slice(2), work).then(({ report }) => console.log(report.objective));`,
+    );
+    const objective = await run(project, process.execPath, "shards.cjs", ...files);
+    expect(objective / JSON.parse(report).objective).toBeCloseTo(1, 5);
+  }, 60_000);
+
   it("has the manual, and every file that it links to", () => {
     const folder = join(project, "node_modules/logit-wasm");
     const pages = readdirSync(folder, { recursive: true }).filter((file) =>

@@ -21,6 +21,8 @@ const records = times(700, (row) => ({
   none: null,
   big: row === 650 ? `${2n ** 60n}` : row % 3,
   word: row % 13 === 0 ? null : `w${row < 400 ? row % 4 : row}`,
+  flag: row % 7 ? `${row % 3 === 0}` : null,
+  step: row % 6 ? 3 * row : null,
   y: row % 9 === 4 ? null : "ab"[row % 2],
 }));
 
@@ -41,10 +43,10 @@ describe.each([1, 2])("pages of version %i", (version) => {
     const input = await openInput(sourceOf(path), {}, () => {});
     const part = { rows: [first, end], unlabelled: 0 } as typeof input.part;
     const plan = {
-      features: times(7, (column) => column),
+      features: times(9, (column) => column),
       categories: new Set<number>(),
       kept: [],
-      target: 7,
+      target: 9,
     };
     const found = [];
     for await (const { lines, features, labels } of readBatches(

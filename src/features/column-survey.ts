@@ -68,6 +68,7 @@ export class ColumnSurvey {
     if (this.#reading !== "open") this.#addCells(cells, rows);
     else if (this.#holdsVectors(cells, rows.all)) this.#addVectors(cells, rows);
     else if (isComplete(cells.column)) this.#addNumbers(cells.column.buffers as TypedArray[], rows);
+    else if (cells.numbers && !rows.weights) this.#addAmongGaps(cells, cells.numbers);
     else this.#addCells(cells, rows);
   }
 
@@ -98,6 +99,19 @@ export class ColumnSurvey {
       this.values.addAll(buffer, rows.weights, first);
       first += buffer.length;
     }
+  }
+
+  #addAmongGaps(cells: Cells, numbers: Float64Array): void {
+    const present = new Float64Array(numbers.length);
+    let count = 0;
+    for (let row = 0; row < numbers.length; row++) {
+      const number = numbers[row];
+      cells.checkSize(row, number);
+      present[count] = number;
+      count += +!Number.isNaN(number);
+    }
+    this.values.addAll(present.subarray(0, count), undefined, 0);
+    this.numbers.addAll({ all: count, weighed: count, copies: count } as RowCount);
   }
 
   #addCells(cells: Cells, { all: rowCount, weights, hashes }: BatchRows): void {

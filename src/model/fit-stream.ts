@@ -167,7 +167,7 @@ export class CensusSum {
 /** `rowsInAll` is for a stream that is part of a larger whole. */
 export function* takeCensus(
   workspace: Workspace,
-  reader: StreamReader,
+  reader: Pick<StreamReader, "read">,
   rowsInAll?: number,
 ): Steps<{ census: Census; reservoir: Reservoir }> {
   const [sum, reservoir] = [new CensusSum(), new Reservoir(rowsInAll)];
@@ -193,7 +193,7 @@ function changedChunks(what: string): Error {
 
 /** Passes that must match the census, which has the classes of the weighting's own tally. */
 export function repeatedPasses(
-  reader: StreamReader,
+  reader: Pick<StreamReader, "read">,
   census: Census,
   weighting: Weighting,
   changed = changedChunks,

@@ -12,7 +12,12 @@ import { type Conditions, inWorkspace } from "../kernel/workspace.ts";
 import { repeatedPasses, takeCensus } from "../model/fit-stream.ts";
 import type { Settings } from "../model/options.ts";
 import type { Sample } from "../model/reservoir.ts";
-import { type ChunkFactory, type StreamChunk, StreamReader } from "../model/stream-reader.ts";
+import {
+  type ChunkFactory,
+  type Piece as Encoded,
+  type StreamChunk,
+  StreamReader,
+} from "../model/stream-reader.ts";
 import { Weighting } from "../model/weighting.ts";
 import { FitCache } from "./cache.ts";
 import { surveyShard } from "./surveys.ts";
@@ -28,6 +33,8 @@ export interface ShardWorkerOptions {
 
 interface Loaded {
   rows: ShardRows;
+  /** Chunks as the census read them, so that they are encoded once. */
+  encoded?: Encoded[];
   /** Chunks as the kernel takes them, once they have matched their census. */
   pieces?: Piece[];
 }
@@ -66,9 +73,16 @@ function* carryOut(work: Work, loaded: Loaded, conditions: Conditions & { pace: 
       return yield* surveyShard(source, work.orders, work.held);
     }
     case "census": {
+      const encoded: Encoded[] = [];
+      const read: StreamReader["read"] = (use) =>
+        reader.read((piece, index) => {
+          if (typeof rows !== "function") encoded[index] = piece;
+          return use(piece, index);
+        });
       const { census, reservoir } = yield* inWorkspace(conditions, (workspace) =>
-        takeCensus(workspace, reader, work.rowsInAll),
+        takeCensus(workspace, { read }, work.rowsInAll),
       );
+      if (encoded.length > 0) loaded.encoded = encoded.filter(Boolean);
       return { census, sample: trimmed(reservoir.take(reader.form?.columnCount ?? 0)), form: reader.form };
     }
     case "reduce": {
@@ -116,7 +130,7 @@ function passesOver(
     }
     const pieces: Piece[] | undefined = typeof loaded.rows === "function" ? undefined : [];
     yield* repeatedPasses(
-      reader,
+      loaded.encoded ? replaying(loaded.encoded) : reader,
       work.own,
       weighting,
       changedShard,
@@ -124,7 +138,17 @@ function passesOver(
       pieces?.push(piece);
       return use(piece, checksums);
     });
-    loaded.pieces = pieces;
+    [loaded.pieces, loaded.encoded] = [pieces, undefined];
+  };
+}
+
+function replaying(pieces: Encoded[]): Pick<StreamReader, "read"> {
+  return {
+    // A pass overwrites the codes.
+    *read(use) {
+      for (const [index, piece] of pieces.entries())
+        yield* use({ ...piece, codes: piece.codes.slice() }, index);
+    },
   };
 }
 

@@ -10,10 +10,12 @@ export interface Chunk {
   compressors: Compressors | undefined;
 }
 
-/** Some rows. With `indices`, the values are a dictionary that they index, with −1 for null. */
+/** Some rows. With `indices`, each row has the index of its value, or −1 for null. */
 export interface Page {
   values: ArrayLike<unknown>;
   indices?: Int32Array;
+  /** The values recur, and all such pages of a chunk have the same. */
+  isDictionary?: boolean;
 }
 
 /** NaN for null. Gives nothing unless all are numbers, or come to the same in a batch. */
@@ -73,8 +75,8 @@ export class CellCursor {
   readonly #pages: Page[] = [];
   #page = 0;
   #row = 0;
-  /** By index, what each value came to in the batch of `#builder`. */
-  readonly #stored = new Map<number, Stored>();
+  /** By index, from −1: what each value came to in the batch of `#builder`. */
+  #stored: (Stored | undefined)[] = [];
   #builder: TableBuilder | undefined;
 
   constructor(column: number) {
@@ -85,32 +87,31 @@ export class CellCursor {
     let [given, values]: ArrayLike<unknown>[] = [];
     for await (const page of pages) {
       if (page.values !== given) [given, values] = [page.values, (page.values as unknown[]).slice()];
-      this.#pages.push({ values, indices: page.indices?.slice() });
+      this.#pages.push({ ...page, values, indices: page.indices?.slice() });
     }
     return this;
   }
 
   setNext(builder: TableBuilder): void {
-    const { values, indices } = this.#pages[this.#page];
+    const { values, indices, isDictionary } = this.#pages[this.#page];
     const row = this.#row++;
     if (this.#row === (indices ?? values).length) {
       this.#page++;
       this.#row = 0;
     }
-    if (indices === undefined) {
-      builder.setValue(this.#column, values[row]);
+    const index = indices ? indices[row] : row;
+    if (!isDictionary) {
+      builder.setValue(this.#column, index < 0 ? null : values[index]);
       return;
     }
-    // A chunk has one dictionary.
-    if (builder !== this.#builder) this.#stored.clear();
+    if (builder !== this.#builder) this.#stored = new Array(Math.min(values.length + 1, builder.capacity));
     this.#builder = builder;
-    const index = indices[row];
-    const stored = this.#stored.get(index);
+    const stored = this.#stored[index + 1];
     if (stored) builder.repeat(stored);
     else {
       const value = index < 0 ? null : values[index];
       builder.setValue(this.#column, value);
-      if (!Array.isArray(value)) this.#stored.set(index, builder.storedIn(this.#column));
+      if (!Array.isArray(value)) this.#stored[index + 1] = builder.storedIn(this.#column);
     }
   }
 }

@@ -1,7 +1,8 @@
-// The pages of a column that is not nested. hyparquet decodes them, but for those that index a dictionary: it would
-// look each row up, and box the result. Most writers use dictionaries, so here the indices stay as they are.
+// The pages of a column that is not nested. hyparquet decodes their values. It would also look up each row in its
+// dictionary, and box every number beside a null, so here both stay as indices.
 
-import type { Compressors, DataReader } from "hyparquet";
+import type { Compressors, DataReader, Encoding } from "hyparquet";
+import { range } from "../../data/random.ts";
 import { copyAll } from "../join.ts";
 import type { Parts } from "../source.ts";
 import type { Chunk, Page } from "./chunk.ts";
@@ -12,6 +13,13 @@ type Library = Awaited<ReturnType<typeof loadLibrary>>;
 type Decoder = Parameters<Library["readPage"]>[2];
 type Header = ReturnType<Library["parquetHeader"]>;
 type Values = ReturnType<Library["convert"]>;
+
+interface Body {
+  levels: Uint8Array | undefined;
+  encoded: Uint8Array;
+}
+
+const BOOLEANS = [false, true];
 
 /** Its manual does not list these modules, so package.json names one version. */
 async function loadLibrary() {
@@ -105,16 +113,16 @@ export class PageReader {
         };
       } else if (row + rowCount > first && rowCount > 0) {
         const dictionary = encoding?.endsWith("_DICTIONARY") ? await lookUp() : undefined;
-        const reader = await body();
+        const page = this.#decode(
+          this.#split(await body(), header, decoder),
+          encoding,
+          rowCount,
+          dictionary,
+          decoder,
+        );
         const [from, to] = [Math.max(first - row, 0), Math.min(end - row, rowCount)];
-        const indices =
-          dictionary && this.#readIndices({ ...reader }, header, decoder, rowCount, dictionary.length);
-        if (indices) yield { values: dictionary, indices: indices.subarray(from, to) };
-        else {
-          const values = readPage(reader, header, decoder, dictionary, 0).data as Values;
-          if (values.length !== rowCount) throw new Error("a page has too few values");
-          yield { values: to - from === rowCount ? values : values.slice(from, to) };
-        }
+        if (page.indices) yield { ...page, indices: page.indices.subarray(from, to) };
+        else yield to - from === rowCount ? page : { values: (page.values as Values).slice(from, to) };
       }
       row += rowCount;
     }
@@ -157,45 +165,93 @@ export class PageReader {
     }
   }
 
-  /** −1 for null. Gives nothing where the indices are too wide. */
-  #readIndices(
-    { view, offset }: DataReader,
-    header: Header,
-    { codec, compressors, element }: Decoder,
-    rowCount: number,
-    limit: number,
-  ): Int32Array | undefined {
+  /** A page's marks for nulls, if its column may have any, and its values, both decompressed. */
+  #split({ view, offset }: DataReader, header: Header, { codec, compressors, element }: Decoder): Body {
     const { decompressPage } = this.#library;
     const stored = new Uint8Array(view.buffer, offset, header.compressed_page_size);
     const isOptional = element.repetition_type !== "REQUIRED";
     const second = header.data_page_header_v2;
-    let levels: Uint8Array;
-    let packed: Uint8Array;
     if (second) {
       // Its levels are never compressed.
       const end = second.repetition_levels_byte_length + second.definition_levels_byte_length;
       const size = header.uncompressed_page_size - end;
-      levels = stored.subarray(second.repetition_levels_byte_length, end);
-      packed = stored.subarray(end);
-      if (second.is_compressed !== false && size > 0)
-        packed = decompressPage(packed, size, codec, compressors);
-    } else {
-      const page = decompressPage(stored, header.uncompressed_page_size, codec, compressors);
-      const end = isOptional ? 4 + new DataView(page.buffer, page.byteOffset).getUint32(0, true) : 0;
-      [levels, packed] = [page.subarray(4, end), page.subarray(end)];
+      const isStored = second.is_compressed === false || size === 0;
+      return {
+        levels: isOptional ? stored.subarray(second.repetition_levels_byte_length, end) : undefined,
+        encoded: isStored
+          ? stored.subarray(end)
+          : decompressPage(stored.subarray(end), size, codec, compressors),
+      };
     }
-    if (packed[0] > MOST_BITS) return undefined;
+    const page = decompressPage(stored, header.uncompressed_page_size, codec, compressors);
+    const end = isOptional ? 4 + viewOf(page).getUint32(0, true) : 0;
+    return { levels: isOptional ? page.subarray(4, end) : undefined, encoded: page.subarray(end) };
+  }
 
+  #decode(
+    { levels, encoded }: Body,
+    encoding: Encoding | undefined,
+    rowCount: number,
+    dictionary: Values | undefined,
+    decoder: Decoder,
+  ): Page {
     if (rowCount > this.#indices.length)
       [this.#indices, this.#levels] = [0, 1].map(() => new Int32Array(rowCount));
     const [indices, isPresent] = [this.#indices, this.#levels].map((list) => list.subarray(0, rowCount));
-    const isFull = !isOptional || (unpackHybrid(levels, 1, 2, isPresent) && isPresent[0] === 1);
+    const isFull = !levels || (unpackHybrid(levels, 1, 2, isPresent) && isPresent[0] === 1);
     const present = indices.subarray(0, isFull ? rowCount : countOnes(isPresent));
-    if (packed[0] === 0 && limit > 0) present.fill(0);
-    else unpackHybrid(packed.subarray(1), packed[0], limit, present);
+    let page: Page;
+    if (present.length === 0) {
+      page = { values: [], indices };
+    } else if (encoding === "RLE") {
+      unpackHybrid(encoded.subarray(4), 1, 2, present);
+      page = { values: BOOLEANS, indices, isDictionary: true };
+    } else if (dictionary && encoded[0] <= MOST_BITS) {
+      if (encoded[0] === 0 && dictionary.length > 0) present.fill(0);
+      else unpackHybrid(encoded.subarray(1), encoded[0], dictionary.length, present);
+      page = { values: dictionary, indices, isDictionary: true };
+    } else {
+      const values = this.#decodeValues(encoded, encoding, present.length, dictionary, decoder);
+      if (isFull) return { values };
+      present.set(range(present.length));
+      page = { values, indices };
+    }
     if (!isFull) spreadOut(indices, present.length, isPresent);
-    return indices;
+    return page;
   }
+
+  /** To the library, they are a page of their own, which has no nulls. */
+  #decodeValues(
+    encoded: Uint8Array,
+    encoding: Encoding | undefined,
+    count: number,
+    dictionary: Values | undefined,
+    decoder: Decoder,
+  ): Values {
+    const [root, tree] = decoder.schemaPath;
+    const element = { ...tree.element, repetition_type: "REQUIRED" } as const;
+    const own: Decoder = {
+      ...decoder,
+      codec: "UNCOMPRESSED",
+      element,
+      schemaPath: [root, { ...tree, element }],
+    };
+    const header = {
+      type: "DATA_PAGE",
+      compressed_page_size: encoded.length,
+      uncompressed_page_size: encoded.length,
+      data_page_header: { num_values: count, encoding },
+    } as Header;
+    if (encoding?.endsWith("_DICTIONARY") && !(dictionary && encoded[0] <= 32))
+      throw new Error("a page does not fit its dictionary");
+    const { data } = this.#library.readPage({ view: viewOf(encoded), offset: 0 }, header, own, dictionary, 0);
+    if (data?.length !== count) throw new Error("a page has too few values");
+    return data;
+  }
+}
+
+function viewOf(bytes: Uint8Array): DataView {
+  return new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
 }
 
 function countOnes(flags: Int32Array): number {
