@@ -1,20 +1,21 @@
 // Random problems with too many unknowns for a Hessian. Each fit is held to a lower bound on the optimum, from a point
 // of the dual problem that is worked out here in plain float64. LOGIT_STRESS sets how many.
 
-import { expect, it } from "vitest";
+import { expect, it, vi } from "vitest";
 import { LogisticRegression } from "../src/index.ts";
-import { Draws, rounded, times, toFlat, toSparse } from "./support/generate.ts";
+import { ClassBlocks } from "../src/solver/class-blocks.ts";
+import { Draws, makeData, rounded, times, toFlat, toSparse } from "./support/generate.ts";
 import * as plain from "./support/plain.ts";
 
 const count = Math.ceil(Number(process.env.LOGIT_STRESS ?? 200) / 12);
 
 /** Rows near their class's centre, in a space of few strong directions; or counts of words that each class favours. */
-function makeProblem(seed, narrow) {
+function makeProblem(seed, shape) {
   const draws = new Draws(seed);
   const isSparse = seed % 2 === 1;
-  const classes = narrow?.classes ?? draws.pick([14, 25, 41]);
-  const cols = narrow?.cols ?? Math.ceil(draws.between(1700, 2600) / (classes - 1)) + (isSparse ? 60 : 25);
-  const y = times(classes * draws.pick([2, 5, 9]), (row) =>
+  const classes = shape?.classes ?? draws.pick([14, 25, 41]);
+  const cols = shape?.cols ?? Math.ceil(draws.between(1700, 2600) / (classes - 1)) + (isSparse ? 60 : 25);
+  const y = times(classes * (shape?.rowsEach ?? draws.pick([2, 5, 9])), (row) =>
     row < classes ? row : Math.floor(classes * draws.uniform() ** 1.5),
   );
   const centres = times(classes, () => times(cols, () => draws.normal()));
@@ -112,6 +113,22 @@ it.each(times(count / 2, (seed) => [[1, 2, 5, 20, 30, 31, 32, 33][seed % 8], 2 *
     expectOptimum(makeProblem(seed, { cols, classes: cols < 20 ? 200 : 90 }));
   },
 );
+
+it.each(times(count / 4, (seed) => 2 * seed))("fits many classes on many rows, problem %i", (seed) => {
+  expectOptimum(makeProblem(seed, { cols: 40, classes: 45, rowsEach: 90 }));
+});
+
+it("takes up class blocks on many rows only once the fit is confident", () => {
+  const update = vi.spyOn(ClassBlocks.prototype, "update");
+  const hasBlocks = (signal) => {
+    update.mockClear();
+    const { X, y } = makeData({ rows: 5000, cols: 40, classes: 45, signal });
+    expect(new LogisticRegression().fit(X, y).report.status).toBe("converged");
+    return update.mock.calls.length > 0;
+  };
+  expect([hasBlocks(1), hasBlocks(10)]).toEqual([false, true]);
+  update.mockRestore();
+});
 
 // One Hessian pooled over the classes takes these thousands of iterations.
 it.each([105, 245, 285])("fits sparse problem %i, whose ridge is weak, in hundreds of iterations", (seed) => {

@@ -36,6 +36,10 @@ const FULL_CURVATURE = 0.1;
 const LEAST_TERMS_PER_MATRIX = 48;
 /** A proximal step factors several parts of its matrix. */
 const FACTORS_WITH_KINKS = 3;
+/** A fit is confident below this share of the null model's loss. */
+const CONFIDENT_SHARE = 0.5;
+/** Class blocks keep a float32 for each row and class, and for each row and direction. */
+const MOST_KEPT = 2 ** 28;
 /** The matrix, its summed triangle, and the triangles of tasks under way. */
 const BYTES_PER_ENTRY = 20;
 
@@ -68,20 +72,20 @@ export function hasManyUnknowns(objective: Objective): boolean {
   return objective.outputCount > 1 && !hessianShape(objective, GramKind.Pairs, objective.outputCount - 1);
 }
 
-/** With few rows for each unknown a fit grows confident, and one pooled matrix suits no class. */
-function isConfident(objective: Objective): boolean {
-  return objective.rows.rowCount < 2 * objective.length && hasManyUnknowns(objective);
+/**
+ * In a confident fit, each class's curvature lies in its own few rows, and one pooled matrix suits no class.
+ * With few rows for each unknown, a fit is sure to become so.
+ */
+function isConfident(objective: Objective, { value }: Point): boolean {
+  const hasFewRows = objective.rows.rowCount < 2 * objective.length;
+  return hasManyUnknowns(objective) && (hasFewRows || value < CONFIDENT_SHARE * objective.nullValue());
 }
 
-export function hasClassBlocks(objective: Objective): boolean {
-  const { shape, rows, penalty } = objective;
+export function suitsClassBlocks(objective: Objective, point: Point): boolean {
+  const { shape, rows, penalty, outputCount } = objective;
   const isSmoothRidge = !penalty.kinks && penalty.isCoercive && !objective.prior;
-  return isSmoothRidge && !shape.isSparse && rows.fetchCycles === 0 && isConfident(objective);
-}
-
-/** Whether each class's own curvature serves better than a pooled matrix would. */
-function needsNoPool(objective: Objective): boolean {
-  return objective.shape.isSparse ? isConfident(objective) : hasClassBlocks(objective);
+  const canKeep = rows.fetchCycles === 0 && rows.rowCount * (outputCount + 128) <= MOST_KEPT;
+  return isSmoothRidge && !shape.isSparse && canKeep && isConfident(objective, point);
 }
 
 /**
@@ -100,7 +104,9 @@ export function hessianShapes(objective: Objective, point: Point): HessianShape[
         ),
       ]
     : [
-        outputCount > 1 && !needsNoPool(objective) ? hessianShape(objective, GramKind.Pooled, 1) : undefined,
+        outputCount > 1 && !(shape.isSparse ? isConfident : suitsClassBlocks)(objective, point)
+          ? hessianShape(objective, GramKind.Pooled, 1)
+          : undefined,
         hessianShape(objective, GramKind.Pairs, shape.classCount - 1),
       ];
   return shapes.filter((found) => found !== undefined);

@@ -9,7 +9,7 @@ import { CostRule } from "./cost-rule.ts";
 import { Diagonal } from "./diagonal.ts";
 import { Estimates } from "./estimates.ts";
 import { Hessian } from "./hessian.ts";
-import { type HessianPlan, hasClassBlocks, hasManyUnknowns, mostUnknowns } from "./hessian-plan.ts";
+import { type HessianPlan, hasManyUnknowns, mostUnknowns, suitsClassBlocks } from "./hessian-plan.ts";
 import { Lbfgs } from "./lbfgs.ts";
 import type { Line } from "./line-search.ts";
 import type { Objective } from "./objective.ts";
@@ -21,6 +21,8 @@ import { ScoreSearch } from "./score-search.ts";
 /** A rough Gram matrix cannot show a smaller pivot, or the curvature of a smaller objective. */
 const LEAST_ROUGH_PIVOT = 1e-4;
 const LEAST_ROUGH_VALUE = 1e-9;
+/** With fewer passes to go, class blocks would not repay their directions. */
+const PASSES_FOR_BLOCKS = 6;
 
 export class QuasiNewton {
   readonly diagonal: Diagonal;
@@ -31,8 +33,10 @@ export class QuasiNewton {
   readonly #lbfgs: Lbfgs;
   readonly #direction: Vector;
   /** Many classes have each their own curvature: in blocks for dense rows, and on the diagonal for sparse ones. */
-  readonly #blocks: ClassBlocks | undefined;
-  readonly #isByClass: boolean;
+  #blocks: ClassBlocks | undefined;
+  #blocksSince = Infinity;
+  #isByClass: boolean;
+  readonly #isSearching: boolean;
   #hessian: FactoredHessian | undefined;
   #isProximal = false;
   #isGramRough: boolean;
@@ -50,9 +54,8 @@ export class QuasiNewton {
     this.#objective = objective;
     this.#lbfgs = new Lbfgs(objective);
     this.#direction = objective.workspace.uncleared(objective.length);
-    this.#blocks = isSearching && hasClassBlocks(objective) ? new ClassBlocks(objective) : undefined;
-    this.#isByClass =
-      !!this.#blocks || (isSearching && objective.shape.isSparse && hasManyUnknowns(objective));
+    this.#isSearching = isSearching;
+    this.#isByClass = isSearching && objective.shape.isSparse && hasManyUnknowns(objective);
     this.#isGramRough = !objective.shape.isSparse;
     this.#estimates = new Estimates(objective, this.rule);
     const { outputCount, penalty } = objective;
@@ -66,6 +69,7 @@ export class QuasiNewton {
     // With two classes, the floor only slows the fit.
     const isMany = objective.outputCount > 1 && objective.length > mostUnknowns(objective);
     if (objective.problem.penalty.lasso > 0 && isMany) yield* this.diagonal.addLassoFloor();
+    this.#takeUpBlocks(point);
     yield* this.renew(point);
   }
 
@@ -99,7 +103,12 @@ export class QuasiNewton {
 
   /** Buys what pays, when the decrement has still to shrink by `factor`: a better preconditioner, or faster sums. */
   *improve(point: Point, factor: number): Steps<void> {
-    const renewal = this.rule.chooseRenewal(point, factor, this.#isByClass);
+    const { iterations } = this.rule;
+    // The first blocks are from even curvatures. Only the next pass keeps each row's own.
+    const isDue =
+      iterations === this.#blocksSince + 1 ||
+      (this.rule.passesToShrink(factor) > PASSES_FOR_BLOCKS && this.#takeUpBlocks(point));
+    const renewal = isDue ? { plan: undefined } : this.rule.chooseRenewal(point, factor, this.#isByClass);
     const hasMoments = point.level === SumLevel.Diagonal;
     // Moments cost far less as part of the next pass than in one of their own.
     const canWait = renewal && this.#needsMoments(renewal.plan) && !hasMoments;
@@ -189,6 +198,14 @@ export class QuasiNewton {
   dropHessian(): void {
     this.#hessian?.free();
     this.#hessian = undefined;
+  }
+
+  #takeUpBlocks(point: Point): boolean {
+    if (this.#blocks || !this.#isSearching || !suitsClassBlocks(this.#objective, point)) return false;
+    this.#blocks = new ClassBlocks(this.#objective);
+    this.#blocksSince = this.rule.iterations;
+    this.#isByClass = true;
+    return true;
   }
 
   get #preconditioner(): Preconditioner {
