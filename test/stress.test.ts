@@ -41,6 +41,10 @@ it.each(seeds(150))("fits problem %i with trials, offsets, factors and bounds", 
   expectPromiseKept(kinds.extended(seed));
 });
 
+it.each([246, 1172, 2900])("fits problem %i, whose bounds leave rows far on the wrong side", (seed) => {
+  expectPromiseKept(kinds.extended(seed));
+});
+
 // The even seeds have dense rows.
 it.each(seeds(150))("fits problem %i by estimates", (seed) => {
   expectPromiseKept({ ...(seed % 3 ? kinds.plain : kinds.extended)(2 * seed + 1000), isWide: true });

@@ -2,7 +2,7 @@
 
 import { SumLevel } from "../kernel/requests.ts";
 import type { Steps } from "../kernel/steps.ts";
-import { Certificate, type Tolerance } from "./certificate.ts";
+import { Certificate, LEAST_TOL, type Tolerance } from "./certificate.ts";
 import { searchLine } from "./line-search.ts";
 import type { Objective } from "./objective.ts";
 import type { Observer, Outcome, Status } from "./outcome.ts";
@@ -15,6 +15,8 @@ export interface NewtonSettings extends Tolerance {
 }
 
 const MOST_IDLE_ITERATIONS = 8;
+/** A step of last resort must gain this share of the tolerance. */
+const LEAST_GAIN_SHARE = 0.01;
 
 /** Moves `point`, which must have been evaluated with its moments, to the minimum. */
 export function* minimise(
@@ -46,7 +48,10 @@ export function* minimise(
     else if (stall.isStuck(hasMoved, walk.point.value, search.decrement)) {
       const isSpent = stall.isRepeated && search.rule.isExact && !walk.point.isEstimate;
       if (!isSpent && (yield* search.escalate(walk.point, true))) certificate.restart();
-      else status = (yield* certificate.prove(walk.point, true)) ?? "iteration-limit";
+      else {
+        status = yield* certificate.prove(walk.point, true);
+        if (!status) status = yield* stepByDiagonal(walk, settings, observe);
+      }
     }
   }
   // The rows may serve another fit.
@@ -98,6 +103,20 @@ class Stall {
     this.#best = { value: Infinity, decrement: Infinity };
     return true;
   }
+}
+
+/**
+ * The last resort. Rows far on the wrong side have slope but no curvature, so even an exact Hessian can point nowhere.
+ * The diagonal gives them some. Returns no status if that gained enough to go on.
+ */
+function* stepByDiagonal(walk: Walk, { tol }: NewtonSettings, observe: Observer): Steps<Status | undefined> {
+  const { value } = walk.point;
+  yield* walk.search.startAfresh(walk.point, false);
+  if (!(yield* walk.step())) return "iteration-limit";
+  if (!observe(walk.point)) return "stopped";
+  return value - walk.point.value > Math.max(tol * LEAST_GAIN_SHARE, LEAST_TOL) * value
+    ? undefined
+    : "iteration-limit";
 }
 
 /** Goes on for as long as `planPolish` asks. Where only some rows are separable, the rest still have an optimum. */

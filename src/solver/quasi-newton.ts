@@ -131,11 +131,11 @@ export class QuasiNewton {
     yield* this.diagonal.update(point);
   }
 
-  /** Forgets all earlier steps, and takes the best Hessian there is. */
-  *startAfresh(point: Point): Steps<void> {
+  /** Forgets all earlier steps, and takes the best Hessian there is, or none. */
+  *startAfresh(point: Point, withHessian = true): Steps<void> {
     yield* this.renewDiagonal(point);
     yield* this.#lbfgs.restart(this.diagonal, point, 0);
-    yield* this.renew(point, this.rule.bestPlan(point));
+    yield* this.renew(point, withHessian ? this.rule.bestPlan(point) : undefined);
   }
 
   /** Brings finer sums to bear or, if the search is stuck, the exact Hessian. Returns false if both are spent. */
