@@ -19,11 +19,15 @@ export async function withPrograms(work) {
   requireModules("LOGIT_PYTHON", ["pandas", "sklearn", "statsmodels"]);
   const scratch = mkdtempSync(join(tmpdir(), "logit-commands-"));
   const [ours, theirs, output] = ["model.json", "model.pickle", "output"].map((name) => join(scratch, name));
-  function logit(...args) {
+  function start(args, options) {
     const file = openSync(output, "w");
     const stdio = ["ignore", file, "inherit", "ipc"];
-    return inChild(import.meta.url, "runCommand", args, { stdio }).finally(() => closeSync(file));
+    return inChild(import.meta.url, "runCommand", args, { stdio, ...options }).finally(() => closeSync(file));
   }
+  const logit = (...args) => start(args);
+  // With --threads 1, the engine would still compile and collect garbage on the other cores.
+  logit.onOneCore = (...args) =>
+    start(args, { execPath: "taskset", execArgv: ["-c", "0", process.execPath] });
   const python = (task, data, more) =>
     runPython("from_csv.py", { task, data, ours, theirs, output, ...more });
   try {

@@ -31,7 +31,7 @@ const sections = {
   memory: "resident memory over many fits, and after one",
   huge: "first fits of up to 6 GB; needs 14 GB of memory",
   soak: "--minutes of fits, aborts and errors; fails if memory or threads grow",
-  cores: "from 500 MB of CSV to a model, on one core and on all",
+  cores: "from 500 MB of CSV to a model, on one core and on all; needs taskset",
   parquet: "from Parquet files to a model, against pandas and Spark MLlib",
   csv: "from a CSV file to a model, against pandas and scikit-learn",
   commands: "each command at three sizes, against Python",

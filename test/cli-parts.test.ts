@@ -328,6 +328,18 @@ describe("one file in parts", { timeout: 60_000 }, () => {
     expectSameFit(train("data", ...CUT, ...SPREAD), whole);
   });
 
+  it("gives the same bits where it is long enough for other threads to start", () => {
+    const text = csv(rows).slice(HEADER.length + 1);
+    write("long.csv", `${HEADER}\r\n${text.replaceAll("\n", "\r\n").repeat(1200)}`);
+    const flags = ["long.csv", "--shard-size", "5", "--memory", "10", "--tol", "1e-12"];
+    const { model, report } = train(...flags);
+    expect(train(...flags, "--threads", "1").model.coef).toEqual(model.coef);
+    const once = train("all.csv", "-C", "1200", "--tol", "1e-12");
+    expect([report.rows, report.streamed]).toEqual([1200 * once.report.rows, true]);
+    // The medians come from samples, and only the gaps' own coefficient depends on them.
+    expect(report.strongest[0].coef).toBeCloseTo(once.report.strongest[0].coef, 4);
+  });
+
   it("is cut between rows, where lines in quotes do not pass for rows", async () => {
     const cutsOf = async (text) => {
       write("cut.csv", text);

@@ -2,13 +2,14 @@
 
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
+import { snappyUncompress } from "hyparquet";
 import { describe, expect, it } from "vitest";
 import { isInputError } from "../src/data/errors.ts";
 import { cellAt } from "../src/table/batch.ts";
 import { readTable } from "../src/table/index.ts";
 import { openInput } from "../src/table/input.ts";
 import { MOST_BITS, unpackHybrid } from "../src/table/parquet/hybrid.ts";
-import { findLiterals } from "../src/table/parquet/snappy.ts";
+import { decompressSnappy } from "../src/table/parquet/snappy.ts";
 import { readBatches, readSchema } from "../src/table/read.ts";
 import { sourceOf } from "../src/table/source.ts";
 import { times } from "./support/generate.ts";
@@ -80,16 +81,30 @@ describe.each([1, 2])("pages of version %i", (version) => {
   });
 });
 
-describe("Snappy that is only literals", () => {
-  const [short, long] = [Uint8Array.of(7, 8, 9), Uint8Array.from(times(300, (at) => at))];
-  const page = Uint8Array.of(128 + 47, 2, 2 << 2, ...short, 61 << 2, 43, 1, ...long);
+describe("Snappy", () => {
+  const long = times(300, (at) => (at * at) % 251);
+  // Literals with a length in the tag and in two bytes, and copies with a distance in one, two and four.
+  const elements = [
+    [2 << 2, 7, 8, 9],
+    [61 << 2, 43, 1, ...long],
+    [0b00101001, 20],
+    [(9 << 2) | 2, 2, 0],
+    [(4 << 2) | 3, 40, 1, 0, 0],
+  ];
+  const size = 3 + 300 + 6 + 10 + 5;
+  const page = Uint8Array.of(128 + (size % 128), size >> 7, ...elements.flat());
 
-  it("is told by its tags", () => expect(findLiterals(page, 303)).toEqual([short, long]));
+  it("is decoded as the library does it", () => {
+    const expected = new Uint8Array(size);
+    snappyUncompress(page, expected);
+    expect(decompressSnappy(page, new Uint8Array(size))).toEqual(expected);
+  });
 
-  it("is left to the library if it has a copy, or another size", () => {
-    expect(findLiterals(Uint8Array.of(7, 2 << 2, ...short, 1, 3), 7)).toBeUndefined();
-    expect(findLiterals(page, 304)).toBeUndefined();
-    expect(findLiterals(page.subarray(0, -1), 303)).toBeUndefined();
+  it("is refused where it is cut short, too long, or copies from before its start", () => {
+    for (let end = 0; end < page.length; end++)
+      expect(() => decompressSnappy(page.subarray(0, end), new Uint8Array(size))).toThrow("damaged");
+    expect(() => decompressSnappy(page, new Uint8Array(size - 1))).toThrow("damaged");
+    expect(() => decompressSnappy(Uint8Array.of(5, 0, 7, 1, 2), new Uint8Array(5))).toThrow("damaged");
   });
 });
 

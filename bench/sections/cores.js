@@ -10,12 +10,13 @@ export const run = () =>
     const printRow = startTable("From a large CSV file to a saved model", columns);
     for (const spec of [csvCases.short, csvCases.full]) {
       const data = prepareFile(spec);
-      const train = (...flags) => logit("train", data, "--target", "y", "--out", model, ...flags);
+      const args = ["train", data, "--target", "y", "--out", model];
       const programs = {
         "pandas, scikit-learn": () => python("train", data),
         "pandas with pyarrow": () => python("train_by_pyarrow", data),
-        "logit train --threads 1": () => train("--threads", "1"),
-        "logit train": train,
+        "logit train, one core": () => logit.onOneCore(...args),
+        "logit train --threads 1": () => logit(...args, "--threads", "1"),
+        "logit train": () => logit(...args),
       };
       const results = await racePrograms(Object.values(programs));
       for (const [index, program] of Object.keys(programs).entries())

@@ -46,7 +46,7 @@ export function concat<List extends Float64Array | Int32Array | Uint8Array>(
   return copyAll(parts, new List(parts.reduce((sum, { length }) => sum + length, 0)));
 }
 
-export function copyAll<List extends Float64Array | Int32Array | Uint8Array>(
+function copyAll<List extends Float64Array | Int32Array | Uint8Array>(
   parts: ArrayLike<number>[],
   whole: List,
 ): List {

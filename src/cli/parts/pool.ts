@@ -12,6 +12,7 @@ export interface Workers {
 }
 
 interface Lane extends Workers {
+  /** To start counts as one. */
   taskCount: number;
 }
 
@@ -36,10 +37,13 @@ export function startPool(options: WorkerOptions, worksHere: boolean): Workers {
     try {
       return await lane.run(task);
     } finally {
-      if (--lane.taskCount === 0 && !isClosed) waiting.shift()?.(lane);
+      release(lane);
     }
   }
-  while (lanes.length < options.workerCount) lanes.push(startThread(options));
+  function release(lane: Lane): void {
+    if (--lane.taskCount === 0 && !isClosed) waiting.shift()?.(lane);
+  }
+  while (lanes.length < options.workerCount) lanes.push(startThread(options, release));
   return {
     run(task) {
       const lane = homes.get(partOf(task)) ?? lanes.find(({ taskCount }) => taskCount === 0);
@@ -54,9 +58,10 @@ export function startPool(options: WorkerOptions, worksHere: boolean): Workers {
   };
 }
 
-function startThread(workerData: WorkerOptions): Lane {
+function startThread(workerData: WorkerOptions, onStart: (lane: Lane) => void): Lane {
   const thread = new Worker(new URL("./cli-thread.js", import.meta.url), { workerData, execArgv: [] });
-  const pending = new Map<number, (result: ShardResult) => void>();
+  // Its first message says that it has started. One that fails to gets tasks too, so that the failure shows.
+  const pending = new Map<number, (result: ShardResult) => void>([[0, () => onStart(lane)]]);
   let [sent, failure]: [number, ShardResult?] = [0];
   thread.on("message", ({ id, result }) => {
     pending.get(id)?.(result);
@@ -66,8 +71,8 @@ function startThread(workerData: WorkerOptions): Lane {
     failure = { error: { name: "Error", message: `a worker's thread failed: ${message}` } };
     for (const settle of pending.values()) settle(failure);
   });
-  return {
-    taskCount: 0,
+  const lane: Lane = {
+    taskCount: 1,
     run: (task) =>
       new Promise((resolve) => {
         if (failure) return resolve(failure);
@@ -76,4 +81,5 @@ function startThread(workerData: WorkerOptions): Lane {
       }),
     close: () => thread.terminate(),
   };
+  return lane;
 }

@@ -7,3 +7,4 @@ import { fileWorker } from "./worker.ts";
 process.getBuiltinModule ??= createRequire(import.meta.url);
 const work = fileWorker(workerData);
 parentPort?.on("message", async ({ id, task }) => parentPort?.postMessage({ id, result: await work(task) }));
+parentPort?.postMessage({ id: 0 });

@@ -3,11 +3,10 @@
 
 import type { Compressors, DataReader, Encoding } from "hyparquet";
 import { range } from "../../data/random.ts";
-import { copyAll } from "../join.ts";
 import type { Parts } from "../source.ts";
 import type { Chunk, Page } from "./chunk.ts";
 import { MOST_BITS, unpackHybrid } from "./hybrid.ts";
-import { findLiterals } from "./snappy.ts";
+import { decompressSnappy, isMostlyLiterals } from "./snappy.ts";
 
 type Library = Awaited<ReturnType<typeof loadLibrary>>;
 type Decoder = Parameters<Library["readPage"]>[2];
@@ -129,11 +128,10 @@ export class PageReader {
   }
 
   #quicker(compressors: Compressors | undefined, room: Scratch): Compressors {
-    const SNAPPY = (page: Uint8Array, size: number): Uint8Array => {
-      const literals = findLiterals(page, size);
-      if (literals) return copyAll(literals, room.take(size));
-      return this.#library.decompressPage(page, size, "SNAPPY", compressors);
-    };
+    const SNAPPY = (page: Uint8Array, size: number): Uint8Array =>
+      isMostlyLiterals(page, size)
+        ? decompressSnappy(page, room.take(size))
+        : this.#library.decompressPage(page, size, "SNAPPY", compressors);
     return { ...compressors, SNAPPY };
   }
 
