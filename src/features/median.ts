@@ -52,6 +52,8 @@ export class NumberSample {
 
   /** `add` for each of `numbers`, whose weights start at `first`. It visits only those that are kept. */
   addAll(numbers: TypedArray, weights: Float64Array | undefined, first: number): void {
+    // To thin the sample first spares it the numbers that it would drop.
+    while (this.#count + numbers.length / this.stride > this.#most) this.#halve();
     this.reserve(numbers.length);
     let at = Math.max(this.#skip, 0);
     for (; at < numbers.length; at += this.#skip + 1) {

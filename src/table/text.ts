@@ -43,18 +43,19 @@ function asStream(bytes: AsyncIterable<Uint8Array>): ReadableStream {
   });
 }
 
-/** Each ends in a line end, which is as it was written, and is overwritten by the next. */
+/** Each ends in a line end, which is as it was written, and is overwritten by the next. Given `room`, they lie in it and fill about half. */
 export function lineBlocks(
   bytes: AsyncIterable<Uint8Array>,
   encoding: string,
   source: string,
+  room = new Uint8Array(0),
 ): AsyncGenerator<Uint8Array, undefined> {
   const decoder = new TextDecoder(encoding, { fatal: true });
   async function* recoded(): AsyncGenerator<Uint8Array> {
     for await (const chunk of bytes) yield bytesOf(decode(decoder, source, chunk, { stream: true }));
     yield bytesOf(decode(decoder, source));
   }
-  return wholeLines(decoder.encoding === "utf-8" ? bytes : recoded(), source);
+  return wholeLines(decoder.encoding === "utf-8" ? bytes : recoded(), source, room);
 }
 
 let utf8: TextDecoder | undefined;
@@ -109,8 +110,10 @@ export function notText(source: string, problem: string): Error {
 async function* wholeLines(
   chunks: AsyncIterable<Uint8Array>,
   source: string,
+  room: Uint8Array,
 ): AsyncGenerator<Uint8Array, undefined> {
-  let held = new Uint8Array(0);
+  const blockBytes = Math.max(CHUNK_BYTES, room.length / 2);
+  let held = room;
   let [size, lineBytes, linesWanted] = [0, 0, FIRST_LINES];
   for await (const own of chunks) {
     const chunk = searchable(own);
@@ -136,7 +139,7 @@ async function* wholeLines(
         { source },
         `expected lines of at most ${LONGEST_LINE / 2 ** 20} MB, got a longer one`,
       );
-    if (last < 0 || size < (linesWanted > 0 ? MOST_BLOCK_BYTES : CHUNK_BYTES)) continue;
+    if (last < 0 || size < (linesWanted > 0 ? MOST_BLOCK_BYTES : blockBytes)) continue;
     const end = size - (chunk.length - last - 1);
     yield held.subarray(0, end);
     held.copyWithin(0, end, size);

@@ -5,6 +5,7 @@ import { setImmediate } from "node:timers/promises";
 import { PART_BATCH_FACTOR } from "../../table/builder.ts";
 import type { Span } from "../../table/parts.ts";
 import { CHUNK_BYTES, type Source } from "../../table/source.ts";
+import { lineBlocks } from "../../table/text.ts";
 import { inFile } from "../errors.ts";
 
 interface File {
@@ -39,10 +40,18 @@ async function fill<Bytes extends Uint8Array>(
   }
 }
 
-/** Each chunk is overwritten by the next. */
-export async function* readSpan(file: File, [start, end]: Span): AsyncGenerator<Uint8Array> {
-  const chunk = new Uint8Array(Math.min(PART_BATCH_FACTOR * CHUNK_BYTES, end - start));
-  for (let at = start; at < end; at += chunk.length) yield fill(chunk.subarray(0, end - at), file, at);
+/** Reads spans of text, one at a time, through the same memory. */
+export class SpanReader {
+  readonly #chunk = new Uint8Array(CHUNK_BYTES);
+  readonly #room = new Uint8Array(2 * PART_BATCH_FACTOR * CHUNK_BYTES);
+
+  blocks(file: File, span: Span): AsyncGenerator<Uint8Array, undefined> {
+    return lineBlocks(this.#chunks(file, span), "utf-8", file.name, this.#room);
+  }
+
+  async *#chunks(file: File, [start, end]: Span): AsyncGenerator<Uint8Array> {
+    for (let at = start; at < end; at += CHUNK_BYTES) yield fill(this.#chunk.subarray(0, end - at), file, at);
+  }
 }
 
 export function sourceFor(file: File & { byteLength: number }): Source {

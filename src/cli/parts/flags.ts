@@ -16,7 +16,7 @@ export interface PartFlags {
 
 export const PART_MEGABYTES = 16;
 /** What workers keep in memory without --memory. They need no second copy, as a fit in memory does. */
-export const KEPT_MEGABYTES = 256;
+export const KEPT_MEGABYTES = 128;
 const LEAST_PART_BYTES = 1000;
 
 export function partBytes({ shardSize = PART_MEGABYTES }: PartFlags): number {

@@ -20,11 +20,10 @@ import { findCuts, type Span } from "../../table/parts.ts";
 import { checkHasRows, readSchema } from "../../table/read.ts";
 import type { Schema } from "../../table/schema.ts";
 import { takeRows } from "../../table/take.ts";
-import { lineBlocks } from "../../table/text.ts";
 import { hasNoRows, type ReadingFlags } from "../reading.ts";
 import { FileSpill } from "../spill.ts";
 import { COMMAND_TERMS } from "../wording.ts";
-import { fileError, readSpan, sourceFor } from "./file-bytes.ts";
+import { fileError, SpanReader, sourceFor } from "./file-bytes.ts";
 
 export interface DataFile {
   /** One run of the command. */
@@ -95,6 +94,7 @@ interface Kept {
 class Session {
   readonly parts = new Map<number, Kept>();
   readonly sum = shardWorker((part: FilePart) => this.#rowsOf(part), { threads: 1 });
+  readonly spans = new SpanReader();
   heldBytes = 0;
   spill: FileSpill | undefined;
 
@@ -227,11 +227,12 @@ async function open(
 
 async function openPart(
   { name, path, byteLength, flags, format, span }: FilePart,
+  spans: SpanReader,
   note: Input["note"],
 ): Promise<Input> {
   const source = sourceFor({ name, path, byteLength });
   if (!span || format === "parquet") return openInput(source, { ...flags, format }, note);
-  const blocks = lineBlocks(readSpan({ name, path }, span), "utf-8", name);
+  const blocks = spans.blocks({ name, path }, span);
   return {
     source,
     options: flags,
@@ -250,7 +251,7 @@ async function read(file: FilePart, session: Session, workerCount: number): Prom
   const part: Part = { rows: span, isFirst, isLast, firstLine, sums, lineCount: 0, unlabelled: 0 };
   const hindsight: Hindsight = { text: new Set(file.text), keys: new Set(file.lateKeys), cameLate: false };
   const notes: string[] = [];
-  const input = { ...(await openPart(file, (text) => notes.push(text))), part, hindsight };
+  const input = { ...(await openPart(file, session.spans, (text) => notes.push(text))), part, hindsight };
   try {
     const below = schema && span?.[0] ? { ...schema, firstLine: 1, bodyLine: 1, titleLines: [] } : schema;
     const reader = await trainingReader(input, file.flags, COMMAND_TERMS, below);
