@@ -7,7 +7,10 @@ import { addAt, firstEntry } from "./sparse";
 import { weightsAt } from "./targets";
 import { isSparse, panelAt, rowBytes, word } from "./task";
 
-/** Writes the total weight, the means, and the sums of squares. `Scratch` takes three numbers for each column. */
+/**
+ * Writes the total weight, the means, the sums of squares and, of dense rows, the largest term of each such sum.
+ * `Scratch` takes three numbers for each column.
+ */
 export function measureChunk<T>(task: usize): void {
   const bytes = word(task, Word.Columns) * 8;
   const weights = weightsAt<T>(task, 0);
@@ -19,7 +22,7 @@ export function measureChunk<T>(task: usize): void {
   }
   const sums = word(task, Word.Out) + 8;
   const origins = word(task, Word.Scratch);
-  clear(sums, 2 * bytes);
+  clear(sums, 3 * bytes);
   store<f64>(sums - 8, total);
   if (total === 0) return;
   if (isSparse(task)) addSparseRows<T>(task, heaviest, total, origins, sums);
@@ -69,6 +72,7 @@ function sumColumn<T>(
   let sumB = zeros();
   let squaresA = zeros();
   let squaresB = zeros();
+  let peaks = zeros();
   for (const end = weights + bytes; weights < end; weights += LINE_BYTES, x += panelBytes) {
     for (let at: usize = 0; at < LINE_BYTES; at += 2 * pair) {
       const a = f64x2.sub(loadAs<T, f64>(x + at), from);
@@ -79,10 +83,12 @@ function sumColumn<T>(
       sumB = f64x2.add(sumB, weightedB);
       squaresA = mulAdd<f64>(weightedA, a, squaresA);
       squaresB = mulAdd<f64>(weightedB, b, squaresB);
+      peaks = f64x2.pmax(peaks, f64x2.pmax(f64x2.mul(weightedA, a), f64x2.mul(weightedB, b)));
     }
   }
   store<f64>(sum, sumLanes<f64>(f64x2.add(sumA, sumB)));
   store<f64>(sum + toSquares, sumLanes<f64>(f64x2.add(squaresA, squaresB)));
+  store<f64>(sum + 2 * toSquares, max(f64x2.extract_lane(peaks, 0), f64x2.extract_lane(peaks, 1)));
 }
 
 function addSparseRows<T>(task: usize, originRow: usize, total: f64, origins: usize, sums: usize): void {

@@ -135,7 +135,8 @@ describe.each(precisions)("$name", ({ Kind, tolerance, isSparse }) => {
 
     it.each(shapes)("measures the columns of %i × %i", (rows, cols) =>
       withChunks({ rows, cols, classes, Kind, isSparse }, ({ data, problem: { X, weights } }) => {
-        const { total, means, sumsOfSquares } = runToEnd(data.reduce({ kind: "moments" }));
+        const peaks = new Float64Array(cols);
+        const { total, means, sumsOfSquares } = runToEnd(data.reduce({ kind: "moments", peaks }));
         const columns = times(cols, (j) => X.map((row) => row[j]));
         const expected = columns.map((column) => plain.dot(column, weights) / total);
         const squares = columns.map((column, j) =>
@@ -147,6 +148,12 @@ describe.each(precisions)("$name", ({ Kind, tolerance, isSparse }) => {
         expect(total).toBe(weights.reduce((sum, weight) => sum + weight));
         expect(difference(means, expected)).toBeLessThan(1e-13);
         expect(difference(sumsOfSquares, squares)).toBeLessThan(1e-13);
+        if (isSparse) return;
+        for (const [j, column] of columns.entries()) {
+          const range = Math.max(...column) - Math.min(...column);
+          expect(peaks[j]).toBeLessThanOrEqual(Math.max(...weights) * range * range * (1 + 1e-12));
+          expect(peaks[j]).toBeGreaterThanOrEqual(squares[j] / rows);
+        }
       }),
     );
 

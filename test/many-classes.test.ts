@@ -135,6 +135,35 @@ it.each([105, 245, 285])("fits sparse problem %i, whose ridge is weak, in hundre
   expect(expectOptimum(makeProblem(seed)).report.iterations).toBeLessThan(1000);
 });
 
+const passesOf = (X, y, options, toInput = toFlat) =>
+  expectOptimum({ X, y, input: toInput(X), options: { C: 1, l1Ratio: 0, fitIntercept: true, ...options } })
+    .report.passes;
+
+it("takes about as many passes whatever the columns' units", () => {
+  const { X, y } = makeData({ rows: 2000, cols: 200, classes: 10 });
+  const uneven = X.map((row) => row.map((x, j) => x * 10 ** ((j % 5) - 2)));
+  const even = passesOf(X, y);
+  expect(passesOf(uneven, y)).toBeLessThan(2 * even);
+  expect(new LogisticRegression({ standardize: true }).fit(uneven, y).report.passes).toBeLessThan(2 * even);
+});
+
+it("finds that a pooled Hessian suits sparse rows whose columns go together", () => {
+  const { X, y } = makeData({ rows: 1500, cols: 60, classes: 30, correlation: 0.999, signal: 4 });
+  const grown = X.map((row) => row.map((x) => 10 * x));
+  expect(passesOf(grown, y, {}, toSparse)).toBeLessThan(4 * passesOf(grown, y));
+});
+
+it("names the class that a warm start lacks, however many come before it", () => {
+  const { X, y } = makeData({ rows: 200, cols: 3, classes: 30 });
+  const model = new LogisticRegression({ warmStart: true }).fit(X, y);
+  expect(() =>
+    model.fit(
+      X,
+      y.map((label) => (label === 27 ? 28 : label)),
+    ),
+  ).toThrow(/26, 27, 28, 29, .* got …, .*26, 28, 29$/);
+});
+
 it("follows a lasso's rare, confident columns to the optimum", () => {
   const draws = new Draws(7);
   const [rows, cols, classes] = [400, 1500, 10];

@@ -146,6 +146,19 @@ describe("where the runtime grants little memory", () => {
     });
     expect(saved({}, flat, large.y)).toBe(await withPlenty());
   });
+
+  it("does without the scores of each row and class where there is no room for them", async () => {
+    const { X, y } = makeData({ rows: 12_000, cols: 64, classes: 150, signal: 8 });
+    const objectiveOf = () => new LogisticRegression({ C: 0.01 }).fit(toFlat(X), y).report.objective;
+    const { grow } = WebAssembly.Memory.prototype;
+    const refusing = vi.spyOn(WebAssembly.Memory.prototype, "grow").mockImplementation(function (pages) {
+      if (this.buffer.byteLength / 65536 + pages > 500) throw new RangeError("could not allocate memory");
+      return grow.call(this, pages);
+    });
+    const cramped = objectiveOf();
+    refusing.mockRestore();
+    expect(cramped / objectiveOf()).toBeCloseTo(1, 6);
+  });
 });
 
 describe("in a program of its own", { timeout: 30_000 }, () => {

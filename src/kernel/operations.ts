@@ -42,7 +42,7 @@ export function answer(pass: Pass, request: Request, into?: Sums): Steps<Results
     case "step":
       return testStep(pass, request);
     case "moments":
-      return measureColumns(pass);
+      return measureColumns(pass, request.peaks);
     case "prediction":
       return listPredictions(pass, request);
     case "epoch":
@@ -118,18 +118,20 @@ function* testStep(pass: Pass, request: StepRequest): Steps<StepTest> {
   return test;
 }
 
-function* measureColumns({ workspace: { heap }, shape, visit }: Pass): Steps<Moments> {
+function* measureColumns({ workspace: { heap }, shape, visit }: Pass, peaks?: Float64Array): Steps<Moments> {
   const { columnCount } = shape;
   const moments = emptyMoments(columnCount);
   yield* visit({
     op: Op.Moments,
     scratchBytes: () => (3 * columnCount + 2) * 8,
-    outBytes: () => (2 * columnCount + 3) * 8,
+    outBytes: () => (3 * columnCount + 3) * 8,
     cyclesPerRow: 2 * shape.entriesPerRow,
     prepare() {},
     collect(outPtr) {
       const part = (index: number): Vector => heap.reals.subarray(outPtr / 8 + 1 + index * columnCount);
       mergeMoments(moments, { total: heap.reals[outPtr / 8], means: part(0), sumsOfSquares: part(1) });
+      const largest = part(2);
+      if (peaks) for (let at = 0; at < columnCount; at++) peaks[at] = Math.max(peaks[at], largest[at]);
     },
   });
   return moments;

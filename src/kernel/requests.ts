@@ -177,7 +177,8 @@ export type Request =
   | StepRequest
   | PredictionRequest
   | EpochRequest
-  | { kind: "moments" };
+  /** Of dense rows in memory, `peaks` rise to about each column's largest weight·(x − mean)². */
+  | { kind: "moments"; peaks?: Float64Array };
 
 export interface Results {
   gradient: Sums;

@@ -89,6 +89,13 @@ export class Workspace {
     return ptr;
   }
 
+  /** For what only adds speed: whether this much can be had, and half as much again for all else. */
+  canSpare(bytes: number): boolean {
+    const ptr = this.heap.allocate(1.5 * bytes);
+    if (ptr) this.heap.free(ptr);
+    return ptr !== 0;
+  }
+
   free(block: number | Vector): void {
     const ptr = typeof block === "number" ? block : block.byteOffset;
     if (this.#blocks.delete(ptr)) this.heap.free(ptr);

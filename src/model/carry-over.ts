@@ -30,11 +30,13 @@ export function warmStart(
   if (columnCount !== fitted.columnCount)
     throw outOfRange("X", `${fitted.columnCount} columns, for a warm start`, columnCount);
   if (!hasClasses(fitted, classes)) {
-    throw inputError(
-      RangeError,
-      "y",
-      `expected the classes ${listLabels(fitted.classes)}, for a warm start, got ${listLabels(classes)}`,
+    // A long list is cut short, so both begin near where they part.
+    const first = classes.findIndex((label, index) => label !== fitted.classes[index]);
+    const from = Math.max(0, (first < 0 ? classes.length : first) - 5);
+    const [expected, got] = [fitted.classes, classes].map(
+      (own) => (from ? "…, " : "") + listLabels(own.slice(from)),
     );
+    throw inputError(RangeError, "y", `expected the classes ${expected}, for a warm start, got ${got}`);
   }
   return fitted.weights;
 }

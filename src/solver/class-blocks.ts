@@ -28,18 +28,25 @@ const CREDIT = 1 / 3;
 const ROWS_FOR_DIRECTIONS = 2500;
 /** The remainder's curvature is uneven, and its stiffer part sets the step. */
 const REMAINDER_FACTOR = 3;
-/** Columns count in their own units, as the ridge counts them, up to this many times the median sum of squares. */
-const EVEN_RANGE = 10;
+/** A is made early, and the rows' curvature goes on to fall to about this share. */
+const LATER_SHARE = 0.15;
+/**
+ * A rare column counts as if this share of the rows held its largest cell, up to the median column.
+ * Else its weights leap at first, and a weak ridge is slow to bring them back.
+ */
+const PEAK_SHARE = 0.02;
 
 export class ClassBlocks implements Preconditioner {
   readonly #objective: Objective;
   #blocks: Blocks | undefined;
   #moments: Moments | undefined;
+  readonly #peaks: Float64Array;
   /** Beyond the directions and under A: a row's mean square, and the ridge. */
   #remainder = { data: 0, ridge: 0 };
 
   constructor(objective: Objective) {
     this.#objective = objective;
+    this.#peaks = new Float64Array(objective.shape.columnCount);
   }
 
   /** At a point that the last pass evaluated. */
@@ -85,10 +92,10 @@ export class ClassBlocks implements Preconditioner {
     const columnCount = width - 1;
     const old = this.#blocks;
     const isRough = objective.trail !== undefined;
-    this.#moments ??= yield* rows.reduce({ kind: "moments" });
+    this.#moments ??= yield* rows.reduce({ kind: "moments", peaks: this.#peaks });
     const { total, means, sumsOfSquares } = this.#moments;
     const squares = sumsOfSquares.map((sum, column) => sum + total * means[column] * means[column]);
-    const perWeight = point.totalCurvature / outputCount / total;
+    const perWeight = (LATER_SHARE * point.totalCurvature) / outputCount / total;
     const blocks: Blocks = {
       rank,
       directions: workspace.vector(rank * width),
@@ -101,9 +108,11 @@ export class ClassBlocks implements Preconditioner {
     };
     const { inverses } = blocks;
     const diagonal = workspace.vector(width);
-    const typical = squares.toSorted()[columnCount >> 1];
-    for (let column = 0; column < columnCount; column++)
-      diagonal[column] = perWeight * (squares[column] + EVEN_RANGE * typical) + penalty.l2[column];
+    const median = squares.map((square, column) => square / penalty.l2[column]).sort()[columnCount >> 1];
+    for (const [column, peak] of this.#peaks.entries()) {
+      const floor = Math.min(PEAK_SHARE * rows.rowCount * peak, median * penalty.l2[column]);
+      diagonal[column] = perWeight * (squares[column] + floor) + penalty.l2[column];
+    }
     diagonal[columnCount] = 1;
     for (let column = 0; column < width; column++) inverses[column] = 1 / diagonal[column];
 
@@ -154,8 +163,12 @@ export class ClassBlocks implements Preconditioner {
         blocks.ridge[row * rank + column] = workspace.dot(pulled, principal[column]);
       capturedRidge += blocks.ridge[row * rank + row];
     }
+    // An empty column has no slope, and must not set the step of the others.
     const trace = (values: Float64Array): number =>
-      squares.reduce((sum, _, column) => sum + values[column] * inverses[column], 0);
+      squares.reduce(
+        (sum, square, column) => (square > 0 ? sum + values[column] * inverses[column] : sum),
+        0,
+      );
     const beyond = (whole: number, part: number): number =>
       Math.max(whole - part, 1e-4 * whole) / Math.max(1, columnCount - principal.length);
     this.#remainder = {

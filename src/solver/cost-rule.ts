@@ -2,7 +2,14 @@
 // One is bought when it costs less than the passes it should save, and not far more than has been spent.
 
 import { GramKind } from "../kernel/requests.ts";
-import { type HessianPlan, type HessianShape, hessianShapes, planHessian } from "./hessian-plan.ts";
+import { Challenge, TRIAL_ITERATIONS } from "./challenge.ts";
+import {
+  type HessianPlan,
+  type HessianShape,
+  hessianShape,
+  hessianShapes,
+  planHessian,
+} from "./hessian-plan.ts";
 import type { Objective } from "./objective.ts";
 import type { Point } from "./point.ts";
 
@@ -21,6 +28,7 @@ type Choice = HessianPlan | undefined;
 
 export class CostRule {
   readonly #objective: Objective;
+  readonly #challenge = new Challenge();
   #current: Choice;
   /** The decrement at each iteration since the current preconditioner was made. */
   #decrements: number[] = [];
@@ -90,6 +98,9 @@ export class CostRule {
       return plan.cycles / passCycles <= Math.min(saving, credit);
     };
 
+    const change = isByClass && this.#chooseChange(point, passesLeft);
+    if (change) return change;
+
     // Climb one kind at a time, unless the best is cheap.
     const current = this.#current;
     const shapes = hessianShapes(this.#objective, point);
@@ -130,6 +141,26 @@ export class CostRule {
     return this.#growth === 1 && terms < usual.terms
       ? planHessian(this.#objective, point, shape, terms)
       : usual;
+  }
+
+  /** Between each class's diagonal and a pooled Hessian. */
+  #chooseChange(point: Point, passesLeft: number): { plan: Choice } | undefined {
+    const objective = this.#objective;
+    const { shape, penalty, outputCount, passCycles } = objective;
+    const pooled = shape.isSparse && !penalty.kinks && hessianShape(objective, GramKind.Pooled, 1);
+    if (!pooled) return undefined;
+    const plan = this.#usualPlan(point, pooled);
+    const pooledCycles = passCycles + (outputCount * pooled.size * pooled.size) / 2;
+    const isWorthTrying = passesLeft * passCycles > 2 * (plan.cycles + TRIAL_ITERATIONS * pooledCycles);
+    const isPooled = this.#current !== undefined;
+    return this.#challenge.isChangeDue(
+      point.value,
+      isPooled,
+      isPooled ? pooledCycles : passCycles,
+      isWorthTrying,
+    )
+      ? { plan: isPooled ? undefined : plan }
+      : undefined;
   }
 
   /** Doubles the sample for as long as that should save more passes than it costs. */

@@ -38,8 +38,6 @@ const LEAST_TERMS_PER_MATRIX = 48;
 const FACTORS_WITH_KINKS = 3;
 /** A fit is confident below this share of the null model's loss. */
 const CONFIDENT_SHARE = 0.5;
-/** Class blocks keep a float32 for each row and class, and for each row and direction. */
-const MOST_KEPT = 2 ** 28;
 /** The matrix, its summed triangle, and the triangles of tasks under way. */
 const BYTES_PER_ENTRY = 20;
 
@@ -81,10 +79,15 @@ function isConfident(objective: Objective, { value }: Point): boolean {
   return hasManyUnknowns(objective) && (hasFewRows || value < CONFIDENT_SHARE * objective.nullValue());
 }
 
+/** Class blocks keep a float32 for each row and class, and for each row and direction. */
+export function blockBytes({ rows, outputCount }: Objective): number {
+  return 4 * rows.rowCount * (outputCount + 128);
+}
+
 export function suitsClassBlocks(objective: Objective, point: Point): boolean {
-  const { shape, rows, penalty, outputCount } = objective;
+  const { shape, rows, penalty, workspace } = objective;
   const isSmoothRidge = !penalty.kinks && penalty.isCoercive && !objective.prior;
-  const canKeep = rows.fetchCycles === 0 && rows.rowCount * (outputCount + 128) <= MOST_KEPT;
+  const canKeep = rows.fetchCycles === 0 && blockBytes(objective) <= workspace.mostBytes / 4;
   return isSmoothRidge && !shape.isSparse && canKeep && isConfident(objective, point);
 }
 

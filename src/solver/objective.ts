@@ -121,8 +121,8 @@ export class Objective {
   /** Lets the passes to come be estimates, where that pays. */
   openTrail(): void {
     const { trailLength } = this.rows;
-    if (trailLength && this.isWide && !this.prior)
-      this.trail ??= { rows: this.workspace.uncleared(trailLength), isReversed: false };
+    if (!this.trail && trailLength && this.isWide && !this.prior && this.workspace.canSpare(8 * trailLength))
+      this.trail = { rows: this.workspace.uncleared(trailLength), isReversed: false };
   }
 
   closeTrail(): void {

@@ -9,7 +9,13 @@ import { CostRule } from "./cost-rule.ts";
 import { Diagonal } from "./diagonal.ts";
 import { Estimates } from "./estimates.ts";
 import { Hessian } from "./hessian.ts";
-import { type HessianPlan, hasManyUnknowns, mostUnknowns, suitsClassBlocks } from "./hessian-plan.ts";
+import {
+  blockBytes,
+  type HessianPlan,
+  hasManyUnknowns,
+  mostUnknowns,
+  suitsClassBlocks,
+} from "./hessian-plan.ts";
 import { Lbfgs } from "./lbfgs.ts";
 import type { Line } from "./line-search.ts";
 import type { Objective } from "./objective.ts";
@@ -201,8 +207,10 @@ export class QuasiNewton {
   }
 
   #takeUpBlocks(point: Point): boolean {
-    if (this.#blocks || !this.#isSearching || !suitsClassBlocks(this.#objective, point)) return false;
-    this.#blocks = new ClassBlocks(this.#objective);
+    const objective = this.#objective;
+    if (this.#blocks || !this.#isSearching || !suitsClassBlocks(objective, point)) return false;
+    if (!objective.workspace.canSpare(blockBytes(objective))) return false;
+    this.#blocks = new ClassBlocks(objective);
     this.#blocksSince = this.rule.iterations;
     this.#isByClass = true;
     return true;
