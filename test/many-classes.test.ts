@@ -135,9 +135,8 @@ it.each([105, 245, 285])("fits sparse problem %i, whose ridge is weak, in hundre
   expect(expectOptimum(makeProblem(seed)).report.iterations).toBeLessThan(1000);
 });
 
-const passesOf = (X, y, options, toInput = toFlat) =>
-  expectOptimum({ X, y, input: toInput(X), options: { C: 1, l1Ratio: 0, fitIntercept: true, ...options } })
-    .report.passes;
+const passesOf = (X, y, toInput = toFlat) =>
+  expectOptimum({ X, y, input: toInput(X), options: { C: 1, l1Ratio: 0, fitIntercept: true } }).report.passes;
 
 it("takes about as many passes whatever the columns' units", () => {
   const { X, y } = makeData({ rows: 2000, cols: 200, classes: 10 });
@@ -150,7 +149,7 @@ it("takes about as many passes whatever the columns' units", () => {
 it("finds that a pooled Hessian suits sparse rows whose columns go together", () => {
   const { X, y } = makeData({ rows: 1500, cols: 60, classes: 30, correlation: 0.999, signal: 4 });
   const grown = X.map((row) => row.map((x) => 10 * x));
-  expect(passesOf(grown, y, {}, toSparse)).toBeLessThan(4 * passesOf(grown, y));
+  expect(passesOf(grown, y, toSparse)).toBeLessThan(4 * passesOf(grown, y));
 });
 
 it("names the class that a warm start lacks, however many come before it", () => {

@@ -80,14 +80,14 @@ function isConfident(objective: Objective, { value }: Point): boolean {
 }
 
 /** Class blocks keep a float32 for each row and class, and for each row and direction. */
-export function blockBytes({ rows, outputCount }: Objective): number {
+export function classBlockBytes({ rows, outputCount }: Objective): number {
   return 4 * rows.rowCount * (outputCount + 128);
 }
 
 export function suitsClassBlocks(objective: Objective, point: Point): boolean {
   const { shape, rows, penalty, workspace } = objective;
   const isSmoothRidge = !penalty.kinks && penalty.isCoercive && !objective.prior;
-  const canKeep = rows.fetchCycles === 0 && blockBytes(objective) <= workspace.mostBytes / 4;
+  const canKeep = rows.fetchCycles === 0 && classBlockBytes(objective) <= workspace.mostBytes / 4;
   return isSmoothRidge && !shape.isSparse && canKeep && isConfident(objective, point);
 }
 

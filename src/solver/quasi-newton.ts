@@ -10,7 +10,7 @@ import { Diagonal } from "./diagonal.ts";
 import { Estimates } from "./estimates.ts";
 import { Hessian } from "./hessian.ts";
 import {
-  blockBytes,
+  classBlockBytes,
   type HessianPlan,
   hasManyUnknowns,
   mostUnknowns,
@@ -209,7 +209,7 @@ export class QuasiNewton {
   #takeUpBlocks(point: Point): boolean {
     const objective = this.#objective;
     if (this.#blocks || !this.#isSearching || !suitsClassBlocks(objective, point)) return false;
-    if (!objective.workspace.canSpare(blockBytes(objective))) return false;
+    if (!objective.workspace.canSpare(classBlockBytes(objective))) return false;
     this.#blocks = new ClassBlocks(objective);
     this.#blocksSince = this.rule.iterations;
     this.#isByClass = true;
