@@ -6,8 +6,9 @@ import { LogisticRegression } from "../src/index.ts";
 import { Design } from "../src/kernel/design.ts";
 import { MemoryReducer } from "../src/kernel/reducer.ts";
 import { SumLevel, Total } from "../src/kernel/requests.ts";
-import { runToEnd } from "../src/kernel/steps.ts";
+import { done, runToEnd } from "../src/kernel/steps.ts";
 import { Workspace } from "../src/kernel/workspace.ts";
+import { Lbfgs } from "../src/solver/lbfgs.ts";
 import { Objective } from "../src/solver/objective.ts";
 import { makeData, times } from "./support/generate.ts";
 import { difference, precisions, withChunks, withWorkspace } from "./support/kernel.ts";
@@ -148,6 +149,38 @@ it.each([
   const slopes = plain.gradient(problem, weights).flat();
   expect(Math.abs(model.report.objective / plain.objective(problem, weights) - 1)).toBeLessThan(1e-10);
   expect(plain.dot(slopes, slopes) / 2 / model.report.objective).toBeLessThan(1.1e-6);
+});
+
+it("does not take the errors that an exact pass clears for curvature", () => {
+  withWorkspace((workspace) => {
+    const rows = new MemoryReducer(new Design(workspace, readMatrix("X", [[0, 0]]), 2), { classCount: 2 });
+    const problem = {
+      penalty: { ridge: 1, lasso: 0 },
+      classTotals: [1, 1],
+      fitIntercept: true,
+      threshold: 0.5,
+    };
+    const objective = new Objective(rows, problem);
+    const identity = { apply: (out, vector) => done(out.set(vector)) };
+    // On a bowl of curvature 1, the way down is against the gradient.
+    const pointAt = (model, level, error = 0) => {
+      const point = Object.assign(objective.newPoint(), { level });
+      point.model.set(model);
+      point.gradient.set(model.map((weight) => weight + error));
+      return point;
+    };
+    const walk = [
+      pointAt([4, 2, 1], SumLevel.Change, -0.1),
+      pointAt([1, 2, 1], SumLevel.Change, -0.1),
+      pointAt([1, 2.01, 1], SumLevel.Gradient),
+    ];
+    const lbfgs = new Lbfgs(objective);
+    runToEnd(lbfgs.restart(identity, walk[0], 0));
+    for (const step of [1, 2]) runToEnd(lbfgs.remember(identity, walk[step - 1], walk[step]));
+    const direction = workspace.vector(3);
+    runToEnd(lbfgs.searchDirection(direction, walk[2]));
+    expect(difference([...direction], [-1, -2.01, -1])).toBeLessThan(1e-12);
+  });
 });
 
 it("reports the exact objective of a fit that was stopped", () => {

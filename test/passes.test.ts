@@ -3,6 +3,7 @@
 import { describe, expect, it } from "vitest";
 import { LogisticRegression } from "../src/index.ts";
 import { train } from "./support/assertions.ts";
+import { makeData, toSparse } from "./support/generate.ts";
 import { fits } from "./support/objective.ts";
 import { dataFolder, readData, referenceFits } from "./support/reference.ts";
 
@@ -26,6 +27,18 @@ const usual = ({ C }) => (C === Infinity ? SLOW : WELL_POSED);
 
 it.each(fits)("keeps to its budget on $name", ({ X, y, options, lines }) => {
   expect(new LogisticRegression(options).fit(X, y, lines).report.passes).toBeLessThanOrEqual(usual(options));
+});
+
+const passesOf = (X, y) => train(X, y).report.passes;
+
+it.each([
+  ["dense rows", 2, (X) => X],
+  ["sparse rows", 2, toSparse],
+  ["many classes", 4, (X) => X],
+])("is not slowed much by uneven units, with more columns than rows: %s", (_, classes, toInput) => {
+  const { X, y } = makeData({ rows: 100, cols: 4000, classes });
+  const uneven = X.map((row) => row.map((x, j) => x * 10 ** ((j % 5) / 2 - 1)));
+  expect(passesOf(toInput(uneven), y)).toBeLessThan(2 * passesOf(toInput(X), y));
 });
 
 describe("real data", () => {

@@ -23,6 +23,8 @@ export interface Reducer {
   readonly fetchCycles: number;
   /** The length of a gradient request's trail. Only where the rows can have a 16-bit copy. */
   readonly trailLength?: number;
+  /** Like `rowCycles`, for passes over that copy. */
+  readonly estimateCycles?: number;
   /** How many times the rows have been read, counting a sample as a fraction. */
   readonly passes: number;
   /** A gradient's sums may go `into` those of an earlier one. */
@@ -40,6 +42,8 @@ const LEAST_CHUNKS_TO_SAMPLE = 12;
 const LEAST_CHUNKS_IN_SAMPLE = 4;
 /** Larger rows, their copy and their trail would not all stay in memory. */
 const MOST_BYTES_TO_QUANTISE = 1.5 * 2 ** 30;
+/** An estimate reads two bytes a cell, and now and then a pass is exact. */
+const ESTIMATE_CELL_BYTES = 2.5;
 
 /** A pass is two products. A step along a trail makes them one at a time. */
 function passesIn(request: Request): number {
@@ -80,6 +84,10 @@ export class MemoryReducer implements Reducer {
 
   get rowCycles(): number {
     return passCyclesPerRow(this.shape, this.precision.numberBytes);
+  }
+
+  get estimateCycles(): number {
+    return passCyclesPerRow(this.shape, this.precision.numberBytes, ESTIMATE_CELL_BYTES);
   }
 
   get trailLength(): number | undefined {

@@ -21,7 +21,9 @@ export function outputCount(classCount: number): number {
 export function passCyclesPerRow(
   { entriesPerRow, classCount, isSparse }: Shape,
   numberBytes: number,
+  cellBytes = numberBytes,
 ): number {
-  const productCycles = isSparse ? 4 * entriesPerRow + 30 : (numberBytes * entriesPerRow) / 8;
-  return (numberBytes * entriesPerRow) / 8 + outputCount(classCount) * (productCycles + 3 * numberBytes);
+  const readCycles = (cellBytes * entriesPerRow) / 8;
+  const productCycles = isSparse ? 4 * entriesPerRow + 30 : readCycles;
+  return readCycles + outputCount(classCount) * (productCycles + 3 * numberBytes);
 }

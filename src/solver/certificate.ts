@@ -86,10 +86,12 @@ export class Certificate {
     const { decrement, rule } = this.#search;
     const target = this.#target(point);
     if (this.#tolerance.isRough) return decrement / target;
+    const plan = rule.bestPlan(point);
     // After a proof that failed, the decrement has further to fall than the target alone says.
-    const toProve = decrement * Math.max(safety(rule.bestPlan(point)), target / this.#retryBelow);
+    const toProve = decrement * Math.max(safety(plan), target / this.#retryBelow);
     // A proof that is due and has not been made costs more than the ridge's bound will.
-    const isPassedOver = toProve <= target && this.#ridgeBound < Infinity;
+    const isPassedOver =
+      this.#ridgeBound < Infinity && (toProve <= target || !this.#isWorthProving(plan, toProve));
     return Math.min(this.#ridgeBound, isPassedOver ? Infinity : toProve) / target;
   }
 
@@ -204,14 +206,21 @@ export class Certificate {
 
   /** A Hessian is to prove the gap when it should succeed, and the free bound would take longer. */
   #isReadyToProve(point: Point): boolean {
-    const { decrement, rule } = this.#search;
+    const { decrement } = this.#search;
     const target = this.#target(point);
     if (decrement > target || decrement >= this.#retryBelow) return false;
-    const ridgeBound = this.#ridgeBound;
     const plan = this.#proofPlan(point);
-    const passes = (plan?.cycles ?? 0) / this.#objective.passCycles + 1 / (plan?.rowRatio ?? 1);
-    const isWorthIt = ridgeBound === Infinity || passes < rule.passesToShrink(ridgeBound / target);
-    return isWorthIt && decrement * safety(plan) <= target;
+    return this.#isWorthProving(plan, target) && decrement * safety(plan) <= target;
+  }
+
+  /** Whether a proof costs less than the iterations that would bring the ridge's bound down to `level`. */
+  #isWorthProving(plan: HessianPlan | undefined, level: number): boolean {
+    const { passCycles, iterationCycles } = this.#objective;
+    const cycles = (plan?.cycles ?? 0) + passCycles / (plan?.rowRatio ?? 1);
+    return (
+      this.#ridgeBound === Infinity ||
+      cycles < iterationCycles * this.#search.rule.passesToShrink(this.#ridgeBound / level)
+    );
   }
 
   #proofPlan(point: Point): HessianPlan | undefined {

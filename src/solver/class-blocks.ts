@@ -19,6 +19,7 @@ import type { Vector } from "../kernel/workspace.ts";
 import type { Objective } from "./objective.ts";
 import type { Point } from "./point.ts";
 import { type Preconditioner, stepAgainstGradient } from "./preconditioner.ts";
+import { stretchRidge } from "./ridge-stretch.ts";
 
 /** The numbers of directions, with the bias. Those past the number of columns are 0. */
 const RANKS = [32, 64, 128];
@@ -109,9 +110,10 @@ export class ClassBlocks implements Preconditioner {
     const { inverses } = blocks;
     const diagonal = workspace.vector(width);
     const median = squares.map((square, column) => square / penalty.l2[column]).sort()[columnCount >> 1];
+    const stretch = stretchRidge(objective, squares, perWeight);
     for (const [column, peak] of this.#peaks.entries()) {
       const floor = Math.min(PEAK_SHARE * rows.rowCount * peak, median * penalty.l2[column]);
-      diagonal[column] = perWeight * (squares[column] + floor) + penalty.l2[column];
+      diagonal[column] = perWeight * (squares[column] + floor) + stretch * penalty.l2[column];
     }
     diagonal[columnCount] = 1;
     for (let column = 0; column < width; column++) inverses[column] = 1 / diagonal[column];

@@ -20,6 +20,8 @@ const CREDIT = 6;
 const RENEWAL_CREDIT = 1.5;
 /** A pass shrinks the decrement by about the Hessian's terms for each unknown; a whole fit, by about 2 to this power. */
 const HALVINGS_IN_A_FIT = 18;
+/** A pooled Hessian shrinks it by no more than this, so a diagonal that does nearly as well is kept. */
+const POOLED_RATE = 6;
 /** Work this small is not worth saving. */
 const FREE_CYCLES = 3e5;
 
@@ -80,7 +82,10 @@ export class CostRule {
     const { workspace } = this.#objective;
     const recent = this.#decrements.slice(-1 - Math.max(2, this.#decrements.length >> 1));
     const gain = recent[0] / recent[recent.length - 1];
-    const most = 10 * (this.#iterations + 1);
+    // A first step that promises more than the whole value shows columns that go together.
+    const most =
+      10 *
+      (this.#iterations ? this.#iterations + 1 : Math.sqrt(Math.max(1, recent[0] / this.#valueWhenMade)));
     if (factor <= 1) return 0;
     return gain > 1
       ? Math.min(most, ((recent.length - 1) * workspace.log(factor)) / workspace.log(gain))
@@ -89,13 +94,15 @@ export class CostRule {
 
   /** The preconditioner to make now, if any, when the decrement has still to shrink by `factor`. */
   chooseRenewal(point: Point, factor: number, isByClass: boolean): { plan: Choice } | undefined {
-    const { passCycles, workspace, penalty } = this.#objective;
+    const { passCycles, iterationCycles, workspace, penalty, trail, length } = this.#objective;
     const age = this.#decrements.length - 1;
     const passesLeft = this.passesToShrink(factor);
     const pays = (plan: HessianPlan, credit: number): boolean => {
-      const termsPerUnknown = Math.min(plan.terms / plan.size, 1000);
-      const saving = passesLeft - Math.max(2, workspace.log(factor) / workspace.log(termsPerUnknown));
-      return plan.cycles / passCycles <= Math.min(saving, credit);
+      const isKnownRough = plan.kind === GramKind.Pooled && this.#iterations > 0;
+      const rate = Math.min(plan.terms / plan.size, isKnownRough ? POOLED_RATE : 1000);
+      const passesThen = Math.max(2, workspace.log(factor) / workspace.log(rate));
+      const saving = passesLeft * iterationCycles - passesThen * (iterationCycles + plan.size * length);
+      return plan.cycles <= Math.min(saving, credit * passCycles);
     };
 
     const change = isByClass && this.#chooseChange(point, passesLeft);
@@ -120,8 +127,9 @@ export class CostRule {
       return isDue ? { plan: undefined } : undefined;
     }
     // A rough kind is slow however fresh it is, so it is renewed only when the model has changed much.
-    if (current?.kind !== GramKind.Pairs && !(fall > 1.3 && age >= 3 && 2 * age >= this.#iterations))
-      return undefined;
+    // Among estimates, the exact pass that it needs costs more.
+    const isOld = age >= Math.max(trail ? 8 : 3, this.#iterations / 2);
+    if (current?.kind !== GramKind.Pairs && !(fall > 1.3 && isOld)) return undefined;
     // A working set can outgrow the memory.
     if (!current || currentRung < 0) return { plan: undefined };
     // An exact Hessian that is slow nearby has met its damping, which only the memory of earlier steps undoes.
@@ -169,7 +177,8 @@ export class CostRule {
     const { size, termCycles } = shape;
     let doublings = 2;
     const cycles = (): number => (size << doublings) * termCycles;
-    const saving = (): number => (HALVINGS_IN_A_FIT / doublings / (doublings + 1)) * objective.passCycles;
+    const saving = (): number =>
+      (HALVINGS_IN_A_FIT / doublings / (doublings + 1)) * objective.iterationCycles;
     while (doublings < 9 && cycles() < Math.max(saving(), FREE_CYCLES)) doublings++;
     return planHessian(objective, point, shape, (size << doublings) * this.#growth);
   }

@@ -5,6 +5,7 @@ import type { Vector } from "../kernel/workspace.ts";
 import type { Objective } from "./objective.ts";
 import { LEAST_VARIANCE_SHARE, type Point } from "./point.ts";
 import { type Preconditioner, stepAgainstGradient } from "./preconditioner.ts";
+import { leastStretch, stretchRidge } from "./ridge-stretch.ts";
 
 export class Diagonal implements Preconditioner {
   /** 1/√(Σ h·x²) for each column and the bias, and 0 for a bias that is not fitted. */
@@ -48,8 +49,11 @@ export class Diagonal implements Preconditioner {
     }
   }
 
-  /** Shares out the curvature of all classes together. Needs a point that was evaluated with its moments. */
-  *update(point: Point): Steps<void> {
+  /**
+   * Shares out the curvature of all classes together. Needs a point that was evaluated with its moments.
+   * One that `onlySteers`, and proves nothing, may overstate the ridge.
+   */
+  *update(point: Point, onlySteers: boolean): Steps<void> {
     const { width, problem, program, work, rows } = this.#objective;
     const { secondMoments, curvatures } = point.sums;
     const { total, means, sumsOfSquares } = point.moments(problem.fitIntercept);
@@ -64,7 +68,10 @@ export class Diagonal implements Preconditioner {
     variances[width - 1] = total;
     this.columnScales[width - 1] = problem.fitIntercept ? invert(Math.sqrt(total)) : 0;
     for (const [output, curvature] of curvatures.entries()) this.#byClass[output] = curvature * invert(total);
-    program.addScaled(this.#inverses, this.#beyondData, this.#byClass, variances);
+    const stretch = onlySteers ? stretchRidge(this.#objective, variances, 1 / curvatures.length) : 1;
+    program
+      .multiply(this.#inverses, stretch, this.#beyondData)
+      .addScaled(this.#inverses, this.#inverses, this.#byClass, variances);
     yield* this.#invert();
     if (width <= rows.rowCount) return;
     // With more columns than rows, the columns' curvature crowds into the rows' span, and steps along it are short.
@@ -91,7 +98,7 @@ export class Diagonal implements Preconditioner {
       .multiply(this.means, this.#byClass, first)
       .multiply(this.#inverses, LEAST_VARIANCE_SHARE - 1, first, this.means)
       .addScaled(this.#inverses, this.#inverses, 1, second)
-      .addScaled(this.#inverses, this.#inverses, 1, this.#beyondData);
+      .addScaled(this.#inverses, this.#inverses, leastStretch(objective), this.#beyondData);
     yield* this.#invert();
     workspace.free(all);
   }

@@ -85,8 +85,11 @@ export class Lbfgs {
     if (last) program.dot(s, last.y).dot(last.s, y);
     const [sy, ySolvedY, across, back] = yield* program.run();
     [pair.sy, pair.ySolvedY] = [sy, ySolvedY];
-    if (last) yield* this.#makeConjugate(pair, last, across, back);
-    if (!(pair.sy > 0 && pair.ySolvedY > 0)) this.#spares.push(pair);
+    const skew = last ? ((across - back) * (across - back)) / last.sy : 0;
+    // An exact pass clears the errors of all the estimates before it, which may dwarf the change along this step.
+    const isSpoilt = from.isEstimate && !to.isEstimate && skew > MOST_SKEW * sy;
+    if (last) yield* this.#makeConjugate(pair, last, across, back, skew);
+    if (isSpoilt || !(pair.sy > 0 && pair.ySolvedY > 0)) this.#spares.push(pair);
     else if (this.#pairs.push(pair) > this.#capacity) this.#spares.push(this.#pairs.shift() as Pair);
   }
 
@@ -119,11 +122,10 @@ export class Lbfgs {
   // Where the objective is quadratic between two steps, removing the last from the new one leaves the pair that an
   // exact line search would have given. Both then stay true of the model, as in conjugate gradients, at no pass
   // (Vlček and Lukšan, "A conjugate directions approach to improve the limited-memory BFGS method", 2012).
-  *#makeConjugate(pair: Pair, last: Pair, across: number, back: number): Steps<void> {
+  *#makeConjugate(pair: Pair, last: Pair, across: number, back: number, skew: number): Steps<void> {
     const { program } = this.#objective;
     const rest = pair.sy - (across * back) / last.sy;
-    const skew = across - back;
-    if (!(skew * skew < MOST_SKEW * rest * last.sy && rest > LEAST_REST * pair.sy)) return;
+    if (!(skew < MOST_SKEW * rest && rest > LEAST_REST * pair.sy)) return;
     for (const part of ["s", "y", "solvedY"] as const)
       program.addScaled(pair[part], pair[part], -across / last.sy, last[part]);
     [pair.sy, pair.ySolvedY] = yield* program.dot(pair.s, pair.y).dot(pair.y, pair.solvedY).run();

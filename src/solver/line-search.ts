@@ -50,6 +50,9 @@ export function* searchLine(
   if (isSearched) {
     slope += scoreSearch.addShifts(direction, from);
     stepLength = scoreSearch.step[objective.outputCount];
+  } else if (mayEstimate) {
+    // Only the first trial can be an estimate, and a step that promises more than the whole value is sure to be too long.
+    stepLength = Math.min(stepLength, (2 * from.value) / -slope);
   }
   // A long search on coarse sums is lost in rounding, and giving up brings finer ones.
   const mostTrials = from.isEstimate ? 5 : precision.isFull ? 40 : 10;

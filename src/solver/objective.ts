@@ -98,6 +98,12 @@ export class Objective {
     );
   }
 
+  /** What an iteration takes, now that most passes may be estimates. */
+  get iterationCycles(): number {
+    const { rowCount, rowCycles, estimateCycles = rowCycles } = this.rows;
+    return this.passCycles - (this.trail ? rowCount * (rowCycles - estimateCycles) : 0);
+  }
+
   /** Whether it has a minimum, whatever the rows. */
   get isCoercive(): boolean {
     return this.penalty.isCoercive || this.prior !== undefined;

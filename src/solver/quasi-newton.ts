@@ -126,15 +126,15 @@ export class QuasiNewton {
   /** Renews the preconditioner at `point`: a Hessian by `plan`, or without one the diagonal. */
   *renew(point: Point, plan?: HessianPlan): Steps<void> {
     this.dropHessian();
-    if (this.#needsMoments(plan) || point.level === SumLevel.Diagonal) yield* this.renewDiagonal(point);
+    if (this.#needsMoments(plan) || point.level === SumLevel.Diagonal) yield* this.renewDiagonal(point, true);
     if (this.#blocks) yield* this.#blocks.update(point, this.rule.iterations);
     else if (this.#isByClass && !plan && this.rule.iterations > 0) yield* this.diagonal.updateByClass(point);
     yield* this.adopt(point, plan, plan && (yield* this.build(point, plan, true)));
   }
 
-  *renewDiagonal(point: Point): Steps<void> {
+  *renewDiagonal(point: Point, onlySteers = false): Steps<void> {
     if (point.level !== SumLevel.Diagonal) yield* this.#objective.evaluate(point, SumLevel.Diagonal);
-    yield* this.diagonal.update(point);
+    yield* this.diagonal.update(point, onlySteers);
   }
 
   /** Forgets all earlier steps, and takes the best Hessian there is, or none. */
