@@ -1,22 +1,31 @@
 // Each class's own curvature along a few directions, factored, and solves with it. src/solver/class-blocks.ts has the method.
 //
-// There are `Rank` directions, a multiple of sixteen, as the rows of float64 `Panels`. `Projections` has the float32
-// scores of `Rows` rows along them, row by row, and `Curvatures` one float32 for each row, class by class.
+// There are `Rank` directions, a multiple of 32, as the rows of float32 `Panels`. They are divided by `Scales`,
+// which makes them unit vectors whatever the data's range. `Projections` has the float32 scores of `Rows` rows
+// along them, row by row, and `Curvatures` one float32 for each row, class by class.
 // `Ridge` and each class's factor are square, in float64. Tasks take the classes `First` up to `Last`.
 
 import { factorAll, substitute } from "./cholesky";
 import { multiplyPanels, scoreDense } from "./dense";
 import { clear, sumLanes, zeros } from "./lanes";
 import { multiplyStrips } from "./outer";
-import { BlockWord, GRAM_DEPTH, LINE_BYTES, listBytes, STRIP_BYTES, TILE_COLUMNS, Word } from "./protocol";
+import {
+  BlockWord,
+  GRAM_DEPTH,
+  LINE_BYTES,
+  listBytes,
+  MOST_PANEL_ROWS,
+  STRIP_BYTES,
+  TILE_COLUMNS,
+  Word,
+} from "./protocol";
 import { word } from "./task";
-import { addScaled, multiply } from "./vector";
+import { addScaled, convert, multiply } from "./vector";
 
 /** A block is summed from about this many rows for each direction. */
 const ROWS_PER_DIRECTION: f32 = 12;
-/** Outweighs the rounding of a float32 Gram matrix. */
+/** Outweighs the rounding of float32. */
 const DAMPING = 1e-6;
-const PANEL_ROWS: usize = LINE_BYTES / 8;
 
 function part(task: usize, name: BlockWord): usize {
   return load<u32>(word(task, Word.Operand) + name * 4);
@@ -80,16 +89,18 @@ function addRows(task: usize, curvatures: usize, strips: usize, triangle: usize)
   if (depth) multiplyStrips<f32>(strips, rank, depth, triangle);
 }
 
-/** Out = remainder · inverses ∘ g + V·(B⁻¹ − remainder)·Vᵀg for each class's g in `Model`. */
+/** Out = S·(remainder + V·(B⁻¹ − remainder)·Vᵀ)·S·g for each class's g in `Model`, where S is `Scales`. */
 export function solveBlocks(task: usize): void {
   const rank = part(task, BlockWord.Rank);
   const width = part(task, BlockWord.Width);
+  const scales = part(task, BlockWord.Scales);
   const first = word(task, Word.First);
   const count = word(task, Word.Last) - first;
   const vectors = word(task, Word.Model) + first * width * 8;
+  const out = word(task, Word.Out) + first * width * 8;
   // The product takes two outputs or more.
   const outputs = max<usize>(count, 2);
-  const panelCount = rank / PANEL_ROWS;
+  const panelCount = rank / MOST_PANEL_ROWS;
   const stride = listBytes(width - 1) + (width - 1) * LINE_BYTES;
   const panels = part(task, BlockWord.Panels) + listBytes(width - 1);
   const solved = word(task, Word.Scratch);
@@ -97,11 +108,12 @@ export function solveBlocks(task: usize): void {
   const products = lines + outputs * rank * 8;
   const marks = products + (outputs * width + 4) * 8;
 
-  // The last direction is the bias, which the panels leave out.
-  multiply(products, 1, vectors, 0, count * width);
-  for (let output: usize = 1; output <= count; output++) store<f64>(products + output * width * 8 - 8, 0);
+  // The last direction is the bias. The panels leave it out, and its scale is 0.
+  for (let at: usize = 0; at < count * width * 8; at += width * 8)
+    multiply(out + at, 1, vectors + at, scales, width);
+  convert<f32>(products, out, count * width);
   for (let panel: usize = 0; panel < panelCount; panel++)
-    scoreDense<f64>(
+    scoreDense<f32>(
       panels + panel * stride,
       width - 1,
       products,
@@ -111,23 +123,27 @@ export function solveBlocks(task: usize): void {
   for (let output: usize = 0; output < count; output++) {
     const own = lines + output * LINE_BYTES;
     const bias = (output + 1) * width * 8 - 8;
-    for (let panel: usize = 0; panel < panelCount; panel++)
-      multiply(solved + panel * LINE_BYTES, 1, own + panel * outputs * LINE_BYTES, 0, PANEL_ROWS);
+    clear(solved, rank * 8);
+    addLines(solved, 1, own, outputs, panelCount);
     store<f64>(lines - 8, part(task, BlockWord.HasBias) ? load<f64>(vectors + bias) : 0);
     substitute(factorAt(task, first + output), rank, rank * 8, solved, lines, false);
-    store<f64>(word(task, Word.Out) + first * width * 8 + bias, load<f64>(lines - 8));
-    for (let panel: usize = 0; panel < panelCount; panel++) {
-      const line = own + panel * outputs * LINE_BYTES;
-      addScaled<f64>(line, solved + panel * LINE_BYTES, -remainderOf(task, first + output), line, PANEL_ROWS);
-    }
+    store<f64>(out + bias, load<f64>(lines - 8));
+    addLines(solved, (DAMPING - 1) * remainderOf(task, first + output), own, outputs, panelCount);
+    for (let panel: usize = 0; panel < panelCount; panel++)
+      convert<f32>(own + panel * outputs * LINE_BYTES, solved + panel * 2 * LINE_BYTES, MOST_PANEL_ROWS);
   }
-  multiplyPanels<f64>(panels, stride, panelCount, width - 1, lines, outputs, marks, products);
+  multiplyPanels<f32>(panels, stride, panelCount, width - 1, lines, outputs, marks, products);
   for (let output: usize = 0; output < count; output++) {
     const at = output * width * 8;
-    const out = word(task, Word.Out) + first * width * 8 + at;
-    multiply(out, remainderOf(task, first + output), vectors + at, part(task, BlockWord.Inverses), width - 1);
-    addScaled<f64>(out, out, 1, products + at, width - 1);
+    addScaled<f64>(out + at, products + at, remainderOf(task, first + output), out + at, width - 1);
+    multiply(out + at, 1, out + at, scales, width - 1);
   }
+}
+
+/** Adds a multiple of one output's lines to float64 numbers. */
+function addLines(out: usize, factor: f64, line: usize, outputs: usize, panelCount: usize): void {
+  for (; panelCount--; out += 2 * LINE_BYTES, line += outputs * LINE_BYTES)
+    addScaled<f32>(out, out, factor, line, MOST_PANEL_ROWS);
 }
 
 function remainderOf(task: usize, output: usize): f64 {

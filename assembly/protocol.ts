@@ -288,7 +288,7 @@ export enum BlockWord {
   HasBias,
   Ridge,
   Factors,
-  Inverses,
+  Scales,
   Remainders,
   Count,
 }

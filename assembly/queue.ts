@@ -5,6 +5,7 @@ import { runTask } from "./dispatch";
 import { CLAIMED, MEMORY_PAGES, PUBLISHED, RING, SLEEPERS, WORKERS_ALLOWED, Word } from "./protocol";
 
 const RING_SIZE: u32 = 4096;
+const HOME_BITS: u32 = 15;
 
 /** About 0.1 ms: long enough to bridge the solver's work between two passes. */
 const SPINS_BEFORE_SLEEP = 200000;
@@ -36,22 +37,37 @@ export function allowWorkers(count: i32): void {
   if (atomic.xchg<i32>(WORKERS_ALLOWED, count) !== count) atomic.notify(WORKERS_ALLOWED, -1);
 }
 
-export function publish(task: usize): void {
+/** An entry is a task's address, with its `home` thread in the low bits; or 0 once it is claimed. */
+function entryAt(count: u32): usize {
+  return RING + (count % RING_SIZE) * 4;
+}
+
+export function publish(task: usize, home: u32): void {
   const published = atomic.load<u32>(PUBLISHED);
-  if (published - atomic.load<u32>(CLAIMED) === RING_SIZE) runNextTask();
+  while (published - atomic.load<u32>(CLAIMED) === RING_SIZE) runNextTask(home);
   atomic.store<i32>(task + Word.Done * 4, 0);
-  atomic.store<u32>(RING + (published % RING_SIZE) * 4, task);
+  atomic.store<u32>(entryAt(published), task + (home & HOME_BITS));
   atomic.store<u32>(PUBLISHED, published + 1);
   if (atomic.load<i32>(SLEEPERS) > 0) atomic.notify(PUBLISHED, 1);
 }
 
-/** Claims and runs the oldest waiting task. Returns false if there is none. */
-export function runNextTask(): bool {
+/** Runs the oldest waiting task whose home is `thread`, or else the oldest of all. Returns false if there is none. */
+export function runNextTask(thread: u32): bool {
   while (true) {
-    const claimed = atomic.load<u32>(CLAIMED);
-    if (claimed === atomic.load<u32>(PUBLISHED)) return false;
-    const task = <usize>atomic.load<u32>(RING + (claimed % RING_SIZE) * 4);
-    if (atomic.cmpxchg<u32>(CLAIMED, claimed, claimed + 1) !== claimed) continue;
+    const first = atomic.load<u32>(CLAIMED);
+    const waiting = atomic.load<u32>(PUBLISHED) - first;
+    if (!waiting) return false;
+    let chosen = entryAt(first);
+    if (!atomic.load<u32>(chosen)) {
+      atomic.cmpxchg<u32>(CLAIMED, first, first + 1);
+      continue;
+    }
+    for (let ahead = min(waiting, HOME_BITS); ahead--; ) {
+      const entry = atomic.load<u32>(entryAt(first + ahead));
+      if (entry && (entry & HOME_BITS) === thread) chosen = entryAt(first + ahead);
+    }
+    const task = <usize>(atomic.xchg<u32>(chosen, 0) & ~HOME_BITS);
+    if (!task) continue;
     // A thread can lag behind another's growth of the memory. Growing by nothing catches it up.
     if (memory.size() < atomic.load<i32>(MEMORY_PAGES)) memory.grow(0);
     runTask(task);
@@ -76,7 +92,7 @@ export function serve(workerIndex: i32): void {
     return;
   }
   const published = atomic.load<u32>(PUBLISHED);
-  if (runNextTask() || spinWhile(PUBLISHED, published)) return;
+  if (runNextTask(workerIndex) || spinWhile(PUBLISHED, published)) return;
   atomic.add<i32>(SLEEPERS, 1);
   atomic.wait<i32>(PUBLISHED, published, -1);
   atomic.sub<i32>(SLEEPERS, 1);

@@ -3,30 +3,32 @@
 
 /** None may be part of the API, of a saved model or of another library. test/package.test.ts checks the first two. */
 export const INTERNAL_NAMES = `
-  abandon acquire addAll addBlock addClassShifts addLassoFloor addRow addScaled addTo allTerms allocate anchorGradient
-  bestPlan byteCount centre centreClasses centreOutputs centrePtr changedBy checkCells checkSize checkSound checksums
-  chooseRenewal chunkBytes chunkCount chunksWith classCount classFactors classTotals clearRow closeTrail codeOf
-  collect columnScales columnSums copiesEach copyColumn copyEntries copyFrom copyRows coreCount countRows countTokens
-  curvatureAt curvatureOf curvatures cycles cyclesOffered cyclesPerRow decrement design diagonal directions distrust
-  dotOf dropHessian dropUnusedColumns endText entriesPerRow escalate evaluateFirst expectValue fetchCycles
-  firstMoments firstQuantity firstWord flatDirections forEachPiece gapsBeside gatherColumn getState giveWay groupEnds
-  growSamples growTo hasMixedRows hasOffsets heap hessian inSequence indicesAt information inverses isBlind isBold
-  isClose isCoercive isColumnar isDirection isDualInfeasible isDue isEstimate isExact isExactlyFlat isFloat32
-  isFreshAndExact isFull isGap isQuantised isReady isRepeated isReversed isRough isSolved isSparse isStuck isWide
-  isZero keepDownhill keepFree keepsRows keptCurvatures kinks largestGapBytes lasso leadingCount learner
+  abandon acquire addAll addBlock addClassShifts addLassoFloor addRow addScaled addShifts addTo allocate allTerms
+  anchorGradient bestPlan byteCount canSpare centre centreClasses centreOutputs centrePtr changedBy checkCells
+  checkIndices checkSize checkSound checksums chooseRenewal chunkBytes chunkCount chunksWith classCount classFactors
+  classTotals clearRow closeTrail codeOf collect columnScales columnSums copiesEach copyColumn copyEntries copyFrom
+  copyRows coreCount countRows countTokens curvatureAt curvatureOf curvatures cycles cyclesOffered cyclesPerRow
+  decrement design diagonal directions distrust dotOf dropHessian dropUnusedColumns endText entriesPerRow escalate
+  estimateCycles evaluateFirst expectValue failures fetchCycles firstMoments firstQuantity firstWord flatDirections
+  forEachPiece gapsBeside gatherColumn getState giveWay groupEnds growSamples growTo hasMixedRows hasOffsets heap
+  hessian indicesAt information inSequence inverses isBlind isBold isChangeDue isClose isCoercive isColumnar
+  isDirection isDualInfeasible isDue isEstimate isExact isExactlyFlat isFloat32 isFreshAndExact isFull isGap
+  isLikelihood isPooled isQuantised isReady isRepeated isReversed isRough isSolved isSparse isStuck isWide isZero
+  iterationCycles keepDownhill keepFree keepsRows keptCurvatures kinks largestGapBytes lasso leadingCount learner
   leastDecrement leastPivot leastSum letsEscape levelOf listedCount lossOnTheWay makeLasting maxBytes mayEstimate
   mayFollow meanwhile medianOf minimise mostBytes mostNumbers namesColumns needsMeansOf needsPrecision negligible
   newCodes newPoint newtonStep noteColumnSums noteIteration notePreconditioner noteStep nullValue nullVector
-  numberBytes observer ofPart openTrail otherType outBytes outputCount pace packed paddedRows paddedSize passCycles
-  passesToShrink penalty penaltyCurvature penaltyGradient pivots prepare projections pseudoGradient quantised
-  readTables reals reducer remainders remembering renewDiagonal reservoir residentBytes restHashes rowCycles rowHashes
-  rowMeans rowRatio rowsRead runHere scoreRounding scratchBytes searchDirection secondMoments selectColumns
-  separateEntries separatesAll setBiases setNullModel setPivot setStart setUncentred shiftless shortfall shrinkageLeft
-  singlesAt slotBytes solveGradient stagingBytes startAfresh startsInOrder stepLength stepTo stopsAtZero
-  subtractNullVector suitsPrecision sumsColumns targets taskCount temporarily tenant termCycles testNewtonStep
-  testStep textCount thinning toFitted toSlopes toUncentred totalCurvature totalWeight trail trailLength
-  trainingLevelOf tryAllocate uncleared updateByClass valuesAt vectorLength verdicts vocabulary waitFor weightScale
-  weighting withColumns withKinks workingSet workspace writeBack writePseudoGradient writeStep ySolvedY`
+  numberBytes observer ofPart openTrail otherType outBytes outputCount pace packed paddedRows paddedSize
+  parameterCount passCycles passesToShrink penalty penaltyCurvature penaltyGradient pivots prepare projections
+  pseudoGradient quantised readTables reals reducer remainders remembering renewDiagonal reservoir residentBytes
+  restHashes reweigh rowCycles rowHashes rowMeans rowRatio rowsRead runHere scoreRounding scratchBytes searchDirection
+  secondMoments selectColumns separateEntries separatesAll setBiases setNullModel setPivot setStart setUncentred
+  shiftless shortfall shrinkageLeft singles singlesAt slotBytes solveGradient stagingBytes startAfresh startsInOrder
+  stepLength stepTo stopsAtZero subtractNullVector suitsPrecision sumsColumns targets taskCount temporarily tenant
+  termCycles testNewtonStep testStep textCount thinning toFitted toSlopes totalCurvature totalWeight toUncentred trail
+  trailLength trainingLevelOf tryAllocate uncleared updateByClass valuesAt vectorLength verdicts vocabulary waitFor
+  weighStep weighting weightScale withColumns withKinks workingSet workspace writeBack writePseudoGradient writeStep
+  ySolvedY`
   .trim()
   .split(/\s+/);
 

@@ -115,6 +115,16 @@ describe("the iteration limit", () => {
     });
   });
 
+  it("does not count steps that fail, as estimates do on heavy tails", () => {
+    const wide = makeData({ rows: 600, cols: 1500 });
+    const walks = wide.X.map((row) => {
+      let sum = 0;
+      return row.map((value) => (sum += value ** 5));
+    });
+    expect(train(walks, wide.y, { maxIterations: 150 }).report.iterations).toBe(150);
+    expect(console.warn).toHaveBeenCalledExactlyOnceWith(expect.stringContaining("Raise maxIterations"));
+  });
+
   it.each([
     ["converges", {}],
     ["is stopped", { onProgress: () => false }],

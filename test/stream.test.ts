@@ -227,7 +227,7 @@ describe("a stream larger than its sample", () => {
     { name: "mixed labels", y: mixed },
     { name: "sorted labels", y: sorted },
     { name: "a lasso", y: mixed, options: { l1Ratio: 1, C: 0.01 } },
-    { name: "no penalty", y: mixed, options: { C: Infinity }, mostPasses: 10 },
+    { name: "no penalty", y: mixed, options: { C: Infinity } },
     { name: "sparse chunks", y: mixed, shape: sparseOf },
 
     { name: "a class in the last row only", y: mixed.with(-1, 2), mostPasses: 16 },

@@ -1,6 +1,6 @@
 import threads from "node:worker_threads";
 import { afterEach, beforeEach, describe, expect, it, onTestFinished, vi } from "vitest";
-import { CLAIMED, PUBLISHED } from "../assembly/protocol.ts";
+import { PUBLISHED, RING } from "../assembly/protocol.ts";
 import { makeData, toFlat } from "./support/generate.ts";
 import { runProgram } from "./support/program.ts";
 
@@ -91,10 +91,8 @@ it("fits when its workers crash as they start", async () => {
 it("survives a worker that dies with a task, and reports each iteration once", { timeout: 30_000 }, () => {
   const claimAndDie = `
     const words = new Int32Array(require("node:worker_threads").workerData.memory.buffer);
-    for (;;) {
-      const claimed = Atomics.load(words, ${CLAIMED / 4});
-      if (claimed < Atomics.load(words, ${PUBLISHED / 4}) && Atomics.compareExchange(words, ${CLAIMED / 4}, claimed, claimed + 1) === claimed) break;
-    }`;
+    const newest = () => ${RING / 4} + (Math.max(0, Atomics.load(words, ${PUBLISHED / 4}) - 1) % 4096);
+    while (!Atomics.exchange(words, newest(), 0));`;
   replaceWorkerSource(() => claimAndDie);
   const terminate = vi.spyOn(RealWorker.prototype, "terminate");
   const iterations = [];

@@ -23,13 +23,12 @@ export interface Blocks {
   curvatures: Vector;
   ridge: Vector;
   factors: Vector;
-  /** One for each column and the bias, and one for each class. */
-  inverses: Vector;
+  /** One for each column and 0 for the bias, and one for each class. */
+  scales: Vector;
   remainders: Vector;
 }
 
-const MOST_TASKS = 12;
-const PANEL_ROWS = LINE_BYTES / 8;
+const PANEL_ROWS = LINE_BYTES / 4;
 
 export function blockCycles(rank: number): number {
   return rank * rank * (rank / 2 + 30);
@@ -43,40 +42,37 @@ export function spreadCurvatures({ curvatures }: Blocks, byClass: number[]): voi
     singles.fill(curvature, output * rows, (output + 1) * rows);
 }
 
-export function packDirections(workspace: Workspace, { directions, rank }: Blocks): Vector {
-  const width = directions.length / rank;
-  const listLength = listBytes(width - 1) / 8;
+export function packDirections(workspace: Workspace, { directions, rank, scales }: Blocks): Vector {
+  const width = scales.length;
+  const listLength = listBytes(width - 1) / 4;
   const panelLength = listLength + (width - 1) * PANEL_ROWS;
-  const panels = workspace.vector((rank / PANEL_ROWS) * panelLength + 3 * PANEL_ROWS);
+  const panels = workspace.vector(((rank / PANEL_ROWS) * panelLength + 3 * PANEL_ROWS) / 2);
+  const { words, singles } = workspace.heap;
   const list = [width - 1, ...range(width - 1)];
   for (let row = 0; row < rank; row++) {
-    const first = Math.floor(row / PANEL_ROWS) * panelLength;
-    if (row % PANEL_ROWS === 0) workspace.heap.words.set(list, panels.byteOffset / 4 + 2 * first);
+    const first = panels.byteOffset / 4 + Math.floor(row / PANEL_ROWS) * panelLength;
+    if (row % PANEL_ROWS === 0) words.set(list, first);
     for (let column = 0, at = first + listLength + (row % PANEL_ROWS); column < width - 1; column++)
-      panels[at + column * PANEL_ROWS] = directions[row * width + column];
+      singles[at + column * PANEL_ROWS] = directions[row * width + column] / scales[column];
   }
   return panels;
-}
-
-function classesPerTask({ remainders }: Blocks): number {
-  return 2 * Math.ceil(remainders.length / MOST_TASKS / 2);
 }
 
 /** Factors each class's block, from the curvatures as they stand. */
 export function buildBlocks(workspace: Workspace, blocks: Blocks): Steps<void> {
   const { rank } = blocks;
   const scratchBytes = (rank / 8) * STRIP_BYTES + rank * (rank + TILE_COLUMNS) * 2;
-  return forEachClass(workspace, blocks, Op.BuildBlocks, blockCycles(rank), scratchBytes);
+  return forEachClass(workspace, blocks, Op.BuildBlocks, blockCycles(rank), () => scratchBytes);
 }
 
 export function solveBlocks(workspace: Workspace, blocks: Blocks, out: Vector, vector: Vector): Steps<void> {
-  const { rank, inverses } = blocks;
+  const { rank, scales } = blocks;
   return forEachClass(
     workspace,
     blocks,
     Op.SolveBlocks,
-    rank * (inverses.length / 2 + 2 * rank),
-    (classesPerTask(blocks) + 1) * (rank + inverses.length) * 8 + rank * inverses.length,
+    rank * (scales.length / 4 + 2 * rank),
+    (each) => (each + 1) * (rank + scales.length) * 8 + rank * scales.length,
     out,
     vector,
   );
@@ -87,7 +83,7 @@ function* forEachClass(
   blocks: Blocks,
   op: Op,
   cyclesEach: number,
-  scratchBytes: number,
+  scratchBytes: (each: number) => number,
   out?: Vector,
   vector?: Vector,
 ): Steps<void> {
@@ -99,19 +95,18 @@ function* forEachClass(
   };
   set(BlockWord.Rank, blocks.rank);
   set(BlockWord.Rows, (2 * blocks.curvatures.length) / classCount);
-  set(BlockWord.Width, blocks.inverses.length);
+  set(BlockWord.Width, blocks.scales.length);
   set(BlockWord.Projections, blocks.projections.byteOffset);
   set(BlockWord.Curvatures, blocks.curvatures.byteOffset);
   set(BlockWord.Panels, blocks.panels?.byteOffset ?? 0);
   set(BlockWord.HasBias, blocks.directions[blocks.directions.length - 1]);
   set(BlockWord.Ridge, blocks.ridge.byteOffset);
   set(BlockWord.Factors, blocks.factors.byteOffset);
-  set(BlockWord.Inverses, blocks.inverses.byteOffset);
+  set(BlockWord.Scales, blocks.scales.byteOffset);
   set(BlockWord.Remainders, blocks.remainders.byteOffset);
   yield* shareRange(workspace, {
     first: 0,
     last: classCount,
-    each: classesPerTask(blocks),
     cycles: classCount * cyclesEach,
     scratchBytes,
     prepare(task) {

@@ -147,7 +147,7 @@ export class Design {
     const { centrePtr, packed } = cache;
     if (job.isQuantised) cache.quantised ??= this.#keep((chunk) => this.#quantisedBytes(chunk));
     const quantised = job.isQuantised ? cache.quantised : undefined;
-    const chunks = job.random?.shuffle([...wanted]) ?? (job.isReversed ? wanted.toReversed() : wanted);
+    const chunks = job.random?.shuffle([...wanted]) ?? wanted;
     const largest = (measure: (chunk: number) => number): number =>
       chunks.reduce((most, chunk) => Math.max(most, measure(chunk)), 0);
     const mostRows = largest((chunk) => starts[chunk + 1] - starts[chunk]);
@@ -168,6 +168,7 @@ export class Design {
         chunkAt + largest((chunk) => (packed.ptrs[chunk] ? 0 : this.#chunkBytes(chunk, numberBytes))),
       cycles: this.countRows(chunks) * job.cyclesPerRow,
       inSequence: job.inSequence,
+      isReversed: job.isReversed,
       meanwhile: job.meanwhile,
       prepare: (index, taskPtr, slotPtr) => {
         const chunk = chunks[index];

@@ -37,13 +37,15 @@ export function denseLayout(heap: Heap, rows: DenseRows, classCount: number, ord
     Math.min(256, rowCount / (classCount > 2 ? 4 : 8), (8 * CHUNK_BYTES) / rowBytes),
     Math.min(48, rowCount / 4, (32 * CHUNK_BYTES) / rowBytes),
   );
-  const chunkRows = roundUp(
-    Math.min(2048, Math.max(CHUNK_BYTES / rowBytes, forWideRows)),
-    rows.isFloat32 ? MOST_PANEL_ROWS : MOST_PANEL_ROWS / 2,
-  );
+  const panelRows = rows.isFloat32 ? MOST_PANEL_ROWS : MOST_PANEL_ROWS / 2;
+  const chunkRows = roundUp(Math.min(2048, Math.max(CHUNK_BYTES / rowBytes, forWideRows)), panelRows);
   const panelBytes = listBytes(columnCount) + columnCount * LINE_BYTES;
   return {
-    cut: (first, limit) => Math.min(first + chunkRows, limit),
+    cut(first, limit) {
+      // Chunks of one size keep all threads busy to the end.
+      const evenRows = (limit - first) / Math.ceil((limit - first) / chunkRows);
+      return Math.min(first + roundUp(evenRows, panelRows), limit);
+    },
     chunkBytes: (first, end, numberBytes) =>
       Math.ceil(((end - first) * numberBytes) / LINE_BYTES) * panelBytes + SPILL_BYTES,
     stagingBytes: (count) => stagedBytes(rows, roundUp(count, MOST_PANEL_ROWS)),

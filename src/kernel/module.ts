@@ -4,8 +4,8 @@ import { compileKernel } from "./compile.ts";
 
 export interface KernelExports {
   runTask(taskPtr: number): void;
-  publish(taskPtr: number): void;
-  runNextTask(): number;
+  publish(taskPtr: number, home: number): void;
+  runNextTask(thread: number): number;
   spinUntilDone(taskPtr: number): number;
   allowWorkers(count: number): void;
   /** Clears whole vectors of 16 bytes. */

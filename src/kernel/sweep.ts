@@ -1,5 +1,6 @@
 // Runs a list of kernel tasks on as many threads as pay, and collects their results in order, so that the
 // number of threads cannot change a bit. Tasks pass through a small ring of slots, which bounds the memory.
+// Each task has a home thread, by its index, so that a later sweep finds the same data in the same cache.
 
 import { TASK_BYTES, Word } from "../../assembly/protocol.ts";
 import { roundUp } from "./heap.ts";
@@ -17,6 +18,8 @@ export interface Sweep {
   cycles: number;
   /** Whether each task needs the one before it. They then share one slot, on the calling thread. */
   inSequence?: boolean;
+  /** Whether the last task comes first. */
+  isReversed?: boolean;
   /** Serial work for the calling thread, while the others begin on the tasks. */
   meanwhile?: Steps<void>;
   /** Fills in the task's record, which starts as zeros. */
@@ -30,6 +33,8 @@ const CYCLES_TO_USE = 6e4;
 /** Middling sweeps earn a thread too, once this many times its price has been spent on them. */
 const REPEATS_TO_START = 10;
 const CYCLES_TO_COUNT = 5e5;
+/** Longer tasks outgrow the caches anyway, and leave threads idle. */
+const LONG_TASK_CYCLES = 3e6;
 const SLOTS_PER_THREAD = 3;
 const RING_BYTES = 16 * 2 ** 20;
 const WAIT_MILLISECONDS = 100;
@@ -37,12 +42,15 @@ const LEAST_WAITS = 20;
 
 let cores: number | undefined;
 
-export function* runSweep(workspace: Workspace, sweep: Sweep): Steps<void> {
+export function* runSweep(
+  workspace: Workspace,
+  sweep: Sweep,
+  threads = threadsFor(workspace, sweep),
+): Steps<void> {
   const { heap, kernel } = workspace;
   const { pace } = workspace.limits;
   let { meanwhile } = sweep;
   const stride = roundUp(TASK_BYTES + sweep.slotBytes, 64);
-  const threads = threadsFor(workspace, sweep);
   const affordable = (): number =>
     Math.max(2, Math.floor(Math.min(RING_BYTES * Math.sqrt(threads / 2), heap.largestGapBytes / 4) / stride));
   const slotCount =
@@ -50,8 +58,9 @@ export function* runSweep(workspace: Workspace, sweep: Sweep): Steps<void> {
       ? 1
       : Math.min(sweep.taskCount, meanwhile ? Infinity : threads * SLOTS_PER_THREAD, affordable());
   const ringPtr = workspace.allocate(slotCount * stride);
-  const taskPtr = (index: number): number => ringPtr + (index % slotCount) * stride;
-  const isDone = (index: number): boolean => Atomics.load(heap.words, taskPtr(index) / 4 + Word.Done) === 1;
+  const indexOf = (turn: number): number => (sweep.isReversed ? sweep.taskCount - 1 - turn : turn);
+  const taskPtr = (turn: number): number => ringPtr + (indexOf(turn) % slotCount) * stride;
+  const isDone = (turn: number): boolean => Atomics.load(heap.words, taskPtr(turn) / 4 + Word.Done) === 1;
   let started = 0;
   let collected = 0;
 
@@ -63,24 +72,25 @@ export function* runSweep(workspace: Workspace, sweep: Sweep): Steps<void> {
       if (started < sweep.taskCount && started - collected < slotCount) {
         const ptr = taskPtr(started);
         kernel.clear(ptr, TASK_BYTES);
-        sweep.prepare(started, ptr, ptr + TASK_BYTES);
-        if (threads > 1) kernel.publish(ptr);
+        sweep.prepare(indexOf(started), ptr, ptr + TASK_BYTES);
+        if (threads > 1) kernel.publish(ptr, indexOf(started) % threads);
         else kernel.runTask(ptr);
         started++;
       } else if (meanwhile) {
         yield* meanwhile;
         meanwhile = undefined;
       } else if (threads === 1 || isDone(collected)) {
-        sweep.collect?.(collected, taskPtr(collected) + TASK_BYTES);
+        sweep.collect?.(indexOf(collected), taskPtr(collected) + TASK_BYTES);
         collected++;
-      } else if (!kernel.runNextTask()) {
+      } else if (!kernel.runNextTask(threads - 1)) {
         waitFor(workspace, sweep, taskPtr(collected));
       }
     }
   } catch (error) {
     // Tasks still under way would write to the slots after they are freed.
     for (; threads > 1 && collected < started && !(error instanceof WorkerLost); collected++) {
-      while (!isDone(collected)) if (!kernel.runNextTask()) waitFor(workspace, sweep, taskPtr(collected));
+      while (!isDone(collected))
+        if (!kernel.runNextTask(threads - 1)) waitFor(workspace, sweep, taskPtr(collected));
     }
     throw error;
   } finally {
@@ -91,34 +101,43 @@ export function* runSweep(workspace: Workspace, sweep: Sweep): Steps<void> {
 export interface Share {
   first: number;
   last: number;
-  each: number;
+  /** Default: an even number, and as many as make one task for each thread. The result must not depend on it. */
+  each?: number;
   cycles: number;
-  scratchBytes?: number;
+  scratchBytes?(each: number): number;
   /** Sets the operation's own fields, given the record's index in `heap.words`. */
   prepare(task: number): void;
 }
 
 /** Runs one operation over a range, `each` at a time. */
-export function shareRange(
-  workspace: Workspace,
-  { first, last, each, cycles, scratchBytes = 0, prepare }: Share,
-): Steps<void> {
+export function shareRange(workspace: Workspace, share: Share): Steps<void> {
   const { heap } = workspace;
-  return runSweep(workspace, {
-    taskCount: Math.ceil((last - first) / each),
-    slotBytes: scratchBytes,
-    cycles,
-    prepare(index, taskPtr, slotPtr) {
-      const task = taskPtr / 4;
-      heap.words[task + Word.First] = first + index * each;
-      heap.words[task + Word.Last] = Math.min(last, first + (index + 1) * each);
-      heap.words[task + Word.Scratch] = slotPtr;
-      prepare(task);
+  const { first, last, cycles, scratchBytes, prepare } = share;
+  const countOf = (each = 2): number => Math.ceil((last - first) / each);
+  const threads = threadsFor(workspace, { taskCount: countOf(share.each), cycles });
+  const { each = 2 * countOf(2 * threads * Math.ceil(cycles / threads / LONG_TASK_CYCLES)) } = share;
+  return runSweep(
+    workspace,
+    {
+      taskCount: countOf(each),
+      slotBytes: scratchBytes?.(each) ?? 0,
+      cycles,
+      prepare(index, taskPtr, slotPtr) {
+        const task = taskPtr / 4;
+        heap.words[task + Word.First] = first + index * each;
+        heap.words[task + Word.Last] = Math.min(last, first + (index + 1) * each);
+        heap.words[task + Word.Scratch] = slotPtr;
+        prepare(task);
+      },
     },
-  });
+    threads,
+  );
 }
 
-function threadsFor(workspace: Workspace, { taskCount, cycles, inSequence }: Sweep): number {
+function threadsFor(
+  workspace: Workspace,
+  { taskCount, cycles, inSequence }: Pick<Sweep, "taskCount" | "cycles" | "inSequence">,
+): number {
   if (inSequence || taskCount < 2 || cycles < 2 * CYCLES_TO_USE || workspace.limits.threads === 1) return 1;
   cores ??= coreCount();
   const most = Math.min(workspace.limits.threads ?? cores, taskCount);

@@ -118,7 +118,7 @@ export class VectorProgram {
       first: 0,
       last: this.#width,
       each,
-      scratchBytes: each * 8 + 16,
+      scratchBytes: () => each * 8 + 16,
       cycles: 3 * model.length,
       prepare: (task) => {
         heap.words[task + Word.Op] = Op.CentreClasses;
@@ -138,9 +138,8 @@ export class VectorProgram {
     yield* shareRange(this.#workspace, {
       first: 0,
       last: this.#segments,
-      each: Math.ceil(this.#segments / Math.min(16, Math.floor((2 * length) / LEAST_SHARED))),
-      scratchBytes: SEGMENT_BYTES,
-      cycles: 1.5 * length * (this.#opCount + 1),
+      scratchBytes: () => SEGMENT_BYTES,
+      cycles: 1.5 * length * (this.#opCount + 3),
       prepare: (task) => this.#prepare(task),
     });
     return this.#takeDots();

@@ -149,7 +149,9 @@ export class Certificate {
       this.#tailSteps++;
     }
     this.#retryBelow = isOnTail ? Infinity : search.decrement / 4;
-    search.rule.growSamples(isOnTail && plan?.rowRatio === 1 ? Infinity : 4);
+    // A sample that lacks a rare column overstates the gap by more than any steps can make up.
+    const isHopeless = isWhole && search.decrement * target < LEAST_TOL * point.value * decrement;
+    search.rule.growSamples((isOnTail ? plan?.rowRatio === 1 : isHopeless) ? Infinity : 4);
     return undefined;
   }
 

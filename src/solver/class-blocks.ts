@@ -104,19 +104,20 @@ export class ClassBlocks implements Preconditioner {
       curvatures: old?.curvatures ?? workspace.uncleared(keptLength(rows, outputCount)),
       ridge: workspace.vector(rank * rank),
       factors: workspace.uncleared(outputCount * rank * rank),
-      inverses: old?.inverses ?? workspace.vector(width),
+      scales: old?.scales ?? workspace.vector(width),
       remainders: old?.remainders ?? workspace.vector(outputCount),
     };
-    const { inverses } = blocks;
+    const { scales } = blocks;
+    const inverses = workspace.vector(width);
     const diagonal = workspace.vector(width);
     const median = squares.map((square, column) => square / penalty.l2[column]).sort()[columnCount >> 1];
     const stretch = stretchRidge(objective, squares, perWeight);
     for (const [column, peak] of this.#peaks.entries()) {
       const floor = Math.min(PEAK_SHARE * rows.rowCount * peak, median * penalty.l2[column]);
       diagonal[column] = perWeight * (squares[column] + floor) + stretch * penalty.l2[column];
+      inverses[column] = 1 / diagonal[column];
+      scales[column] = Math.sqrt(inverses[column]);
     }
-    diagonal[columnCount] = 1;
-    for (let column = 0; column < width; column++) inverses[column] = 1 / diagonal[column];
 
     const directions = objective.split(blocks.directions);
     const principal = directions.slice(0, -1);
@@ -130,8 +131,7 @@ export class ClassBlocks implements Preconditioner {
       else if (gradient) workspace.multiply(direction, 1, gradient, inverses);
       else
         for (let column = 0; column < columnCount; column++)
-          direction[column] = (random.uniform() - 0.5) * Math.sqrt(inverses[column]);
-      direction[columnCount] = 0;
+          direction[column] = (random.uniform() - 0.5) * scales[column];
       const size = Math.sqrt(workspace.dot(direction, direction));
       workspace.multiply(direction, size > 0 ? 1 / size : 0, direction);
     }
@@ -141,10 +141,8 @@ export class ClassBlocks implements Preconditioner {
       every,
       isRough: isRough && every <= 2,
     });
-    for (const [index, product] of objective.split(products).slice(0, -1).entries()) {
+    for (const [index, product] of objective.split(products).slice(0, -1).entries())
       workspace.multiply(principal[index], 1, product, inverses);
-      principal[index][columnCount] = 0;
-    }
     orthonormalise(objective, principal, diagonal);
     blocks.directions[blocks.directions.length - 1] = Number(problem.fitIntercept);
     blocks.panels = packDirections(workspace, blocks);
@@ -181,6 +179,7 @@ export class ClassBlocks implements Preconditioner {
     for (const block of [
       all,
       diagonal,
+      inverses,
       old?.directions,
       old?.panels,
       old?.projections,

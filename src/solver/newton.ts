@@ -15,6 +15,8 @@ export interface NewtonSettings extends Tolerance {
 }
 
 const MOST_IDLE_ITERATIONS = 8;
+/** Each failed step brings a remedy, and there are fewer than this. */
+const MOST_FAILURES = 30;
 /** A step of last resort must gain this share of the tolerance. */
 const LEAST_GAIN_SHARE = 0.01;
 
@@ -32,10 +34,10 @@ export function* minimise(
   let status: Status | undefined;
   yield* search.start(point);
 
-  for (let iteration = 0; !status; iteration++) {
+  while (!status) {
     status = yield* certificate.check(walk.point);
-    if (status && !settings.isRough) status = yield* polish(walk, status, settings, iteration, observe);
-    if (status || iteration >= settings.maxIterations) break;
+    if (status && !settings.isRough) status = yield* polish(walk, status, settings, observe);
+    if (status || walk.iterations >= settings.maxIterations || walk.failures > MOST_FAILURES) break;
 
     const { stepLength } = certificate;
     if (stepLength === 1) yield* search.improve(walk.point, certificate.shrinkageLeft(walk.point));
@@ -66,6 +68,9 @@ class Walk {
   readonly objective: Objective;
   readonly search: QuasiNewton;
   point: Point;
+  /** The steps that moved, and the failed ones since the last of them. */
+  iterations = 0;
+  failures = 0;
   #trial: Point;
 
   constructor(objective: Objective, search: QuasiNewton, start: Point) {
@@ -78,7 +83,10 @@ class Walk {
   /** Searches along the direction. Returns false if no lower point lies there. */
   *step(stepLength = 1): Steps<boolean> {
     const [from, to] = [this.point, this.#trial];
+    this.failures++;
     if (!(yield* searchLine(this.objective, from, this.search.line(stepLength), to))) return false;
+    this.failures = 0;
+    this.iterations++;
     [this.point, this.#trial] = [to, from];
     yield* this.search.update(from, to);
     return true;
@@ -109,7 +117,12 @@ class Stall {
  * The last resort. Rows far on the wrong side have slope but no curvature, so even an exact Hessian can point nowhere.
  * The diagonal gives them some. Returns no status if that gained enough to go on.
  */
-function* stepByDiagonal(walk: Walk, { tol }: NewtonSettings, observe: Observer): Steps<Status | undefined> {
+function* stepByDiagonal(
+  walk: Walk,
+  { tol, maxIterations }: NewtonSettings,
+  observe: Observer,
+): Steps<Status | undefined> {
+  if (walk.iterations >= maxIterations) return "iteration-limit";
   const { value } = walk.point;
   yield* walk.search.startAfresh(walk.point, false);
   if (!(yield* walk.step())) return "iteration-limit";
@@ -124,13 +137,12 @@ function* polish(
   walk: Walk,
   status: Status,
   { tol, maxIterations }: NewtonSettings,
-  iteration: number,
   observe: Observer,
 ): Steps<Status> {
   const { objective, search } = walk;
   const plan = planPolish(objective, walk.point, tol);
   if (!plan || (status === "separable" && walk.point.separatesAll)) return status;
-  const steps = Math.min(MOST_POLISH_STEPS, maxIterations - iteration);
+  const steps = Math.min(MOST_POLISH_STEPS, maxIterations - walk.iterations);
   for (let step = 0; step < steps && search.decrement > plan.decrement; step++) {
     if (plan.hessian) yield* search.renew(walk.point, plan.hessian);
     if (!(yield* walk.step())) break;

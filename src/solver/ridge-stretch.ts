@@ -21,7 +21,8 @@ export function leastStretch({ shape, penalty }: Objective): number {
 export function stretchRidge(objective: Objective, variances: Float64Array, share: number): number {
   const { penalty, rows, shape } = objective;
   const count = Math.min(shape.columnCount, SAMPLED_COLUMNS);
-  let stretch = leastStretch(objective);
+  // Many classes soon have each their own diagonal, and this one makes only their first step.
+  let stretch = objective.outputCount === 1 ? leastStretch(objective) : 1;
   for (let round = 0; round < MOST_ROUNDS && !penalty.kinks; round++) {
     let freedom = 0;
     for (let index = 0; index < count; index++) {
