@@ -8,7 +8,7 @@ export const INTERNAL_NAMES = `
   checkIndices checkSize checkSound checksums chooseRenewal chunkBytes chunkCount chunksWith classCount classFactors
   classTotals clearRow closeTrail codeOf collect columnScales columnSums copiesEach copyColumn copyEntries copyFrom
   copyRows coreCount countRows countTokens curvatureAt curvatureOf curvatures cycles cyclesOffered cyclesPerRow
-  decrement design diagonal directions distrust dotOf dropHessian dropUnusedColumns endText entriesPerRow escalate
+  decrement design diagonal directions scaleTrust dotOf dropHessian dropUnusedColumns endText entriesPerRow escalate
   estimateCycles evaluateFirst expectValue failures fetchCycles firstMoments firstQuantity firstWord flatDirections
   forEachPiece gapsBeside gatherColumn getState giveWay groupEnds growSamples growTo hasMixedRows hasOffsets heap
   hessian indicesAt information inSequence inverses isBlind isBold isChangeDue isClose isCoercive isColumnar

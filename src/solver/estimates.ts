@@ -30,8 +30,10 @@ export class Estimates {
     if (!this.#objective.trail) return false;
     if (!point.isEstimate) {
       const { value, decrement: promised } = this.#lastExact;
-      const wereIdle = this.#lastEstimate < Infinity && value - point.value < LEAST_GAIN * promised;
-      if (wereIdle || decrement > MOST_RISE * this.#lastEstimate) this.distrust();
+      const haveStrayed =
+        value - point.value < LEAST_GAIN * promised || decrement > MOST_RISE * this.#lastEstimate;
+      // Errors weigh more in some parts of a long fit than in others, so trust can return.
+      if (this.#lastEstimate < Infinity) this.scaleTrust(haveStrayed ? 1 / 5 : 3);
       this.#lastExact = { value: point.value, decrement };
     }
     this.#lastEstimate = point.isEstimate ? decrement : Infinity;
@@ -40,8 +42,8 @@ export class Estimates {
   }
 
   /** Outliers and nearly collinear columns magnify the errors. */
-  distrust(): void {
-    this.#fall /= 30;
+  scaleTrust(factor: number): void {
+    this.#fall = Math.min(MOST_FALL, this.#fall * factor);
     if (this.#fall < LEAST_FALL) this.#objective.closeTrail();
   }
 }

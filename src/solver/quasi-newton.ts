@@ -147,7 +147,7 @@ export class QuasiNewton {
   /** Brings finer sums to bear or, if the search is stuck, the exact Hessian. Returns false if both are spent. */
   *escalate(point: Point, isStuck: boolean): Steps<boolean> {
     if (isStuck && point.isEstimate) {
-      this.#estimates.distrust();
+      this.#estimates.scaleTrust(1 / 30);
       yield* this.verify(point);
       return true;
     }
