@@ -18,7 +18,7 @@ export interface EncodedLabels<L extends Label = Label> {
 }
 
 export const MAX_CLASSES = 4096;
-const SMALL_INTEGERS = 256;
+const SLOTS = 256;
 const BLOCK_ROWS = 2048;
 
 export function compareLabels(left: Label, right: Label): number {
@@ -141,14 +141,15 @@ export function listLabels(classes: readonly Label[]): string {
   return classes.slice(0, 10).map(describe).join(", ") + (classes.length > 10 ? ", …" : "");
 }
 
-// Most labels are small integers, for which a table is several times faster than a Map.
+// Most labels are small integers, for which a table by their low bits is several times faster than a Map.
 // A loop that has met many kinds of list is slow on all of them, so numbers pass through one kind.
 function codeByFirstSight(
   labels: ArrayLike<unknown>,
   lookUp: (value: unknown, row: number) => number,
 ): Uint16Array {
   const codes = new Uint16Array(labels.length);
-  const table = new Int32Array(SMALL_INTEGERS).fill(-1);
+  const slotLabels = new Float64Array(SLOTS).fill(Number.NaN);
+  const slotCodes = new Uint16Array(SLOTS);
   const block = new Float64Array(Math.min(labels.length, BLOCK_ROWS));
   for (let first = 0; first < codes.length; first += BLOCK_ROWS) {
     const count = Math.min(BLOCK_ROWS, codes.length - first);
@@ -157,30 +158,32 @@ function codeByFirstSight(
       continue;
     }
     const blockCodes = codes.subarray(first, first + count);
-    for (let at = codeKnown(block, 0, table, blockCodes); at < count; ) {
-      blockCodes[at] = lookUp(block[at], first + at);
-      const slot = slotOf(block[at]);
-      if (slot >= 0) table[slot] = blockCodes[at];
-      at = codeKnown(block, at + 1, table, blockCodes);
+    for (let at = 0; ; at++) {
+      at = codeKnown(block, at, slotLabels, slotCodes, blockCodes);
+      if (at === count) break;
+      const slot = block[at] & (SLOTS - 1);
+      slotCodes[slot] = blockCodes[at] = lookUp(block[at], first + at);
+      slotLabels[slot] = block[at];
     }
   }
   return codes;
 }
 
 /** Codes labels from `at` on, and returns the place of the first that the table lacks. */
-function codeKnown(labels: Float64Array, at: number, table: Int32Array, codes: Uint16Array): number {
+function codeKnown(
+  labels: Float64Array,
+  at: number,
+  slotLabels: Float64Array,
+  slotCodes: Uint16Array,
+  codes: Uint16Array,
+): number {
   for (; at < codes.length; at++) {
-    const slot = slotOf(labels[at]);
-    if (slot < 0 || table[slot] < 0) break;
-    codes[at] = table[slot];
+    const label = labels[at];
+    const slot = label & (SLOTS - 1);
+    if (slotLabels[slot] !== label) break;
+    codes[at] = slotCodes[slot];
   }
   return at;
-}
-
-/** The table starts at the label −1. Negative for a label that has no place in it. */
-function slotOf(label: number): number {
-  const whole = label | 0;
-  return whole === label && whole < SMALL_INTEGERS - 1 ? whole + 1 : -1;
 }
 
 function recode(codes: Uint16Array, newCode: Uint16Array): void {

@@ -32,7 +32,7 @@ import { VectorProgram } from "./vector-program.ts";
 import type { Vector } from "./workspace.ts";
 
 /** From this many numbers, the results of a few chunks are kept until the end, and added up on all threads. */
-const LARGE_RESULT = 2 ** 17;
+const LARGE_RESULT = 2 ** 15;
 const FEW_CHUNKS = 8;
 
 export function* sumGradient(pass: Pass, request: GradientRequest, into: Sums | undefined): Steps<Sums> {

@@ -39,7 +39,7 @@ export function tally<L extends Label>({
   minority,
   offsets,
 }: Outcomes<L>): Tally<L> {
-  const counts = new Float64Array(classes.length);
+  const counts = new Uint32Array(classes.length);
   const totals = weights || minority ? new Float64Array(classes.length) : counts;
   if (totals === counts) for (let row = 0; row < codes.length; row++) counts[codes[row]]++;
   for (let row = 0; totals !== counts && row < codes.length; row++) {
