@@ -124,9 +124,9 @@ function addMinority<T>(minority: usize, labels: usize, weights: usize, residual
   }
 }
 
-/** Where `differentiateSoftmax` leaves each class's line of curvature. */
+/** Where `differentiateScores` leaves each output's line of curvature. */
 export function classCurvaturesAt(task: usize, work: usize): usize {
-  return work + RESIDUALS + word(task, Word.Classes) * LINE_BYTES;
+  return work + (outputCount(task) === 1 ? CURVATURE : RESIDUALS + word(task, Word.Classes) * LINE_BYTES);
 }
 
 function differentiateSoftmax<T>(

@@ -85,7 +85,6 @@ function sumLines<T>(task: usize, work: usize, curvatureLanes: usize, lines: usi
     copy(rowCurvatures + offset, work + CURVATURE, LINE_BYTES);
     if (level === SumLevel.ClassMoments)
       copy(lines + offset * outputs, classCurvaturesAt(task, work), outputs * LINE_BYTES);
-    if (word(task, Word.Kept)) keepCurvatures<T>(task, offset, classCurvaturesAt(task, work));
   }
   if (level === SumLevel.Loss) return;
   if (level === SumLevel.Change) multiplyQuantised<T>(task, lines, rest, result);
@@ -128,6 +127,7 @@ function addLoss<T>(task: usize, offset: usize, lines: usize, work: usize, curva
   }
   differentiateScores<T>(task, offset, weights, lines, work, curvatureLanes);
   addTotals<T>(task, offset, weights, work, word(task, Word.Out));
+  if (word(task, Word.Kept)) keepCurvatures<T>(task, offset, classCurvaturesAt(task, work));
   for (let at: usize = 0; at < bytes; at += 16) {
     const residual = v128.load(lines + at);
     v128.store(lines + at, v128.sub<T>(residual, v128.and(v128.load(residuals + at), isChange)));

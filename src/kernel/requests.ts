@@ -32,7 +32,7 @@ export interface GradientRequest extends AtModel {
   isDirection?: boolean;
   /** At `SumLevel.Diagonal`: whether to take `columnSums` too. */
   sumsColumns?: boolean;
-  /** With several outputs: takes each row's curvature for each class. It has `keptLength` for that many. */
+  /** Takes each row's curvature for each output. It has `keptLength` for that many. */
   keep?: Vector;
   trail?: Trail;
   /** For `SumLevel.Change`: a step along the trail's direction, in place of the model. */

@@ -1,4 +1,5 @@
-// A preconditioner for many classes on dense rows, where each class's curvature lies in its own few rows.
+// A preconditioner for dense rows with too many unknowns for a Hessian. With many classes, each one's curvature lies
+// in its own few rows. Two classes have one block, which takes up what their columns have in common.
 // Along the data's leading principal directions V, class k has its own block Bₖ = Σ hᵢₖ·(Vᵀxᵢ)(Vᵀxᵢ)ᵀ + the ridge.
 // Beyond them it has one number cₖ times the diagonal A, under which V is orthonormal:
 //   Mₖ⁻¹ = (A⁻¹ − V·Vᵀ)/cₖ + V·Bₖ⁻¹·Vᵀ

@@ -16,7 +16,7 @@ import type { Point } from "./point.ts";
 /** A better kind of preconditioner may cost this many passes at the start, and this many more each iteration. */
 const FIRST_CREDIT = 4;
 const CREDIT = 6;
-/** Renewing the same kind may cost this many passes for each iteration that it has served. */
+/** Renewing the same kind, or leaving each class's own curvature, may cost this many passes for each iteration that it has served. */
 const RENEWAL_CREDIT = 1.5;
 /** A pass shrinks the decrement by about the Hessian's terms for each unknown; a whole fit, by about 2 to this power. */
 const HALVINGS_IN_A_FIT = 18;
@@ -113,8 +113,9 @@ export class CostRule {
     const shapes = hessianShapes(this.#objective, point);
     const currentRung = shapes.findIndex(({ kind }) => kind === current?.kind);
     const better = shapes.slice(currentRung + 1).map((shape) => this.#usualPlan(point, shape));
+    const credit = isByClass ? RENEWAL_CREDIT : CREDIT;
     const upgrade = better.findLast((plan, rung) =>
-      pays(plan, FIRST_CREDIT + (rung === 0 ? CREDIT * (this.#iterations - this.#kindSince) : 0)),
+      pays(plan, FIRST_CREDIT + (rung === 0 ? credit * (this.#iterations - this.#kindSince) : 0)),
     );
     if (upgrade) return { plan: upgrade };
 

@@ -38,6 +38,8 @@ const LEAST_TERMS_PER_MATRIX = 48;
 const FACTORS_WITH_KINKS = 3;
 /** A fit is confident below this share of the null model's loss. */
 const CONFIDENT_SHARE = 0.5;
+/** With this many rows for each unknown, a sampled Hessian costs no more than a block's directions. */
+const ROWS_FOR_CHEAP_HESSIAN = 8;
 /** The matrix, its summed triangle, and the triangles of tasks under way. */
 const BYTES_PER_ENTRY = 20;
 
@@ -79,16 +81,21 @@ function isConfident(objective: Objective, { value }: Point): boolean {
   return hasManyUnknowns(objective) && (hasFewRows || value < CONFIDENT_SHARE * objective.nullValue());
 }
 
-/** Class blocks keep a float32 for each row and class, and for each row and direction. */
-export function classBlockBytes({ rows, outputCount }: Objective): number {
-  return 4 * rows.rowCount * (outputCount + 128);
+/** Class blocks keep a float32 for each row and class, and for each row and direction. Finding those takes a few copies of them. */
+export function classBlockBytes({ rows, outputCount, width }: Objective): number {
+  return 4 * rows.rowCount * (outputCount + 128) + 4096 * width;
 }
 
 export function suitsClassBlocks(objective: Objective, point: Point): boolean {
   const { shape, rows, penalty, workspace } = objective;
   const isSmoothRidge = !penalty.kinks && penalty.isCoercive && !objective.prior;
   const canKeep = rows.fetchCycles === 0 && classBlockBytes(objective) <= workspace.mostBytes / 4;
-  return isSmoothRidge && !shape.isSparse && canKeep && isConfident(objective, point);
+  const isHessianDear =
+    objective.outputCount > 1
+      ? isConfident(objective, point)
+      : objective.isWide &&
+        objective.length > Math.min(mostUnknowns(objective), rows.rowCount / ROWS_FOR_CHEAP_HESSIAN);
+  return isSmoothRidge && !shape.isSparse && canKeep && isHessianDear;
 }
 
 /**

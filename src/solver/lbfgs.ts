@@ -29,6 +29,8 @@ const MOST_SKEW = 0.01;
 const LEAST_REST = 0.3;
 
 export class Lbfgs {
+  /** The most by which a step found more curvature than the preconditioner had. */
+  stiffness = 0;
   readonly #objective: Objective;
   /** Not without a penalty: curvature may then fall to rounding error, which subtracting pairs would magnify. */
   readonly #keepsConjugate: boolean;
@@ -107,6 +109,7 @@ export class Lbfgs {
     }
     const newest = pairs.at(-1);
     const gamma = newest ? newest.sy / newest.ySolvedY : 1;
+    this.stiffness = Math.max(this.stiffness, 1 / gamma);
     program.multiply(out, -gamma, this.#solvedGradient);
     for (let index = 0; index < pairs.length; index++)
       program.addScaled(out, out, gamma * alphas[index], pairs[index].solvedY);

@@ -57,7 +57,7 @@ export class Objective {
   readonly program: VectorProgram;
   readonly work: Vector;
   prior: Prior | undefined;
-  /** If set, each pass leaves each row's curvature for each class here. */
+  /** If set, each pass leaves each row's curvature for each output here. */
   keptCurvatures: Vector | undefined;
   /** If set, each pass leaves each row's scores and residuals here, and `estimate` can go on from its point. */
   trail: (Trail & { point?: Point }) | undefined;

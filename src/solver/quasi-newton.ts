@@ -29,6 +29,7 @@ const LEAST_ROUGH_PIVOT = 1e-4;
 const LEAST_ROUGH_VALUE = 1e-9;
 /** With fewer passes to go, class blocks would not repay their directions. */
 const PASSES_FOR_BLOCKS = 6;
+const PASSES_FOR_ONE_BLOCK = 30;
 
 export class QuasiNewton {
   readonly diagonal: Diagonal;
@@ -38,7 +39,7 @@ export class QuasiNewton {
   readonly #objective: Objective;
   readonly #lbfgs: Lbfgs;
   readonly #direction: Vector;
-  /** Many classes have each their own curvature: in blocks for dense rows, and on the diagonal for sparse ones. */
+  /** Each output has its own curvature: in a block for dense rows, and on the diagonal for many classes of sparse ones. */
   #blocks: ClassBlocks | undefined;
   #blocksSince = Infinity;
   #isByClass: boolean;
@@ -75,7 +76,7 @@ export class QuasiNewton {
     // With two classes, the floor only slows the fit.
     const isMany = objective.outputCount > 1 && objective.length > mostUnknowns(objective);
     if (objective.problem.penalty.lasso > 0 && isMany) yield* this.diagonal.addLassoFloor();
-    this.#takeUpBlocks(point);
+    this.#takeUpBlocks(point, Infinity);
     yield* this.renew(point);
   }
 
@@ -112,8 +113,7 @@ export class QuasiNewton {
     const { iterations } = this.rule;
     // The first blocks are from even curvatures. Only the next pass keeps each row's own.
     const isDue =
-      iterations === this.#blocksSince + 1 ||
-      (this.rule.passesToShrink(factor) > PASSES_FOR_BLOCKS && this.#takeUpBlocks(point));
+      iterations === this.#blocksSince + 1 || this.#takeUpBlocks(point, this.rule.passesToShrink(factor));
     const renewal = isDue ? { plan: undefined } : this.rule.chooseRenewal(point, factor, this.#isByClass);
     const hasMoments = point.level === SumLevel.Diagonal;
     // Moments cost far less as part of the next pass than in one of their own.
@@ -127,7 +127,7 @@ export class QuasiNewton {
   *renew(point: Point, plan?: HessianPlan): Steps<void> {
     this.dropHessian();
     if (this.#needsMoments(plan) || point.level === SumLevel.Diagonal) yield* this.renewDiagonal(point, true);
-    if (this.#blocks) yield* this.#blocks.update(point, this.rule.iterations);
+    if (this.#blocks && !plan) yield* this.#blocks.update(point, this.rule.iterations);
     else if (this.#isByClass && !plan && this.rule.iterations > 0) yield* this.diagonal.updateByClass(point);
     yield* this.adopt(point, plan, plan && (yield* this.build(point, plan, true)));
   }
@@ -206,9 +206,16 @@ export class QuasiNewton {
     this.#hessian = undefined;
   }
 
-  #takeUpBlocks(point: Point): boolean {
+  #takeUpBlocks(point: Point, passesLeft: number): boolean {
     const objective = this.#objective;
-    if (this.#blocks || !this.#isSearching || !suitsClassBlocks(objective, point)) return false;
+    // One block helps only where columns go together. If they do so mildly, the fit must first prove slow.
+    const pays =
+      objective.outputCount > 1
+        ? passesLeft > PASSES_FOR_BLOCKS
+        : !this.#hessian &&
+          passesLeft > PASSES_FOR_ONE_BLOCK &&
+          this.#lbfgs.stiffness > (this.rule.iterations < 20 ? 100 : 20);
+    if (this.#blocks || !pays || !this.#isSearching || !suitsClassBlocks(objective, point)) return false;
     if (!objective.workspace.canSpare(classBlockBytes(objective))) return false;
     this.#blocks = new ClassBlocks(objective);
     this.#blocksSince = this.rule.iterations;
