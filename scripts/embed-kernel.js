@@ -4,8 +4,9 @@ import { readFileSync, writeFileSync } from "node:fs";
 
 const FIRST_DIGIT = 40;
 const BASE = 85;
-/** Shorter runs are left to gzip, which spends less on them. */
-const LEAST_COPY = 8;
+const LEAST_COPY = 7;
+/** Gzip shrinks bytes more than it does copies, so a copy counts as this many characters longer. */
+const COPY_PENALTY = 3;
 
 const bytes = readFileSync("build/kernel.wasm");
 if (bytes.length >= BASE ** 3) throw new RangeError("the kernel is too large for distances of three digits");
@@ -23,34 +24,42 @@ function spellByte(byte) {
 
 function spellCopy({ distance, length }) {
   const start = distance < BASE ** 2 ? " " : `!${digit(distance / BASE ** 2)}`;
-  return start + digit(distance / BASE) + digit(distance) + digit(length);
+  return start + digit(distance / BASE) + digit(distance) + digit(length - LEAST_COPY);
 }
-
-const keyAt = (place) => bytes.toString("latin1", place, place + LEAST_COPY);
 
 /** The places so far at which each run of `LEAST_COPY` bytes begins. */
 const places = new Map();
 
-/** The longest earlier run that repeats at `place` and ends before it. Of equals, the nearest. */
-function findCopy(place) {
+/** For each place, the longest earlier run that repeats there and ends before it. Of equals, the nearest. */
+const copies = Array.from(bytes, (_, place) => {
+  const key = bytes.toString("latin1", place, place + LEAST_COPY);
+  const earlier = places.get(key) ?? [];
   let best = { length: 0 };
-  for (const from of places.get(keyAt(place)) ?? []) {
+  for (const from of earlier) {
     const distance = place - from;
+    const most = Math.min(LEAST_COPY + BASE - 1, distance);
     let length = 0;
-    while (length < Math.min(BASE - 1, distance) && bytes[from + length] === bytes[place + length]) length++;
+    while (length < most && bytes[from + length] === bytes[place + length]) length++;
     if (length >= best.length) best = { length, distance };
   }
+  places.set(key, [...earlier, place]);
   return best;
+});
+
+/** For each place, how the cheapest spelling of the rest begins, and what all of it costs. */
+const cheapest = new Array(bytes.length + 1).fill({ cost: 0 });
+for (let place = bytes.length - 1; place >= 0; place--) {
+  const choose = (text, length, penalty) => {
+    const cost = text.length + penalty + cheapest[place + length].cost;
+    if (length === 1 || cost <= cheapest[place].cost) cheapest[place] = { text, length, cost };
+  };
+  choose(spellByte(bytes[place]), 1, 0);
+  for (let length = LEAST_COPY; length <= copies[place].length; length++)
+    choose(spellCopy({ ...copies[place], length }), length, COPY_PENALTY);
 }
 
 let text = "";
-for (let place = 0; place < bytes.length; ) {
-  const copy = findCopy(place);
-  const copies = copy.length >= LEAST_COPY && findCopy(place + 1).length <= copy.length + 1;
-  text += copies ? spellCopy(copy) : spellByte(bytes[place]);
-  for (const end = place + (copies ? copy.length : 1); place < end; place++)
-    places.set(keyAt(place), [...(places.get(keyAt(place)) ?? []), place]);
-}
+for (let place = 0; place < bytes.length; place += cheapest[place].length) text += cheapest[place].text;
 writeFileSync(
   "build/kernel.ts",
   `export const KERNEL_SIZE: number = ${bytes.length};

@@ -3,7 +3,7 @@
 //
 //   a digit                  one of the commonest bytes
 //   "#" to "&", a digit      any byte: 0 to 3 times the base, plus the digit
-//   " " or "!", digits       a run that came before: two or three digits of distance, and one of length
+//   " " or "!", digits       a run that came before: two or three digits of distance, and one of length past 7
 
 import { COMMON_BYTES, KERNEL_SIZE, KERNEL_TEXT } from "../../build/kernel.ts";
 
@@ -11,6 +11,7 @@ const FIRST_DIGIT = 40;
 const BASE = 85;
 const FIRST_BYTE_MARK = 35;
 const NEAR_MARK = 32;
+const LEAST_COPY = 7;
 
 export function kernelBytes(): Uint8Array<ArrayBuffer> {
   const bytes = new Uint8Array(KERNEL_SIZE);
@@ -29,7 +30,7 @@ export function kernelBytes(): Uint8Array<ArrayBuffer> {
     }
     if (code !== NEAR_MARK) number = number * BASE + text.charCodeAt(index++) - FIRST_DIGIT;
     const from = count - (number * BASE + text.charCodeAt(index++) - FIRST_DIGIT);
-    const length = text.charCodeAt(index++) - FIRST_DIGIT;
+    const length = text.charCodeAt(index++) - FIRST_DIGIT + LEAST_COPY;
     bytes.copyWithin(count, from, from + length);
     count += length;
   }
