@@ -55,6 +55,8 @@ export const caseGroups = {
   hard: {
     "mnist-raw": { file: "mnist_5k.csv.gz", dtype: f64 },
     "intents-lasso": { ...intents, options: lasso(10) },
+    spectra: { rows: 300, cols: 2_000, dtype: f64, rho: 0.999 },
+    "columns-3072": { rows: 5_000, cols: 3_072, dtype: f32, law: "embeddings", options: { C: 100 } },
   },
   // Neighbours of "many-unknowns", which show whether its gains carry over. Do not tune to them.
   shapes: {

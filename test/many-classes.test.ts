@@ -48,6 +48,32 @@ function makeProblem(seed, shape) {
   };
 }
 
+/** Two classes on columns that go together, as in spectra, pixels and embeddings. */
+function makeCorrelatedProblem(seed) {
+  const draws = new Draws(seed);
+  const [rows, cols] = [draws.pick([12, 40, 150, 400]), draws.pick([501, 900, 1700])];
+  const [memory, power, scaleRange] = [draws.pick([0.99, 1]), draws.pick([1, 1, 3]), draws.pick([1, 1, 30])];
+  const [unit, shift] = [draws.pick([0.01, 0.3]), draws.pick([0, 1000])];
+  const scales = times(cols, (j) => (j === 3 ? 0 : unit * draws.between(1 / scaleRange, scaleRange)));
+  const walks = times(rows, () => {
+    let level = 0;
+    return scales.map(() => (level = memory * level + draws.normal() ** power));
+  });
+  const [noise, cut] = [draws.pick([0, 10]), draws.pick([0, 10])];
+  const y = walks.map((row, i) => (i < 2 ? i : Number(row[400] - row[200] + noise * draws.normal() > cut)));
+  const fitIntercept = draws.chance(0.8);
+  let X = walks.map((row) => row.map((level, j) => scales[j] * level + shift * fitIntercept));
+  const Kind = draws.pick([Float32Array, Float64Array]);
+  if (Kind === Float32Array) X = rounded(X);
+  return {
+    X,
+    y,
+    input: toFlat(X, Kind),
+    sampleWeight: draws.chance(0.3) ? y.map((_, row) => (row < 2 ? 1 : draws.pick([0, 0.3, 5]))) : undefined,
+    options: { C: draws.pick([0.1, 1, 100, 1e4]), l1Ratio: 0, fitIntercept },
+  };
+}
+
 /** Newton's method on the intercepts, and under a lasso also on the weights that are not 0. */
 function refine(problem, start) {
   const { X, l1Ratio, fitIntercept } = problem;
@@ -116,6 +142,22 @@ it.each(times(count / 2, (seed) => [[1, 2, 5, 20, 30, 31, 32, 33][seed % 8], 2 *
 
 it.each(times(count / 4, (seed) => 2 * seed))("fits many classes on many rows, problem %i", (seed) => {
   expectOptimum(makeProblem(seed, { cols: 40, classes: 45, rowsEach: 90 }));
+});
+
+it.each(times(count, (seed) => seed))("fits two classes on columns that go together, problem %i", (seed) => {
+  expectOptimum(makeCorrelatedProblem(seed));
+});
+
+it("gives two classes a block only where their columns go together", () => {
+  const update = vi.spyOn(ClassBlocks.prototype, "update");
+  const hasBlock = (correlation) => {
+    update.mockClear();
+    const { X, y } = makeData({ rows: 300, cols: 1700, correlation });
+    expect(new LogisticRegression({ C: 100 }).fit(X, y).report.status).toBe("converged");
+    return update.mock.calls.length > 0;
+  };
+  expect([hasBlock(0), hasBlock(0.999)]).toEqual([false, true]);
+  update.mockRestore();
 });
 
 it("takes up class blocks on many rows only once the fit is confident", () => {
