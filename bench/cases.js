@@ -10,6 +10,7 @@ const probe = { file: "banking77-embeddings.i8.gz", dtype: f32 };
 const shots = (count, C) => ({ ...probe, rowsOfEachClass: [0, count], options: { C } });
 const intents = { file: "banking77.csv", dtype: f64, terms: "tf-idf" };
 const wideIndependent = { rows: 10_000, cols: 2_000, dtype: f32 };
+const spectra = { rows: 300, cols: 2_000, dtype: f64, rho: 0.999 };
 const clusters = (classes, rowsEach, cols, C) => ({
   ...{ rows: classes * rowsEach, cols, dtype: f32, classes },
   ...{ law: "embeddings", separation: 0.7, options: { C } },
@@ -55,7 +56,8 @@ export const caseGroups = {
   hard: {
     "mnist-raw": { file: "mnist_5k.csv.gz", dtype: f64 },
     "intents-lasso": { ...intents, options: lasso(10) },
-    spectra: { rows: 300, cols: 2_000, dtype: f64, rho: 0.999 },
+    spectra,
+    "spectra-lasso": { ...spectra, options: { ...lassoThroughOrigin, C: 1 } },
     "columns-3072": { rows: 5_000, cols: 3_072, dtype: f32, law: "embeddings", options: { C: 100 } },
   },
   // Neighbours of "many-unknowns", which show whether its gains carry over. Do not tune to them.

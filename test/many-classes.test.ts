@@ -4,6 +4,7 @@
 import { expect, it, vi } from "vitest";
 import { LogisticRegression } from "../src/index.ts";
 import { ClassBlocks } from "../src/solver/class-blocks.ts";
+import { train } from "./support/assertions.ts";
 import { Draws, makeData, rounded, times, toFlat, toSparse } from "./support/generate.ts";
 import * as plain from "./support/plain.ts";
 
@@ -49,11 +50,12 @@ function makeProblem(seed, shape) {
 }
 
 /** Two classes on columns that go together, as in spectra, pixels and embeddings. */
-function makeCorrelatedProblem(seed) {
+function makeCorrelatedProblem(seed, l1Ratio = 0) {
   const draws = new Draws(seed);
   const [rows, cols] = [draws.pick([12, 40, 150, 400]), draws.pick([501, 900, 1700])];
   const [memory, power, scaleRange] = [draws.pick([0.99, 1]), draws.pick([1, 1, 3]), draws.pick([1, 1, 30])];
-  const [unit, shift] = [draws.pick([0.01, 0.3]), draws.pick([0, 1000])];
+  // A lasso's bound magnifies the rounding of columns that lie far from 0.
+  const [unit, shift] = [draws.pick([0.01, 0.3]), draws.pick([0, l1Ratio ? 3 : 1000])];
   const scales = times(cols, (j) => (j === 3 ? 0 : unit * draws.between(1 / scaleRange, scaleRange)));
   const walks = times(rows, () => {
     let level = 0;
@@ -70,7 +72,9 @@ function makeCorrelatedProblem(seed) {
     y,
     input: toFlat(X, Kind),
     sampleWeight: draws.chance(0.3) ? y.map((_, row) => (row < 2 ? 1 : draws.pick([0, 0.3, 5]))) : undefined,
-    options: { C: draws.pick([0.1, 1, 100, 1e4]), l1Ratio: 0, fitIntercept },
+    options: { C: draws.pick([0.1, 1, 100, l1Ratio ? 10 : 1e4]), l1Ratio, fitIntercept },
+    // A lasso's bound needs the very columns of the optimum.
+    closeTol: 1e-13,
   };
 }
 
@@ -116,13 +120,13 @@ function lowerBound(problem, start) {
   return entropy / Math.max(1, C * Math.max(...slopes.map(Math.abs)));
 }
 
-function expectOptimum({ X, y, input, sampleWeight, options }) {
-  const train = (more) => new LogisticRegression({ ...options, ...more }).fit(input, y, { sampleWeight });
+function expectOptimum({ X, y, input, sampleWeight, options, closeTol = 1e-10 }) {
+  const fitWith = (more) => new LogisticRegression({ ...options, ...more }).fit(input, y, { sampleWeight });
   const problem = plain.problemOf(X, y, options, sampleWeight);
-  const model = train({});
+  const model = fitWith({});
   expect(model.report.status).toBe("converged");
   // Any point gives a bound, and a closer fit gives a tighter one.
-  const bound = lowerBound(problem, plain.modelOf(train({ tol: 1e-10 })));
+  const bound = lowerBound(problem, plain.modelOf(fitWith({ tol: closeTol })));
   expect(plain.objective(problem, plain.modelOf(model)) / bound - 1).toBeLessThan(1e-6);
   expect(plain.objective(problem, plain.modelOf(model))).toBeGreaterThan(bound * (1 - 1e-12));
   return model;
@@ -146,6 +150,21 @@ it.each(times(count / 4, (seed) => 2 * seed))("fits many classes on many rows, p
 
 it.each(times(count, (seed) => seed))("fits two classes on columns that go together, problem %i", (seed) => {
   expectOptimum(makeCorrelatedProblem(seed));
+});
+
+it.each(times(count, (seed) => seed))("fits a lasso on columns that go together, problem %i", (seed) => {
+  expectOptimum(makeCorrelatedProblem(seed, 1));
+});
+
+// At the optimum there are no more than the rows (Tibshirani, "The lasso problem and uniqueness", 2013).
+it("never lets many more columns into a lasso than there are rows", () => {
+  const { X, y } = makeData({ rows: 100, cols: 1500, correlation: 0.999 });
+  const warn = vi.spyOn(console, "warn").mockImplementation(() => {});
+  for (const maxIterations of [1, 3, 10]) {
+    const { coef } = train(X, y, { C: 10, l1Ratio: 1, maxIterations });
+    expect(coef[0].filter(Boolean).length).toBeLessThan(2 * 100);
+  }
+  warn.mockRestore();
 });
 
 it("gives two classes a block only where their columns go together", () => {

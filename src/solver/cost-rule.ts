@@ -18,6 +18,9 @@ const FIRST_CREDIT = 4;
 const CREDIT = 6;
 /** Renewing the same kind, or leaving each class's own curvature, may cost this many passes for each iteration that it has served. */
 const RENEWAL_CREDIT = 1.5;
+/** With fewer rows than this for each unknown, a lasso's every step may take a Hessian that costs this many passes. */
+const FEW_ROWS = 4;
+const CROWDED_CREDIT = 60;
 /** A pass shrinks the decrement by about the Hessian's terms for each unknown; a whole fit, by about 2 to this power. */
 const HALVINGS_IN_A_FIT = 18;
 /** A pooled Hessian shrinks it by no more than this, so a diagonal that does nearly as well is kept. */
@@ -94,7 +97,8 @@ export class CostRule {
 
   /** The preconditioner to make now, if any, when the decrement has still to shrink by `factor`. */
   chooseRenewal(point: Point, factor: number, isByClass: boolean): { plan: Choice } | undefined {
-    const { passCycles, iterationCycles, workspace, penalty, trail, length } = this.#objective;
+    const { passCycles, iterationCycles, workspace, penalty, trail, length, outputCount, rows, problem } =
+      this.#objective;
     const age = this.#decrements.length - 1;
     const passesLeft = this.passesToShrink(factor);
     const pays = (plan: HessianPlan, credit: number): boolean => {
@@ -113,13 +117,20 @@ export class CostRule {
     const shapes = hessianShapes(this.#objective, point);
     const currentRung = shapes.findIndex(({ kind }) => kind === current?.kind);
     const better = shapes.slice(currentRung + 1).map((shape) => this.#usualPlan(point, shape));
+    const fall = this.#valueWhenMade / point.value;
+    // A plain step lets far more columns into a lasso than few rows can hold, and they are slow to leave.
+    // A proximal step admits only the working set.
+    const isCrowded = problem.penalty.lasso > 0 && outputCount === 1 && rows.rowCount < FEW_ROWS * length;
+    if (isCrowded && shapes[0] && (!current || fall > 1.001 || !point.workingSet?.isComplete)) {
+      const plan = this.#usualPlan(point, shapes[0]);
+      if (plan.cycles < CROWDED_CREDIT * passCycles) return { plan };
+    }
     const credit = isByClass ? RENEWAL_CREDIT : CREDIT;
     const upgrade = better.findLast((plan, rung) =>
       pays(plan, FIRST_CREDIT + (rung === 0 ? credit * (this.#iterations - this.#kindSince) : 0)),
     );
     if (upgrade) return { plan: upgrade };
 
-    const fall = this.#valueWhenMade / point.value;
     // Each class's own curvature changes for as long as the value falls much, and with the free set.
     if (isByClass && !current) {
       const isDue =
