@@ -48,6 +48,8 @@ export class Certificate {
   #ridgeBound = Infinity;
   /** A proof is tried again only once the decrement is below this. */
   #retryBelow = Infinity;
+  /** Penalised columns may separate the rows all along, and each test takes passes. True separation drives the loss to 0. */
+  #separableBelow = Infinity;
   #tailSteps = 0;
 
   constructor(objective: Objective, search: QuasiNewton, tolerance: Tolerance, crossesTails: boolean) {
@@ -66,16 +68,18 @@ export class Certificate {
   *check(point: Point): Steps<Status | undefined> {
     const objective = this.#objective;
     const search = this.#search;
-    const mayEnd = (): boolean =>
-      (!objective.isCoercive && point.separatesAll) ||
-      this.#isBoundByRidge(point) ||
-      this.#isReadyToProve(point);
+    const excess = point.value - objective.penalty.minimum;
+    const maySeparate = !objective.isCoercive && point.separatesAll && excess <= this.#separableBelow;
+    const mayEnd = (): boolean => maySeparate || this.#isBoundByRidge(point) || this.#isReadyToProve(point);
     if (!this.#tolerance.isRough) this.#ridgeBound = yield* this.#boundByRidge(point);
     if (point.isEstimate && !this.#tolerance.isRough && mayEnd()) {
       yield* search.verify(point);
       this.#ridgeBound = yield* this.#boundByRidge(point);
     }
-    if (yield* isCompletelySeparated(objective, point)) return "separable";
+    if (maySeparate) {
+      if (yield* isCompletelySeparated(objective, point)) return "separable";
+      this.#separableBelow = excess / 2;
+    }
     if (this.#tolerance.isRough) return search.decrement <= this.#target(point) ? "converged" : undefined;
     if (this.#isBoundByRidge(point)) return "converged";
     return this.#isReadyToProve(point) ? yield* this.prove(point) : undefined;

@@ -60,7 +60,10 @@ export class ClassBlocks implements Preconditioner {
       (rank * (0.5 + sampled)) / outputCount + (outputCount * blockCycles(rank)) / passCycles;
     const credit = Math.max(FIRST_CREDIT, CREDIT * iterations);
     const rank =
-      RANKS.findLast((wanted) => 2 * wanted <= shape.columnCount && passesFor(wanted) <= credit) ?? RANKS[0];
+      RANKS.findLast(
+        (wanted) =>
+          2 * wanted <= Math.min(shape.columnCount, rows.rowCount / 2) && passesFor(wanted) <= credit,
+      ) ?? RANKS[0];
     const isFirst = !this.#blocks;
     if (rank !== this.#blocks?.rank) yield* this.#findDirections(point, rank, Math.round(1 / sampled));
     const blocks = this.#blocks as Blocks;
@@ -114,8 +117,9 @@ export class ClassBlocks implements Preconditioner {
     const median = squares.map((square, column) => square / penalty.l2[column]).sort()[columnCount >> 1];
     const stretch = stretchRidge(objective, squares, perWeight);
     for (const [column, peak] of this.#peaks.entries()) {
-      const floor = Math.min(PEAK_SHARE * rows.rowCount * peak, median * penalty.l2[column]);
-      diagonal[column] = perWeight * (squares[column] + floor) + stretch * penalty.l2[column];
+      // A column may have no ridge, and be empty too.
+      const floor = Math.min(PEAK_SHARE * rows.rowCount * peak, median * penalty.l2[column] || 0);
+      diagonal[column] = perWeight * (squares[column] + floor) + stretch * penalty.l2[column] || 1;
       inverses[column] = 1 / diagonal[column];
       scales[column] = Math.sqrt(inverses[column]);
     }

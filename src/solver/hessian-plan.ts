@@ -38,7 +38,7 @@ const LEAST_TERMS_PER_MATRIX = 48;
 const FACTORS_WITH_KINKS = 3;
 /** A fit is confident below this share of the null model's loss. */
 const CONFIDENT_SHARE = 0.5;
-/** With this many rows for each unknown, a sampled Hessian costs no more than a block's directions. */
+/** With this many rows for each column, a sampled Hessian costs no more than the blocks' directions. */
 const ROWS_FOR_CHEAP_HESSIAN = 8;
 /** The matrix, its summed triangle, and the triangles of tasks under way. */
 const BYTES_PER_ENTRY = 20;
@@ -86,16 +86,19 @@ export function classBlockBytes({ rows, outputCount, width }: Objective): number
   return 4 * rows.rowCount * (outputCount + 128) + 4096 * width;
 }
 
-export function suitsClassBlocks(objective: Objective, point: Point): boolean {
-  const { shape, rows, penalty, workspace } = objective;
-  const isSmoothRidge = !penalty.kinks && penalty.isCoercive && !objective.prior;
+/** A fit `isStiff` if its columns go together and hold it up. */
+export function suitsClassBlocks(objective: Objective, point: Point, isStiff = false): boolean {
+  const { shape, rows, penalty, workspace, width, isWide } = objective;
+  const isSmoothRidge = !penalty.kinks && !penalty.isZero && !objective.prior;
   const canKeep = rows.fetchCycles === 0 && classBlockBytes(objective) <= workspace.mostBytes / 4;
   const isHessianDear =
-    objective.outputCount > 1
-      ? isConfident(objective, point)
-      : objective.isWide &&
-        objective.length > Math.min(mostUnknowns(objective), rows.rowCount / ROWS_FOR_CHEAP_HESSIAN);
-  return isSmoothRidge && !shape.isSparse && canKeep && isHessianDear;
+    isWide && width > Math.min(mostUnknowns(objective), rows.rowCount / ROWS_FOR_CHEAP_HESSIAN);
+  return (
+    isSmoothRidge &&
+    !shape.isSparse &&
+    canKeep &&
+    (isConfident(objective, point) || (isStiff && isHessianDear))
+  );
 }
 
 /**

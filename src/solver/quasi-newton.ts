@@ -29,7 +29,11 @@ const LEAST_ROUGH_PIVOT = 1e-4;
 const LEAST_ROUGH_VALUE = 1e-9;
 /** With fewer passes to go, class blocks would not repay their directions. */
 const PASSES_FOR_BLOCKS = 6;
-const PASSES_FOR_ONE_BLOCK = 30;
+/** Blocks that only take up what columns have in common gain less. Where that is mild, the fit must first prove slow. */
+const PASSES_WHEN_STIFF = 30;
+const HIGH_STIFFNESS = 100;
+const MILD_STIFFNESS = 20;
+const SLOW_ITERATIONS = 20;
 
 export class QuasiNewton {
   readonly diagonal: Diagonal;
@@ -208,14 +212,11 @@ export class QuasiNewton {
 
   #takeUpBlocks(point: Point, passesLeft: number): boolean {
     const objective = this.#objective;
-    // One block helps only where columns go together. If they do so mildly, the fit must first prove slow.
-    const pays =
-      objective.outputCount > 1
-        ? passesLeft > PASSES_FOR_BLOCKS
-        : !this.#hessian &&
-          passesLeft > PASSES_FOR_ONE_BLOCK &&
-          this.#lbfgs.stiffness > (this.rule.iterations < 20 ? 100 : 20);
-    if (this.#blocks || !pays || !this.#isSearching || !suitsClassBlocks(objective, point)) return false;
+    if (this.#blocks || !this.#isSearching || !(passesLeft > PASSES_FOR_BLOCKS)) return false;
+    const leastStiffness = this.rule.iterations < SLOW_ITERATIONS ? HIGH_STIFFNESS : MILD_STIFFNESS;
+    const isStiff =
+      !this.#hessian && passesLeft > PASSES_WHEN_STIFF && this.#lbfgs.stiffness > leastStiffness;
+    if (!suitsClassBlocks(objective, point, isStiff)) return false;
     if (!objective.workspace.canSpare(classBlockBytes(objective))) return false;
     this.#blocks = new ClassBlocks(objective);
     this.#blocksSince = this.rule.iterations;
