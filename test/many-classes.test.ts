@@ -1,4 +1,4 @@
-// Random problems with too many unknowns for a Hessian. Each fit is held to a lower bound on the optimum, from a point
+// Random problems with many unknowns, mostly too many for a Hessian. Each fit is held to a lower bound on the optimum, from a point
 // of the dual problem that is worked out here in plain float64. LOGIT_STRESS sets how many.
 
 import { expect, it, vi } from "vitest";
@@ -78,11 +78,12 @@ function makeCorrelatedProblem(seed, l1Ratio = 0) {
   };
 }
 
-/** Newton's method on the intercepts, and under a lasso also on the weights that are not 0. */
+/** Newton's method on the intercepts and other unpenalised weights, and under a lasso also on the weights that are not 0. */
 function refine(problem, start) {
-  const { X, l1Ratio, fitIntercept } = problem;
+  const { X, l1Ratio, fitIntercept, penaltyFactor } = problem;
   const last = X[0].length;
-  const isFree = (weight, j) => (j === last ? fitIntercept : l1Ratio === 1 && weight !== 0);
+  const isFree = (weight, j) =>
+    j === last ? fitIntercept : penaltyFactor?.[j] === 0 || (l1Ratio === 1 && weight !== 0);
   const free = start.flatMap((row, k) => row.flatMap((weight, j) => (isFree(weight, j) ? [[k, j]] : [])));
   const model = structuredClone(start);
   for (let step = 0; step < 2; step++) {
@@ -194,6 +195,27 @@ it("takes up class blocks on many rows only once the fit is confident", () => {
 // One Hessian pooled over the classes takes these thousands of iterations.
 it.each([105, 245, 285])("fits sparse problem %i, whose ridge is weak, in hundreds of iterations", (seed) => {
   expect(expectOptimum(makeProblem(seed)).report.iterations).toBeLessThan(1000);
+});
+
+const leavingFirstFree = ({ options, ...problem }) => ({
+  ...problem,
+  options: { ...options, penaltyFactor: problem.X[0].map((_, j) => Number(j > 0)) },
+});
+
+// With the scales of the first iteration, these take thousands.
+it.each([
+  ["all columns", makeProblem(220)],
+  ["all columns but one", leavingFirstFree(makeProblem(50))],
+])("fits uneven columns in hundreds of iterations, under a weak ridge on %s", (_, problem) => {
+  expect(expectOptimum(problem).report.iterations).toBeLessThan(1000);
+});
+
+it("does not test at every step whether an unpenalised column separates what the others do", () => {
+  const { X, y } = makeData({ rows: 100, cols: 1700, correlation: 0.9 });
+  const options = { C: 1, l1Ratio: 0, fitIntercept: true };
+  const model = expectOptimum(leavingFirstFree({ X, y, input: toFlat(X), options }));
+  expect(model.score(X, y)).toBe(1);
+  expect(model.report.passes).toBeLessThan(2 * model.report.iterations);
 });
 
 const passesOf = (X, y, toInput = toFlat) =>

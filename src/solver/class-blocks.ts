@@ -32,6 +32,9 @@ const ROWS_FOR_DIRECTIONS = 2500;
 const REMAINDER_FACTOR = 3;
 /** A is made early, and the rows' curvature goes on to fall to about this share. */
 const LATER_SHARE = 0.15;
+/** Under a weak ridge it falls much further. A and V are then made anew, in a fit that outlasts these iterations. */
+const STALE_FALL = 30;
+const SHORT_FIT = 20;
 /**
  * A rare column counts as if this share of the rows held its largest cell, up to the median column.
  * Else its weights leap at first, and a weak ridge is slow to bring them back.
@@ -42,6 +45,7 @@ export class ClassBlocks implements Preconditioner {
   readonly #objective: Objective;
   #blocks: Blocks | undefined;
   #moments: Moments | undefined;
+  #staleBelow = 0;
   readonly #peaks: Float64Array;
   /** Beyond the directions and under A: a row's mean square, and the ridge. */
   #remainder = { data: 0, ridge: 0 };
@@ -65,7 +69,10 @@ export class ClassBlocks implements Preconditioner {
           2 * wanted <= Math.min(shape.columnCount, rows.rowCount / 2) && passesFor(wanted) <= credit,
       ) ?? RANKS[0];
     const isFirst = !this.#blocks;
-    if (rank !== this.#blocks?.rank) yield* this.#findDirections(point, rank, Math.round(1 / sampled));
+    const isStale =
+      point.totalCurvature < this.#staleBelow && passesFor(rank) < CREDIT * (iterations - SHORT_FIT);
+    if (rank !== this.#blocks?.rank || isStale)
+      yield* this.#findDirections(point, rank, Math.round(1 / sampled));
     const blocks = this.#blocks as Blocks;
 
     const { curvatures } = point.sums;
@@ -101,6 +108,7 @@ export class ClassBlocks implements Preconditioner {
     const { total, means, sumsOfSquares } = this.#moments;
     const squares = sumsOfSquares.map((sum, column) => sum + total * means[column] * means[column]);
     const perWeight = (LATER_SHARE * point.totalCurvature) / outputCount / total;
+    this.#staleBelow = point.totalCurvature / STALE_FALL;
     const blocks: Blocks = {
       rank,
       directions: workspace.vector(rank * width),
