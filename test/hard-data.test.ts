@@ -121,7 +121,7 @@ describe("the iteration limit", () => {
       let sum = 0;
       return row.map((value) => (sum += value ** 5));
     });
-    expect(train(walks, wide.y, { maxIterations: 150 }).report.iterations).toBe(150);
+    expect(train(walks, wide.y, { maxIterations: 120 }).report.iterations).toBe(120);
     expect(console.warn).toHaveBeenCalledExactlyOnceWith(expect.stringContaining("Raise maxIterations"));
   });
 

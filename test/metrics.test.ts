@@ -78,6 +78,13 @@ describe("accuracy, errorRate and confusionMatrix", () => {
     });
   });
 
+  it("tell apart labels that share their low bits", () => {
+    const labels = [0, 256, 0.5, -0, 2 ** 32, -256, 256, 0];
+    const { classes, counts } = confusionMatrix(labels, Float64Array.from(labels));
+    expect(classes).toEqual([-256, 0, 0.5, 256, 2 ** 32]);
+    expect(counts.map((row, index) => row[index])).toEqual([1, 3, 1, 2, 1]);
+  });
+
   it("take labels of every kind", () => {
     expect(accuracy(["a", "b"], ["a", "c"])).toBe(0.5);
     expect(accuracy([true, true], [true, false])).toBe(0.5);

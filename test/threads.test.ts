@@ -45,10 +45,13 @@ async function startWorkers(count) {
 
 describe("any number of threads gives the same bits", () => {
   const wide = makeData({ rows: 3000, cols: 300, correlation: 0.95 });
+  const spectra = makeData({ rows: 600, cols: 2000, correlation: 0.999 });
 
   it.each([
     ["three classes", {}, input, y],
     ["a large Hessian", { C: Infinity }, wide.X, wide.y],
+    ["few rows of columns that go together", {}, spectra.X, spectra.y],
+    ["a lasso on them", { l1Ratio: 1 }, spectra.X, spectra.y],
     ["full-batch descent", { solver: "sgd", batchSize: Infinity, epochs: 5, tol: 0 }, input, y],
     ["mini-batch descent", { solver: "sgd", epochs: 2, tol: 0 }, input, y],
   ])("%s", { timeout: 30_000 }, async (_, options, data, labels) => {
