@@ -45,6 +45,10 @@ it.each([246, 1172, 2900])("fits problem %i, whose bounds leave rows far on the 
   expectPromiseKept(kinds.extended(seed));
 });
 
+it("fits a lasso whose step along a flat direction would pass through 0", () => {
+  expectPromiseKept(kinds.extended(1622));
+});
+
 // The even seeds have dense rows.
 it.each(seeds(150))("fits problem %i by estimates", (seed) => {
   expectPromiseKept({ ...(seed % 3 ? kinds.plain : kinds.extended)(2 * seed + 1000), isWide: true });

@@ -77,7 +77,9 @@ export class ProximalHessian implements FactoredHessian {
     const { penalty, prior } = this.#objective;
     const { gain, isSolved } = this.#quadratic;
     this.#quadratic.writeStep(out.fill(0), model);
-    for (const [entry, move] of this.#nullStep?.entries() ?? []) out[entry] += move;
+    const nullStep = this.#nullStep;
+    const reach = nullStep ? this.#quadratic.reachOf(nullStep) : 0;
+    for (const [entry, move] of nullStep?.entries() ?? []) out[entry] += reach * move;
     yield* penalty.centreClasses(out);
     const shifted = prior ? 0 : penalty.addClassShifts(model, out, this.#columns);
     return isSolved ? 2 * (gain + shifted) + this.measured : Infinity;
