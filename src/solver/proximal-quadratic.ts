@@ -104,13 +104,14 @@ export class ProximalQuadratic {
     }
   }
 
-  /** How much of a further `step` comes before the first kink, past which the slopes are others. */
-  reachOf(step: Float64Array): number {
+  /** The part of a further `step` that comes before the first kink, past which the slopes are others. */
+  cutAtKink(step: Float64Array): Float64Array {
     const { entries, scales } = this.#system;
-    return this.#unknowns.reduce((least, unknown, index) => {
+    const reach = this.#unknowns.reduce((least, unknown, index) => {
       const move = step[entries[index]] / scales[index];
-      return move ? Math.min(least, reachToKink(unknown, move)) : least;
+      return move ? Math.min(least, Math.abs((nextKink(unknown, move) - unknown.weight) / move)) : least;
     }, 1);
+    return step.map((move) => reach * move);
   }
 
   free(): void {
@@ -174,7 +175,7 @@ export class ProximalQuadratic {
       free.map(() => 1),
     );
     const kinks = unknowns.map((unknown, place) => nextKink(unknown, step[place]));
-    const reaches = unknowns.map((unknown, place) => reachToKink(unknown, step[place]));
+    const reaches = unknowns.map(({ weight }, place) => Math.abs((kinks[place] - weight) / step[place]));
     const stops = reaches.filter((reach) => reach < 1).sort((left, right) => left - right);
 
     // Up to the first kink the model is sure to fall. Going on, with each weight stopped at its kink, usually gains
@@ -208,9 +209,4 @@ export class ProximalQuadratic {
 function nextKink({ weight, l1, lower, upper }: Unknown, step: number): number {
   const meetsZero = l1 > 0 && weight * step < 0;
   return step > 0 ? Math.min(upper, meetsZero ? 0 : Infinity) : Math.max(lower, meetsZero ? 0 : -Infinity);
-}
-
-/** The multiple of `step` that takes it there. */
-function reachToKink(unknown: Unknown, step: number): number {
-  return Math.abs((nextKink(unknown, step) - unknown.weight) / step);
 }

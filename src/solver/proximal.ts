@@ -70,16 +70,14 @@ export class ProximalHessian implements FactoredHessian {
     this.factor = factor;
     this.isBlind = decrement === Infinity;
     this.measured = decrement;
-    this.#nullStep = step;
+    this.#nullStep = step && quadratic.cutAtKink(step);
   }
 
   *newtonStep(out: Vector, { model }: Point): Steps<number> {
     const { penalty, prior } = this.#objective;
     const { gain, isSolved } = this.#quadratic;
     this.#quadratic.writeStep(out.fill(0), model);
-    const nullStep = this.#nullStep;
-    const reach = nullStep ? this.#quadratic.reachOf(nullStep) : 0;
-    for (const [entry, move] of nullStep?.entries() ?? []) out[entry] += reach * move;
+    for (const [entry, move] of this.#nullStep?.entries() ?? []) out[entry] += move;
     yield* penalty.centreClasses(out);
     const shifted = prior ? 0 : penalty.addClassShifts(model, out, this.#columns);
     return isSolved ? 2 * (gain + shifted) + this.measured : Infinity;
