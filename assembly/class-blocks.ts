@@ -22,8 +22,9 @@ import {
 import { word } from "./task";
 import { addScaled, convert, multiply } from "./vector";
 
-/** A block is summed from about this many rows for each direction. */
-const ROWS_PER_DIRECTION: f32 = 12;
+/** A block is summed from this many rows for each direction: as many as cost an eighth of a pass, within limits. */
+const FEWEST_ROWS: f32 = 4;
+const MOST_ROWS: f32 = 12;
 /** Outweighs the rounding of float32. */
 const DAMPING = 1e-6;
 
@@ -66,7 +67,8 @@ function addRows(task: usize, curvatures: usize, strips: usize, triangle: usize)
   const bytes = part(task, BlockWord.Rows) * 4;
   let sums = zeros();
   for (let at: usize = 0; at < bytes; at += 16) sums = f32x4.add(sums, v128.load(curvatures + at));
-  const level = <f32>sumLanes<f32>(sums) / (ROWS_PER_DIRECTION * <f32>rank);
+  const affordable = (<f32>bytes * <f32>part(task, BlockWord.Width)) / <f32>(rank * rank * rank * 8);
+  const level = <f32>sumLanes<f32>(sums) / (min(MOST_ROWS, max(FEWEST_ROWS, affordable)) * <f32>rank);
   let credit = level / 2;
   let depth: usize = 0;
   for (let at: usize = 0; at < bytes && level > 0; at += 4) {

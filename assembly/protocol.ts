@@ -19,6 +19,9 @@ export function listBytes(columns: usize): usize {
 /** A quantised chunk has blocks of this many rows. assembly/quantised.ts has its layout. */
 export const BLOCK_ROWS: usize = 16;
 
+/** Room for the 128 columns of a block that are scored together. */
+export const PAIRED_BYTES: usize = 4096;
+
 export function paddedColumns(columns: usize): usize {
   return (columns + 3) & ~3;
 }

@@ -5,13 +5,13 @@
 
 import { sumLine } from "./dense";
 import { addTo, clear, loadAs, mulAdd, One, sumAcross, sumLanes, Two, upperHalf, zeros } from "./lanes";
-import { BLOCK_ROWS, blockBytes, LINE_BYTES, paddedColumns, unitBytes, Word } from "./protocol";
+import { BLOCK_ROWS, blockBytes, LINE_BYTES, PAIRED_BYTES, paddedColumns, unitBytes, Word } from "./protocol";
 import { outputCount, panelAt, rowBytes, word } from "./task";
 
 const COLUMN_BYTES: usize = BLOCK_ROWS * 2;
 /** The largest integer of which this many squares fit 32 bits. */
 const MOST_UNITS: f32 = 4095;
-const MOST_TERMS: usize = 128;
+const MOST_TERMS: usize = PAIRED_BYTES / COLUMN_BYTES;
 /** Columns that are multiplied out together, so that they stay in the first-level cache. */
 const COLUMN_GROUP: usize = 16;
 
@@ -105,7 +105,7 @@ export function scoreQuantised<T>(task: usize, work: usize, out: usize): void {
   const outputs = outputCount(task);
   const model = word(task, Word.Model);
   const width = (columns + 1) * sizeof<T>();
-  const scaled = work;
+  const scaled = work + PAIRED_BYTES;
   const sums = scaled + unitBytes(columns);
   const units = sums + outputs * 64;
   const weights = units + unitBytes(outputs);
@@ -131,11 +131,12 @@ export function scoreQuantised<T>(task: usize, work: usize, out: usize): void {
     clear(sums, outputs * 64);
     for (let first: usize = 0; first < columns; first += MOST_TERMS) {
       const x = firstBlock(task) + block * blockBytes(columns) + first * COLUMN_BYTES;
-      const end = x + min(MOST_TERMS, paddedColumns(columns) - first) * COLUMN_BYTES;
-      for (let output: usize = 0; output < outputs; output += 2) {
+      const bytes = min(MOST_TERMS, paddedColumns(columns) - first) * COLUMN_BYTES;
+      for (let output: usize = 0; output < outputs; output++) {
         const w = weights + output * weightBytes + first * 2;
-        if (output + 1 < outputs) scoreTile<Two>(x, end, w, w + weightBytes, sums + output * 64);
-        else scoreTile<One>(x, end, w, w, sums + output * 64);
+        if (output === 0 || output + 1 === outputs)
+          scoreOne(x, bytes, w, output + 2 < outputs ? work : 0, sums + output * 64);
+        else scoreTwo(work, bytes, w, w + weightBytes, sums + output++ * 64);
       }
     }
     for (let output: usize = 0; output < outputs; output++) {
@@ -155,13 +156,44 @@ function addDot(a: v128, b: v128, sum: v128): v128 {
   return i32x4.add(i32x4.dot_i16x8_s(a, b), sum);
 }
 
-function addAsFloats(at: usize, sum: v128): void {
-  addTo<f32>(at, f32x4.convert_i32x4_s(sum));
+function addAsFloats(at: usize, a: v128, b: v128, c: v128, d: v128): void {
+  addTo<f32>(at, f32x4.convert_i32x4_s(a));
+  addTo<f32>(at + 16, f32x4.convert_i32x4_s(b));
+  addTo<f32>(at + 32, f32x4.convert_i32x4_s(c));
+  addTo<f32>(at + 48, f32x4.convert_i32x4_s(d));
 }
 
-/** Adds to sixteen float32 scores of each output. The dot product adds neighbours, so two columns are interleaved. */
-function scoreTile<Outputs>(x: usize, end: usize, first: usize, second: usize, out: usize): void {
-  const isPair = sizeof<Outputs>() === 2;
+/**
+ * Adds to sixteen float32 scores of one output. The dot product adds neighbours, so two columns are interleaved.
+ * They are left so at `paired`, unless that is 0, for the other outputs.
+ */
+function scoreOne(x: usize, bytes: usize, weights: usize, paired: usize, out: usize): void {
+  let a0 = zeros();
+  let a1 = a0;
+  let a2 = a0;
+  let a3 = a0;
+  for (const end = x + bytes; x !== end; x += 2 * COLUMN_BYTES, weights += 4) {
+    const weight = v128.load32_splat(weights);
+    const x0 = v128.shuffle<i16>(v128.load(x), v128.load(x, 32), 0, 8, 1, 9, 2, 10, 3, 11);
+    const x1 = v128.shuffle<i16>(v128.load(x), v128.load(x, 32), 4, 12, 5, 13, 6, 14, 7, 15);
+    const x2 = v128.shuffle<i16>(v128.load(x, 16), v128.load(x, 48), 0, 8, 1, 9, 2, 10, 3, 11);
+    const x3 = v128.shuffle<i16>(v128.load(x, 16), v128.load(x, 48), 4, 12, 5, 13, 6, 14, 7, 15);
+    a0 = addDot(x0, weight, a0);
+    a1 = addDot(x1, weight, a1);
+    a2 = addDot(x2, weight, a2);
+    a3 = addDot(x3, weight, a3);
+    if (!paired) continue;
+    v128.store(paired, x0);
+    v128.store(paired, x1, 16);
+    v128.store(paired, x2, 32);
+    v128.store(paired, x3, 48);
+    paired += 2 * COLUMN_BYTES;
+  }
+  inline.always(addAsFloats(out, a0, a1, a2, a3));
+}
+
+/** The same for two outputs, from interleaved columns, four at a time. */
+function scoreTwo(x: usize, bytes: usize, first: usize, second: usize, out: usize): void {
   let a0 = zeros();
   let a1 = a0;
   let a2 = a0;
@@ -170,40 +202,46 @@ function scoreTile<Outputs>(x: usize, end: usize, first: usize, second: usize, o
   let b1 = a0;
   let b2 = a0;
   let b3 = a0;
+  const end = x + bytes;
   do {
-    const a = v128.load32_splat(first);
-    const b = v128.load32_splat(second);
-    let left = v128.load(x);
-    let right = v128.load(x, 32);
-    let cells = v128.shuffle<i16>(left, right, 0, 8, 1, 9, 2, 10, 3, 11);
+    let a = v128.load32_splat(first);
+    let b = v128.load32_splat(second);
+    let cells = v128.load(x);
     a0 = addDot(cells, a, a0);
-    if (isPair) b0 = addDot(cells, b, b0);
-    cells = v128.shuffle<i16>(left, right, 4, 12, 5, 13, 6, 14, 7, 15);
+    b0 = addDot(cells, b, b0);
+    cells = v128.load(x, 16);
     a1 = addDot(cells, a, a1);
-    if (isPair) b1 = addDot(cells, b, b1);
-    // Never true. Without a branch here, V8 loads all four vectors first and runs out of registers.
+    b1 = addDot(cells, b, b1);
+    // Never true. Without such branches, V8 loads all the vectors first and runs out of registers.
     if (x === 0) break;
-    left = v128.load(x, 16);
-    right = v128.load(x, 48);
-    cells = v128.shuffle<i16>(left, right, 0, 8, 1, 9, 2, 10, 3, 11);
+    cells = v128.load(x, 32);
     a2 = addDot(cells, a, a2);
-    if (isPair) b2 = addDot(cells, b, b2);
-    cells = v128.shuffle<i16>(left, right, 4, 12, 5, 13, 6, 14, 7, 15);
+    b2 = addDot(cells, b, b2);
+    cells = v128.load(x, 48);
     a3 = addDot(cells, a, a3);
-    if (isPair) b3 = addDot(cells, b, b3);
-    x += 2 * COLUMN_BYTES;
-    first += 4;
-    second += 4;
+    b3 = addDot(cells, b, b3);
+    if (first === 0) break;
+    a = v128.load32_splat(first, 4);
+    b = v128.load32_splat(second, 4);
+    cells = v128.load(x, 64);
+    a0 = addDot(cells, a, a0);
+    b0 = addDot(cells, b, b0);
+    cells = v128.load(x, 80);
+    a1 = addDot(cells, a, a1);
+    b1 = addDot(cells, b, b1);
+    if (second === 0) break;
+    cells = v128.load(x, 96);
+    a2 = addDot(cells, a, a2);
+    b2 = addDot(cells, b, b2);
+    cells = v128.load(x, 112);
+    a3 = addDot(cells, a, a3);
+    b3 = addDot(cells, b, b3);
+    x += 4 * COLUMN_BYTES;
+    first += 8;
+    second += 8;
   } while (x !== end);
-  addAsFloats(out, a0);
-  addAsFloats(out + 16, a1);
-  addAsFloats(out + 32, a2);
-  addAsFloats(out + 48, a3);
-  if (!isPair) return;
-  addAsFloats(out + 64, b0);
-  addAsFloats(out + 80, b1);
-  addAsFloats(out + 96, b2);
-  addAsFloats(out + 112, b3);
+  inline.always(addAsFloats(out, a0, a1, a2, a3));
+  inline.always(addAsFloats(out + 64, b0, b1, b2, b3));
 }
 
 /** out = [X 1]ᵀ·R, for lines as `scoreQuantised` writes them. Writes up to three numbers past the end. */

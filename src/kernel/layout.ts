@@ -35,6 +35,7 @@ export function denseLayout(heap: Heap, rows: DenseRows, classCount: number, ord
   const rowBytes = (columnCount + 2 * classCount) * (rows.isFloat32 ? 4 : 8);
   const forWideRows = Math.max(
     Math.min(256, rowCount / (classCount > 2 ? 4 : 8), (8 * CHUNK_BYTES) / rowBytes),
+    Math.min(8 * classCount, rowCount / 8, (8 * CHUNK_BYTES) / rowBytes),
     Math.min(48, rowCount / 4, (32 * CHUNK_BYTES) / rowBytes),
   );
   const panelRows = rows.isFloat32 ? MOST_PANEL_ROWS : MOST_PANEL_ROWS / 2;

@@ -4,6 +4,7 @@ import {
   LINE_BYTES,
   MOST_PANEL_ROWS,
   Op,
+  PAIRED_BYTES,
   Real,
   SumLevel,
   Total,
@@ -117,7 +118,8 @@ function withOutputs(pass: Pass, directions: Vector): Pass {
 function lineBytes({ shape, numberBytes }: Pass, isRough: boolean, length: number, rowCount: number): number {
   const { classCount, columnCount, isSparse } = shape;
   const lines = (classCount + 1) * rowCount * numberBytes;
-  if (isRough) return lines + (classCount + 2) * (2 * rowCount + unitBytes(columnCount) / 2 + 128);
+  if (isRough)
+    return lines + (classCount + 2) * (2 * rowCount + unitBytes(columnCount) / 2 + 128) + PAIRED_BYTES;
   if (classCount === 2) return laneBytes(shape, length);
   const marks = isSparse ? 0 : ((columnCount + 4) * rowCount * numberBytes) / (4 * LINE_BYTES);
   return lines + laneBytes(shape, 2 * columnCount + 2) + marks;
