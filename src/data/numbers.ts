@@ -1,6 +1,7 @@
 // Copies numbers out of the user's lists, so that the loops that follow meet only one kind of array.
 
 import type { NumberArray, TypedArray } from "./checks.ts";
+import { copyInto } from "./copy.ts";
 
 /** Copies `count` entries of an array or typed array, from `first`, to `out`, from index `at`. Returns false if one is not a number. */
 export function copyNumbers(
@@ -15,7 +16,7 @@ export function copyNumbers(
   if (!Array.isArray(list)) {
     if (typeof list[0] === "bigint") return false;
     const numbers = list as NumberArray;
-    out.set(count === list.length ? numbers : numbers.subarray(first, first + count), at);
+    copyInto(out, count === list.length ? numbers : numbers.subarray(first, first + count), at);
     return true;
   }
   for (let index = 0; index < count; index++) {

@@ -10,6 +10,7 @@ import {
   type TypedArray,
   typeName,
 } from "./checks.ts";
+import { copyInto } from "./copy.ts";
 import { type Argument, at, propertyOf } from "./errors.ts";
 import { checkCell, overflowError } from "./matrix.ts";
 
@@ -97,12 +98,12 @@ export class SparseRows {
     const indices = this.#ownColumns ?? this.indices;
     const [first, end] = [this.starts[firstRow], this.starts[firstRow + count]];
     const isLong = end - first > 256;
-    if (isLong) valuesOut.set(values.subarray(first, end), valueAt);
+    if (isLong) copyInto(valuesOut, values.subarray(first, end), valueAt);
     else for (let entry = first; entry < end; entry++) valuesOut[valueAt + entry - first] = values[entry];
     if (places)
       for (let entry = first; entry < end; entry++)
         indicesOut[indexAt + entry - first] = places[indices[entry]];
-    else if (isLong) indicesOut.set(indices.subarray(first, end), indexAt);
+    else if (isLong) copyInto(indicesOut, indices.subarray(first, end), indexAt);
     else for (let entry = first; entry < end; entry++) indicesOut[indexAt + entry - first] = indices[entry];
     return end - first;
   }

@@ -1,6 +1,7 @@
 // The rows of another library's table. Columns are turned into rows a block at a time, never all at once.
 
 import { type TypedArray, typeName } from "./checks.ts";
+import { copyInto } from "./copy.ts";
 import type { Argument } from "./errors.ts";
 import { type Column, findColumns, type Table } from "./foreign.ts";
 import { checkCell, DenseRows, type FloatArray } from "./matrix.ts";
@@ -78,7 +79,7 @@ export class TableRows extends DenseRows {
     const cells = floats ?? this.#readColumn(index, firstRow, count);
     const from = floats ? firstRow : 0;
     // A wide table is read in many short runs, for which a view costs more than a loop.
-    if (stride === 1 && count >= SHORT_RUN) out.set(cells.subarray(from, from + count), at);
+    if (stride === 1 && count >= SHORT_RUN) copyInto(out, cells.subarray(from, from + count), at);
     else for (let row = 0; row < count; row++) out[at + row * stride] = cells[from + row];
   }
 

@@ -1,6 +1,7 @@
 // Predictions, always in float64, so that they do not depend on how the rows were stored.
 
 import { LINE_BYTES, Op, type Prediction, Real, TASK_BYTES, Word } from "../../assembly/protocol.ts";
+import { copyInto } from "../data/copy.ts";
 import type { DenseRows } from "../data/matrix.ts";
 import type { Rows } from "../data/rows.ts";
 import { Design } from "./design.ts";
@@ -40,7 +41,7 @@ export function predictRows(
   const { weights, classCount, threshold, offsets } = predictor;
   const design = new Design(workspace, rows, classCount, { residentBytes: 0 });
   const model = workspace.uncleared(weights.length);
-  model.set(weights);
+  copyInto(model, weights);
   const pass: Pass = {
     workspace,
     shape: { ...design.shape, classCount },
@@ -103,7 +104,7 @@ function* predictDense(
   const isOneBlock = blockRows === rowCount;
   const modelBytes = roundUp(weights.byteLength, 64);
   const modelPtr = workspace.allocate(modelBytes + (isOneBlock ? TASK_BYTES + slotBytes : 0));
-  heap.reals.set(weights, modelPtr / 8);
+  copyInto(heap.reals, weights, modelPtr / 8);
 
   const rowsIn = (block: number): number => Math.min(blockRows, rowCount - block * blockRows);
   const prepare = (block: number, taskPtr: number, slotPtr: number): void => {

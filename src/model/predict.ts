@@ -1,6 +1,7 @@
 // Shapes the kernel's predictions as the contract promises: rows for rows, flat for flat, and always a copy.
 
 import { checkInteger, isList, isRecord, outOfRange, wrongKind } from "../data/checks.ts";
+import { copyInto } from "../data/copy.ts";
 import { asTable } from "../data/foreign.ts";
 import { checkTwoClasses, type Label, markColumnOrder, predictedCode } from "../data/labels.ts";
 import { type FlatMatrix, isFlatOrSparse, toRows } from "../data/matrix.ts";
@@ -77,7 +78,7 @@ export function predictFlat(
   const data = new Float64Array(rows.rowCount * cols);
   run(fitted, settings, rows, options, kind, (values, start, firstRow, rowCount) => {
     // A view of a few numbers costs more than copying them.
-    if (rowCount > 4) data.set(values.subarray(start, start + rowCount * cols), firstRow * cols);
+    if (rowCount > 4) copyInto(data, values.subarray(start, start + rowCount * cols), firstRow * cols);
     else
       for (let index = 0; index < rowCount * cols; index++)
         data[firstRow * cols + index] = values[start + index];
