@@ -28,6 +28,8 @@ export interface Arrangement {
   groupEnds?: readonly number[];
   /** The most memory to keep chunks in. Default: one copy of the user's array, and a little more. */
   residentBytes?: number;
+  /** False where the rows are only to be scored, which smaller chunks suit. */
+  hasSums?: boolean;
 }
 
 /** One kernel operation over chunks. */
@@ -97,7 +99,7 @@ export class Design {
       ? (arrangement.residentBytes ?? 1.12 * byteCount + 2 ** 24)
       : 0;
     this.#layout = rows.isSparse
-      ? sparseLayout(workspace.heap, rows, classCount, order)
+      ? sparseLayout(workspace.heap, rows, classCount, order, arrangement.hasSums)
       : denseLayout(workspace.heap, rows, classCount, order);
     let end = 0;
     for (const limit of groupEnds) {

@@ -56,16 +56,22 @@ export function denseLayout(heap: Heap, rows: DenseRows, classCount: number, ord
   };
 }
 
-export function sparseLayout(heap: Heap, rows: SparseRows, classCount: number, order?: Uint32Array): Layout {
+export function sparseLayout(
+  heap: Heap,
+  rows: SparseRows,
+  classCount: number,
+  order?: Uint32Array,
+  hasSums = true,
+): Layout {
   const starts = order ? rows.startsInOrder(order) : rows.starts;
-  // Each chunk yields a whole gradient, so it needs several entries for each column.
+  // Each chunk reads the whole model and may yield a whole gradient, so it needs some entries for each column.
   const total = starts[starts.length - 1];
   let entries = Math.min(
     2 ** 22,
     Math.max(
       CHUNK_BYTES / 8,
       (classCount > 2 ? 4 : 1) * rows.columnCount,
-      Math.min(8 * rows.columnCount, total / 8),
+      hasSums ? Math.min(8 * rows.columnCount, total / 8) : 0,
     ),
   );
   // A few chunks share out best in a power of two.
@@ -87,7 +93,7 @@ export function sparseLayout(heap: Heap, rows: SparseRows, classCount: number, o
     const valuesAt = roundUp(indicesAt + count * 4 + 16, 64) + (numberBytes === 4 ? skew : 0);
     // The kernel widens float32 values many times faster than V8, from the upper half of their room.
     const singlesAt = rows.isFloat32 && numberBytes === 8 ? valuesAt + roundUp(count * 4, 8) + skew : 0;
-    return { indicesAt, valuesAt, singlesAt, bytes: roundUp(valuesAt + count * numberBytes + 16, 64) };
+    return { indicesAt, valuesAt, singlesAt, bytes: roundUp(valuesAt + count * numberBytes + 32, 64) };
   };
 
   return {

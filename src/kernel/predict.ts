@@ -39,7 +39,7 @@ export function predictRows(
 ): Steps<void> {
   if (!rows.isSparse) return predictDense(workspace, predictor, rows, kind, receive);
   const { weights, classCount, threshold, offsets } = predictor;
-  const design = new Design(workspace, rows, classCount, { residentBytes: 0 });
+  const design = new Design(workspace, rows, classCount, { residentBytes: 0, hasSums: false });
   const model = workspace.uncleared(weights.length);
   copyInto(model, weights);
   const pass: Pass = {
