@@ -10,6 +10,10 @@ const MOMENTUM = 0.9;
 const SQUARE_MOMENTUM = 0.999;
 const ADAM_EPSILON = 1e-8;
 
+/** What is known of a step when it is compiled, as the size of a type. */
+type PlainStep = u8;
+type AnyStep = u16;
+
 export function get(state: usize, field: DescentWord): usize {
   return load<u32>(state + field * 4);
 }
@@ -23,12 +27,20 @@ export function set(state: usize, field: DescentWord, value: usize): void {
  * It updates the `count` pairs in `list`, or all where that is 0.
  */
 export function step(state: usize, rows: f64, list: usize, count: usize): void {
-  const optimizer = <Optimizer>get(state, DescentWord.Optimizer);
+  // V8 leaves every test inside a loop, and in the commonest case they would be half of its time.
+  if (list | get(state, DescentWord.L1) | get(state, DescentWord.Optimizer))
+    stepAs<AnyStep>(state, rows, list, count);
+  else stepAs<PlainStep>(state, rows, 0, 0);
+}
+
+function stepAs<Kind>(state: usize, rows: f64, list: usize, count: usize): void {
+  const isPlain = sizeof<Kind>() === sizeof<PlainStep>();
+  const optimizer = isPlain ? Optimizer.Plain : <Optimizer>get(state, DescentWord.Optimizer);
   const weights = get(state, DescentWord.Weights);
   const gradient = get(state, DescentWord.Gradient);
   const rates = get(state, DescentWord.Rates);
   const l2 = get(state, DescentWord.L2);
-  const l1 = get(state, DescentWord.L1);
+  const l1 = isPlain ? 0 : get(state, DescentWord.L1);
   const anchorGradient = get(state, DescentWord.AnchorGradient);
   const means = get(state, DescentWord.Mean);
   const squares = get(state, DescentWord.Square);

@@ -188,10 +188,10 @@ export class CostRule {
     const objective = this.#objective;
     const { size, termCycles } = shape;
     let doublings = 2;
-    const cycles = (): number => (size << doublings) * termCycles;
-    const saving = (): number =>
-      (HALVINGS_IN_A_FIT / doublings / (doublings + 1)) * objective.iterationCycles;
-    while (doublings < 9 && cycles() < Math.max(saving(), FREE_CYCLES)) doublings++;
+    for (const { iterationCycles } = objective; doublings < 9; doublings++) {
+      const saving = (HALVINGS_IN_A_FIT / doublings / (doublings + 1)) * iterationCycles;
+      if ((size << doublings) * termCycles >= Math.max(saving, FREE_CYCLES)) break;
+    }
     return planHessian(objective, point, shape, (size << doublings) * this.#growth);
   }
 }
