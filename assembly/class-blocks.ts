@@ -15,6 +15,7 @@ import {
   LINE_BYTES,
   listBytes,
   MOST_PANEL_ROWS,
+  SOLVED_TOGETHER,
   STRIP_BYTES,
   TILE_COLUMNS,
   Word,
@@ -93,11 +94,14 @@ function addRows(task: usize, curvatures: usize, strips: usize, triangle: usize)
 
 /** Out = S·(remainder + V·(B⁻¹ − remainder)·Vᵀ)·S·g for each class's g in `Model`, where S is `Scales`. */
 export function solveBlocks(task: usize): void {
+  for (let first = word(task, Word.First); first < word(task, Word.Last); first += SOLVED_TOGETHER)
+    solveGroup(task, first, min(SOLVED_TOGETHER, word(task, Word.Last) - first));
+}
+
+function solveGroup(task: usize, first: usize, count: usize): void {
   const rank = part(task, BlockWord.Rank);
   const width = part(task, BlockWord.Width);
   const scales = part(task, BlockWord.Scales);
-  const first = word(task, Word.First);
-  const count = word(task, Word.Last) - first;
   const vectors = word(task, Word.Model) + first * width * 8;
   const out = word(task, Word.Out) + first * width * 8;
   // The product takes two outputs or more.

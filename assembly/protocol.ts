@@ -280,6 +280,9 @@ export enum VectorOp {
   KeepDownhill,
 }
 
+/** Class blocks solve for this many classes at a time, whose vectors stay in cache. It must be even. */
+export const SOLVED_TOGETHER: usize = 16;
+
 /** The record that tasks on class blocks share. assembly/class-blocks.ts explains its parts. */
 export enum BlockWord {
   Rank,

@@ -5,6 +5,7 @@ import {
   LINE_BYTES,
   listBytes,
   Op,
+  SOLVED_TOGETHER,
   STRIP_BYTES,
   TILE_COLUMNS,
   Word,
@@ -72,7 +73,7 @@ export function solveBlocks(workspace: Workspace, blocks: Blocks, out: Vector, v
     blocks,
     Op.SolveBlocks,
     rank * (scales.length / 4 + 2 * rank),
-    (each) => (each + 1) * (rank + scales.length) * 8 + rank * scales.length,
+    (each) => (Math.min(each, SOLVED_TOGETHER) + 1) * (rank + scales.length) * 8 + rank * scales.length,
     out,
     vector,
   );
