@@ -23,9 +23,6 @@ import {
 import { word } from "./task";
 import { addScaled, convert, multiply } from "./vector";
 
-/** A block is summed from this many rows for each direction: as many as cost an eighth of a pass, within limits. */
-const FEWEST_ROWS: f32 = 4;
-const MOST_ROWS: f32 = 12;
 /** Outweighs the rounding of float32. */
 const DAMPING = 1e-6;
 
@@ -62,14 +59,13 @@ export function buildBlocks(task: usize): void {
   }
 }
 
-/** Keeps rows in proportion to their curvature, by a running sum, and multiplies the kept ones out. */
+/** Keeps about `SampledRows` rows, in proportion to their curvature, by a running sum, and multiplies the kept ones out. */
 function addRows(task: usize, curvatures: usize, strips: usize, triangle: usize): void {
   const rank = part(task, BlockWord.Rank);
   const bytes = part(task, BlockWord.Rows) * 4;
   let sums = zeros();
   for (let at: usize = 0; at < bytes; at += 16) sums = f32x4.add(sums, v128.load(curvatures + at));
-  const affordable = (<f32>bytes * <f32>part(task, BlockWord.Width)) / <f32>(rank * rank * rank * 8);
-  const level = <f32>sumLanes<f32>(sums) / (min(MOST_ROWS, max(FEWEST_ROWS, affordable)) * <f32>rank);
+  const level = <f32>sumLanes<f32>(sums) / <f32>part(task, BlockWord.SampledRows);
   let credit = level / 2;
   let depth: usize = 0;
   for (let at: usize = 0; at < bytes && level > 0; at += 4) {

@@ -287,6 +287,7 @@ export const SOLVED_TOGETHER: usize = 16;
 export enum BlockWord {
   Rank,
   Rows,
+  SampledRows,
   Width,
   Projections,
   Curvatures,

@@ -17,6 +17,8 @@ import type { Vector, Workspace } from "./workspace.ts";
 
 export interface Blocks {
   rank: number;
+  /** A block is summed from about this many rows. */
+  sampledRows?: number;
   /** The last is the bias, if there is one. `packDirections` makes the panels of them. */
   directions: Vector;
   panels?: Vector;
@@ -96,6 +98,7 @@ function* forEachClass(
   };
   set(BlockWord.Rank, blocks.rank);
   set(BlockWord.Rows, (2 * blocks.curvatures.length) / classCount);
+  set(BlockWord.SampledRows, blocks.sampledRows ?? 0);
   set(BlockWord.Width, blocks.scales.length);
   set(BlockWord.Projections, blocks.projections.byteOffset);
   set(BlockWord.Curvatures, blocks.curvatures.byteOffset);

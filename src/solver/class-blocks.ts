@@ -28,6 +28,9 @@ const RANKS = [32, 64, 128];
 const FIRST_CREDIT = 1.2;
 const CREDIT = 1 / 3;
 const ROWS_FOR_DIRECTIONS = 2500;
+/** Blocks take this many rows for each direction: as many as cost an eighth of a pass, or more as the fit goes on. */
+const FEWEST_ROWS = 4;
+const MOST_ROWS = 12;
 /** The remainder's curvature is uneven, and its stiffer part sets the step. */
 const REMAINDER_FACTOR = 3;
 /** A is made early, and the rows' curvature goes on to fall to about this share. */
@@ -74,6 +77,10 @@ export class ClassBlocks implements Preconditioner {
     if (rank !== this.#blocks?.rank || isStale)
       yield* this.#findDirections(point, rank, Math.round(1 / sampled));
     const blocks = this.#blocks as Blocks;
+
+    const affordable =
+      (Math.max(1, iterations / 4) * rows.rowCount * shape.columnCount) / (2 * rank * rank * rank);
+    blocks.sampledRows = rank * Math.min(MOST_ROWS, Math.max(FEWEST_ROWS, affordable));
 
     const { curvatures } = point.sums;
     for (const [output, curvature] of curvatures.entries())
