@@ -12,7 +12,7 @@ export { addTriangle } from "./outer";
 export { remedian } from "./pack";
 export { allowWorkers, publish, runNextTask, serve, spinUntilDone } from "./queue";
 export { step } from "./update";
-export { dot, multiply } from "./vector";
+export { dot, multiply as multiplyNumbers } from "./vector";
 
 export function addScaledNumbers(
   out: usize,

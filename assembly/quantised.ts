@@ -12,6 +12,9 @@ const COLUMN_BYTES: usize = BLOCK_ROWS * 2;
 /** The largest integer of which this many squares fit 32 bits. */
 const MOST_UNITS: f32 = 4095;
 const MOST_TERMS: usize = PAIRED_BYTES / COLUMN_BYTES;
+/** Integers whose sizes add up to this, and half a unit each for rounding, can multiply cells within 32 bits. */
+const MOST_TOTAL: f32 = 524000;
+const UNKNOWN: f32 = Infinity;
 /** Columns that are multiplied out together, so that they stay in the first-level cache. */
 const COLUMN_GROUP: usize = 16;
 
@@ -40,12 +43,28 @@ function round<T>(at: usize, perUnit: v128, rounder: v128): v128 {
   return i16x8.narrow_i32x4_s(i32x4.sub(low, rounder), i32x4.sub(high, rounder));
 }
 
-/** Rounds `blocks` blocks of numbers in lines to integers of at most `most`, and returns their unit. */
+function sumSizes<T>(lines: usize, stride: usize, blocks: usize): f32 {
+  let sum = zeros();
+  for (let block: usize = 0; block < blocks; block++) {
+    const at = lines + inLines<T>(block, stride);
+    let part = zeros();
+    for (let lane: usize = 0; lane < BLOCK_ROWS * sizeof<T>(); lane += 16)
+      part = v128.add<T>(part, v128.abs<T>(v128.load(at + lane)));
+    sum = v128.add<T>(sum, part);
+  }
+  return <f32>sumLanes<T>(sum);
+}
+
+/**
+ * Rounds `blocks` blocks of numbers in lines to integers of at most `most`, and returns their unit.
+ * Where the `total` of their sizes is known and small, as when few rows are of a class, finer units cannot overflow.
+ */
 function quantise<T>(
   lines: usize,
   stride: usize,
   blocks: usize,
   most: f32,
+  total: f32,
   out: usize,
   outStride: usize,
 ): f32 {
@@ -60,6 +79,7 @@ function quantise<T>(
   largest = i32x4.max_u(largest, upperHalf(largest));
   largest = i32x4.shr_u(i32x4.max_u(largest, v128.shuffle<i32>(largest, largest, 1, 0, 0, 0)), 1);
   const size = f32x4.extract_lane(largest, 0) + 1e-30;
+  most = min<f32>(32767, max<f32>(most, MOST_TOTAL * (size / total)));
   // V8 would work out anew in each turn of the loop whatever does not come from memory.
   store<f32>(out, most / size);
   store<f32>(out, 12582912, 4);
@@ -94,7 +114,7 @@ export function quantiseChunk<T>(task: usize): void {
     const lines = first + column * LINE_BYTES;
     store<f32>(
       units + column * 4,
-      quantise<T>(lines, stride, blockCount<T>(task), MOST_UNITS, out, blockBytes(columns)),
+      quantise<T>(lines, stride, blockCount<T>(task), MOST_UNITS, UNKNOWN, out, blockBytes(columns)),
     );
   }
 }
@@ -121,6 +141,7 @@ export function scoreQuantised<T>(task: usize, work: usize, out: usize): void {
       LINE_BYTES,
       weightBytes / COLUMN_BYTES,
       MOST_UNITS,
+      UNKNOWN,
       weights + output * weightBytes,
       COLUMN_BYTES,
     );
@@ -255,7 +276,7 @@ export function multiplyQuantised<T>(task: usize, lines: usize, work: usize, out
   const residuals = units + unitBytes(outputs);
   const bytes = blocks * COLUMN_BYTES;
   // Each of four lanes adds up a quarter of the rows.
-  const most = min<f32>(32767, (MOST_UNITS * <f32>MOST_TERMS) / <f32>((blocks * BLOCK_ROWS) / 4));
+  const most = MOST_TOTAL / <f32>((blocks * BLOCK_ROWS) / 4);
   for (let output: usize = 0; output < outputs; output++) {
     const own = lines + output * LINE_BYTES;
     store<f32>(
@@ -264,7 +285,8 @@ export function multiplyQuantised<T>(task: usize, lines: usize, work: usize, out
         own,
         outputs * LINE_BYTES,
         blocks,
-        floor(most),
+        most,
+        sumSizes<T>(own, outputs * LINE_BYTES, blocks),
         residuals + (output & ~1) * bytes + (output & 1) * COLUMN_BYTES,
         2 * COLUMN_BYTES,
       ),

@@ -115,6 +115,30 @@ it("does not overflow where every term is the largest", () => {
   expect(report.objective / narrow.report.objective).toBeCloseTo(1, 6);
 });
 
+// Few rows get finer units. All of them lie in one lane of the 32-bit sums, on cells of the largest size.
+it.each([1, 15, 16, 17, 100, 512])("does not overflow where %i rows hold all the residuals", (count) => {
+  const y = times(2048, () => 0);
+  const weights = Float64Array.from(y, (_, row) => Number(row % 8 < 2 && 2 * (row >> 3) + (row % 8) < count));
+  const total = weights.reduce((sum, weight) => sum + weight);
+  const X = readMatrix(
+    "X",
+    y.map(() => [1]),
+  );
+  const change = withWorkspace((workspace) => {
+    const targets = { classCount: 2, codes: Uint16Array.from(y), weights };
+    const data = new MemoryReducer(new Design(workspace, X, 2), targets);
+    const trail = { rows: workspace.vector(data.trailLength), isReversed: false };
+    const model = workspace.vector(2);
+    const sum = (level) =>
+      runToEnd(data.reduce({ kind: "gradient", model, negligible: 0, level, cut: 0, trail }));
+    sum(SumLevel.Gradient);
+    model[0] = 1;
+    return sum(SumLevel.Change).gradient[0];
+  });
+  expect(total).toBe(count);
+  expect(change / count).toBeCloseTo(1 / (1 + Math.exp(-1)) - 0.5, 3);
+});
+
 it("keeps no trail whose rows times classes would outgrow the memory", () => {
   const rows = 400_000;
   const X = readMatrix("X", { data: new Float32Array(rows), rows, cols: 1 });

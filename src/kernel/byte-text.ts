@@ -1,31 +1,40 @@
-// The kernel as printable ASCII. Unlike base64, it spells a byte the same way wherever it stands, so it gzips about
-// as well as the binary, and it is little over half as long. scripts/embed-kernel.js writes it.
+// The kernel as printable ASCII. Unlike base64, it spells a token the same way wherever it stands, so it gzips as well
+// as the binary, and it is about half as long. scripts/embed-kernel.js writes it.
+// The first 256 tokens are bytes. Each later one joins two earlier ones, and has up to four bytes.
 //
-//   a digit                  one of the commonest bytes
-//   "#" to "&", a digit      any byte: 0 to 3 times the base, plus the digit
-//   " " or "!", digits       a run that came before: two or three digits of distance, and one of length past 7
+//   a digit                  one of the commonest tokens
+//   "#" to "&", a digit      any token: 0 to 3 times the base, plus the digit
+//   " " or "!", digits       bytes that came before: two or three digits of distance, and one of length past 7
 
-import { COMMON_BYTES, KERNEL_SIZE, KERNEL_TEXT } from "../../build/kernel.ts";
+import { COMMON_TOKENS, KERNEL_SIZE, KERNEL_TEXT, TOKEN_PAIRS } from "../../build/kernel.ts";
 
 const FIRST_DIGIT = 40;
 const BASE = 85;
-const FIRST_BYTE_MARK = 35;
+const FIRST_TOKEN_MARK = 35;
 const NEAR_MARK = 32;
 const LEAST_COPY = 7;
 
 export function kernelBytes(): Uint8Array<ArrayBuffer> {
-  const bytes = new Uint8Array(KERNEL_SIZE);
+  const values = Int32Array.from({ length: 4 * BASE }, (_, byte) => byte);
+  const sizes = values.map(() => 1);
+  for (let token = 256, at = 0; token < values.length; token++) {
+    const first = TOKEN_PAIRS[at++];
+    const second = TOKEN_PAIRS[at++];
+    values[token] = values[first] | (values[second] << (8 * sizes[first]));
+    sizes[token] = sizes[first] + sizes[second];
+  }
+  const bytes = new Uint8Array(KERNEL_SIZE + 3);
+  const view = new DataView(bytes.buffer);
   // It runs once, in the interpreter, where a call for each digit would double its time.
   const text = KERNEL_TEXT;
   for (let index = 0, count = 0; count < KERNEL_SIZE; ) {
     const code = text.charCodeAt(index++);
-    if (code >= FIRST_DIGIT) {
-      bytes[count++] = COMMON_BYTES[code - FIRST_DIGIT];
-      continue;
-    }
-    let number = text.charCodeAt(index++) - FIRST_DIGIT;
-    if (code >= FIRST_BYTE_MARK) {
-      bytes[count++] = (code - FIRST_BYTE_MARK) * BASE + number;
+    let number =
+      code < FIRST_DIGIT ? text.charCodeAt(index++) - FIRST_DIGIT : COMMON_TOKENS[code - FIRST_DIGIT];
+    if (code >= FIRST_TOKEN_MARK) {
+      if (code < FIRST_DIGIT) number += (code - FIRST_TOKEN_MARK) * BASE;
+      view.setInt32(count, values[number], true);
+      count += sizes[number];
       continue;
     }
     if (code !== NEAR_MARK) number = number * BASE + text.charCodeAt(index++) - FIRST_DIGIT;
@@ -34,5 +43,5 @@ export function kernelBytes(): Uint8Array<ArrayBuffer> {
     bytes.copyWithin(count, from, from + length);
     count += length;
   }
-  return bytes;
+  return bytes.subarray(0, KERNEL_SIZE);
 }

@@ -11,7 +11,7 @@ export interface KernelExports {
   /** Clears whole vectors of 16 bytes. */
   clear(ptr: number, bytes: number): void;
   dot(aPtr: number, bPtr: number, length: number): number;
-  multiply(outPtr: number, factor: number, aPtr: number, bPtr: number, length: number): void;
+  multiplyNumbers(outPtr: number, factor: number, aPtr: number, bPtr: number, length: number): void;
   addScaledNumbers(
     outPtr: number,
     basePtr: number,

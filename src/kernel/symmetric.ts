@@ -54,7 +54,7 @@ export class SymmetricMatrix {
   scale(scales: Vector): void {
     for (let row = 0; row < scales.length; row++) {
       const tailPtr = this.#entries.byteOffset + row * (this.#stride + 1) * 8;
-      this.#workspace.kernel.multiply(
+      this.#workspace.kernel.multiplyNumbers(
         tailPtr,
         scales[row],
         tailPtr,

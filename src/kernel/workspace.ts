@@ -152,7 +152,7 @@ export class Workspace {
 
   /** out = factor · a ∘ b, or factor · a, over the length of `a`. */
   multiply(out: Vector, factor: number, a: Vector, b?: Vector): void {
-    this.kernel.multiply(out.byteOffset, factor, a.byteOffset, b?.byteOffset ?? 0, a.length);
+    this.kernel.multiplyNumbers(out.byteOffset, factor, a.byteOffset, b?.byteOffset ?? 0, a.length);
   }
 
   /** The kernel's logarithm, because `Math.log` differs between runtimes in its last bits. */

@@ -8,6 +8,9 @@ import type { Point } from "./point.ts";
 /** How far the decrement may fall between two exact passes, at first and at the least. */
 const MOST_FALL = 1e5;
 const LEAST_FALL = 10;
+/** With this few passes to go, it may fall this much further. */
+const LAST_PASSES = 5;
+const LAST_FALL = 100;
 /** An exact pass that finds the decrement this much higher shows that the errors had taken over. */
 const MOST_RISE = 10;
 /** So does one that finds less gained than this share of the last exact decrement. */
@@ -37,8 +40,10 @@ export class Estimates {
       this.#lastExact = { value: point.value, decrement };
     }
     this.#lastEstimate = point.isEstimate ? decrement : Infinity;
-    // The last pass must be exact.
-    return decrement * this.#fall > this.#lastExact.decrement && this.#rule.passesToShrink(factor) > 1;
+    // The last pass must be exact, and when it is near, it can clear the errors too.
+    const passesLeft = this.#rule.passesToShrink(factor);
+    const fall = this.#fall * (passesLeft < LAST_PASSES ? LAST_FALL : 1);
+    return decrement * fall > this.#lastExact.decrement && passesLeft > 1;
   }
 
   /** Outliers and nearly collinear columns magnify the errors. */
