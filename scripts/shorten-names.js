@@ -20,8 +20,8 @@ export const INTERNAL_NAMES = `
   needsPrecision negligible newCodes newPoint newtonStep noteColumnSums noteIteration notePreconditioner noteStep
   nullValue nullVector numberBytes observer ofPart openTrail otherType outBytes outputCount pace packed paddedRows
   paddedSize panels parameterCount passCycles passesToShrink peaks penalty penaltyCurvature penaltyGradient pivots
-  places plan prepare pressure prior program project projections prove pseudoGradient quantised raise readTables
-  reals reducer refuse remainders remembering renew renewDiagonal reservoir residentBytes restart restHashes reweigh
+  places prepare pressure prior program project projections prove pseudoGradient quantised raise readTables
+  reals reducer refuse remainders remembering renew renewDiagonal reservoir residentBytes restHashes reweigh
   rowCycles rowHashes rowMeans rowRatio rowsRead rule runHere runtime sampledRows scales scaleTrust scoreRounding
   scoreSearch scratchBytes searchDirection secondMoments selectColumns separateEntries separatesAll setBiases
   setNullModel setPivot setStart setUncentred shiftless shortfall shrinkageLeft singles singlesAt slotBytes solve
