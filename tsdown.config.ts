@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { defineConfig, type UserConfig } from "tsdown";
 import { compileEarly } from "./scripts/compile-early.js";
 import { inlineSpecial } from "./scripts/inline-special.js";
-import { shortenNames } from "./scripts/shorten-names.js";
+import { NAMES_HASH, shortenNames } from "./scripts/shorten-names.js";
 
 // Entries of one build share chunks, so a program that imports several has one kernel.
 const entry = {
@@ -28,6 +28,7 @@ const common: UserConfig = {
   platform: "neutral",
   target: "es2022",
   dts: false,
+  define: { SHORT_NAMES_HASH: JSON.stringify(NAMES_HASH) },
   deps: { alwaysBundle: BUNDLED },
   outputOptions: {
     banner: ({ moduleIds }) =>
@@ -89,6 +90,7 @@ const workerd: UserConfig = {
   copy: ["build/kernel.wasm"],
   plugins: [
     inlineSpecial,
+    shortenNames(),
     {
       name: "precompiled-kernel",
       resolveId(id: string) {

@@ -1,6 +1,8 @@
 // A build plugin that shortens the commonest internal property names, which users' minifiers must leave as they are.
 // It keeps the classifier under the size at which webpack warns.
 
+import { createHash } from "node:crypto";
+
 /** None may be part of the API, of a saved model or of another library. test/package.test.ts checks the first two. */
 export const INTERNAL_NAMES = `
   abandon acquire addAll addBlock addClassShifts addLassoFloor addRow addScaled addShifts addTo allocate allTerms
@@ -33,6 +35,9 @@ export const INTERNAL_NAMES = `
   writePseudoGradient writeStep ySolvedY`
   .trim()
   .split(/\s+/);
+
+/** Two builds understand each other's objects only if they have the same list. */
+export const NAMES_HASH = createHash("sha256").update(INTERNAL_NAMES.join()).digest("hex").slice(0, 6);
 
 const FIRSTS = "_$QXYZ";
 const SECONDS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";

@@ -211,6 +211,25 @@ describe("the default search on separable rows", () => {
   });
 });
 
+// From a warm start on such rows, the first steps promise next to nothing, however far the optimum is.
+it.each([
+  [2, 0],
+  [3, 0],
+  [2, 0.5],
+])("scores wide, correlated rows as separate fits would: %i classes, l1Ratio %d", (classes, l1Ratio) => {
+  const { X, y } = makeData({ rows: 300, cols: 600, classes, correlation: 0.998, signal: 0.2 });
+  const [Cs, folds] = [[0.1, 1, 10], y.map((_, row) => row % 2)];
+  const { scores } = new LogisticRegressionCV({ Cs, folds, l1Ratio }).fit(X, y);
+  for (const [index, C] of Cs.entries()) {
+    const isTraining = (_, row) => folds[row] === 1;
+    const model = train(X.filter(isTraining), y.filter(isTraining), { C, l1Ratio, tol: 1e-10 });
+    const losses = model.predictProba(X).map((row, at) => (folds[at] ? 0 : -Math.log(row[y[at]])));
+    expect(Math.abs(scores[0][index] / (losses.reduce((sum, loss) => sum + loss) / 150) - 1)).toBeLessThan(
+      0.02,
+    );
+  }
+});
+
 describe("the default values at a given learningRate", () => {
   const options = { solver: "sgd", learningRate: 0.1, epochs: 20, tol: 0 };
   const noise = y.map((_, row) => row % 2);

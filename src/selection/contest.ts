@@ -19,8 +19,11 @@ export interface Tried extends Trial {
   models?: Float64Array[];
 }
 
-/** With more unknowns than rows, proving a fit costs several times the fit, and a score moves in its third digit. */
-const ROUGH_FACTOR = 1000;
+/**
+ * With more unknowns than rows, the last digits take much of a fit and hardly move a score. The gap must still be
+ * bounded: from a warm start on correlated columns, the search's own estimate can be a hundred times too low.
+ */
+const LOOSENING = 100;
 /** A fold holds a few numbers for each row, so any past this many are made again for each value. */
 const KEPT_FOLDS = 10;
 
@@ -81,14 +84,13 @@ export class Contest {
     return this.#settings.solver === "auto" && C < Infinity ? models?.at(-1) : undefined;
   }
 
-  #settingsFor({ rows }: Posed): Settings & { isRough?: boolean } {
+  #settingsFor({ rows }: Posed): Settings {
     const settings = this.#settings;
     const { classCount, columnCount } = rows.shape;
     if (settings.solver !== "auto" || outputCount(classCount) * columnCount <= rows.rowCount) return settings;
     return {
       ...settings,
-      isRough: true,
-      tol: Math.max(settings.tol, Math.min(settings.tol * ROUGH_FACTOR, 1e-2)),
+      tol: Math.max(settings.tol, Math.min(settings.tol * LOOSENING, 1e-2)),
     };
   }
 }

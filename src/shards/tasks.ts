@@ -57,7 +57,11 @@ export interface Values {
 
 export type Work = { [Kind in keyof Works]: Works[Kind] & { kind: Kind } }[keyof Works];
 
-export const VERSION: string = version;
+/** Set by the build, which shortens names that tasks and results use. */
+declare const SHORT_NAMES_HASH: string | undefined;
+
+export const VERSION: string =
+  typeof SHORT_NAMES_HASH === "string" ? `${version}+${SHORT_NAMES_HASH}` : version;
 
 /** Runs a task's work. An error is a result too, since to run the task again would not mend it. */
 export async function resultOf(
