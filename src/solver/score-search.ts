@@ -72,6 +72,8 @@ export class ScoreSearch {
       }
       best = { step: step.slice(), rise: Math.min(rise, best.rise) };
       const biases = problem.fitIntercept ? at.biases : [];
+      // Each bias moves as if the others stayed, so two classes that only meet each other would swing for ever.
+      for (const bias of biases) bias.curvature *= 1 + 0.5 / (outputCount - 1) + trial / 10;
       this.#biasDecrement ||= biases.reduce(
         (sum, bias) => sum + (bias.slope * bias.slope) / bias.curvature,
         0,
