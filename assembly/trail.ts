@@ -6,7 +6,7 @@
 import { addTo, mulAdd, splat, sumLanes, zeros } from "./lanes";
 import { log1pNonNegative, ones } from "./math";
 import { LINE_BYTES, Real, Total, Word } from "./protocol";
-import { softmax } from "./softmax";
+import { complement, softmax } from "./softmax";
 import { addAt } from "./sparse";
 import { labelsAt, weightsAt } from "./targets";
 import { outputCount, real, rowBytes, word } from "./task";
@@ -50,14 +50,14 @@ export function weighStep<T>(task: usize, work: usize, out: usize): void {
     const labels = labelsAt(task, offset);
     takeStep<T>(task, offset, scores);
     softmax<T>(scores, outputs, real(task, Real.Negligible), probabilities, rest);
-    log1pNonNegative<T>(rest, rest, LINE_BYTES);
+    log1pNonNegative<T>(rest, means, LINE_BYTES);
     let loss = zeros();
     for (let lane: usize = 0; lane < LINE_BYTES; lane += 16) {
       let mean = zeros();
       for (let at = lane; at < outputs * LINE_BYTES; at += LINE_BYTES)
         mean = mulAdd<T>(v128.load(probabilities + at), v128.load(direction + at), mean);
+      loss = mulAdd<T>(v128.load(means + lane), v128.load(weights + lane), loss);
       v128.store(means + lane, mean);
-      loss = mulAdd<T>(v128.load(rest + lane), v128.load(weights + lane), loss);
     }
     let slope = zeros();
     let curvature = zeros();
@@ -70,14 +70,16 @@ export function weighStep<T>(task: usize, work: usize, out: usize): void {
         const weight = v128.load(weights + lane);
         const probability = v128.load(probabilities + at);
         const expected = v128.mul<T>(weight, probability);
-        const observed = v128.and(weight, v128.eq<T>(v128.load(labels + lane), label));
+        const isLabel = v128.eq<T>(v128.load(labels + lane), label);
+        const others = complement<T>(probability, v128.load(scores + at), v128.load(rest + lane));
+        const residual = v128.mul<T>(weight, v128.bitselect(v128.neg<T>(others), probability, isLabel));
         const change = v128.sub<T>(v128.load(direction + at), v128.load(means + lane));
         const weighted = v128.mul<T>(expected, change);
-        loss = v128.sub<T>(loss, v128.mul<T>(observed, v128.load(scores + at)));
-        slope = v128.sub<T>(slope, v128.mul<T>(observed, change));
+        loss = v128.sub<T>(loss, v128.mul<T>(v128.and(weight, isLabel), v128.load(scores + at)));
+        slope = mulAdd<T>(residual, change, slope);
         curvature = mulAdd<T>(weighted, change, curvature);
-        biasSlope = v128.add<T>(biasSlope, v128.sub<T>(expected, observed));
-        biasCurvature = v128.add<T>(biasCurvature, v128.sub<T>(expected, v128.mul<T>(expected, probability)));
+        biasSlope = v128.add<T>(biasSlope, residual);
+        biasCurvature = mulAdd<T>(expected, others, biasCurvature);
         across = v128.add<T>(across, weighted);
       }
       addTo<T>(out + output * 48, biasSlope);

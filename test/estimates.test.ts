@@ -94,6 +94,30 @@ describe.each(precisions.filter(({ isSparse }) => !isSparse))("a change in $name
     },
   );
 
+  it("keeps the digits of a step's slopes where every row is all but certain", () => {
+    const X = readMatrix(
+      "X",
+      times(90, (row) => Kind.from(times(3, (k) => Number(k === row % 3)))),
+    );
+    const { slope, biases } = withWorkspace((workspace) => {
+      const targets = { classCount: 3, codes: Uint16Array.from(times(90, (row) => row % 3)) };
+      const data = new MemoryReducer(new Design(workspace, X, 3), targets);
+      const trail = { rows: workspace.vector(data.trailLength), isReversed: false };
+      const ask = (request) => runToEnd(data.reduce({ negligible: 0, cut: 0, trail, ...request }));
+      const model = workspace.vector(12);
+      for (const k of [0, 1, 2]) model[5 * k] = 20;
+      ask({ kind: "gradient", level: SumLevel.Gradient, model });
+      return ask({ kind: "trailStep", model, step: workspace.vector(4) });
+    });
+    // Each of a row's two other classes has this probability.
+    const other = 1 / (Math.exp(20) + 2);
+    expect(slope / (-90 * 2 * other * 20)).toBeCloseTo(1, 3);
+    for (const bias of biases) {
+      expect(bias.slope / (120 * other)).toBeCloseTo(0, 3);
+      expect(bias.curvature / (120 * other)).toBeCloseTo(1, 3);
+    }
+  });
+
   it("has the same bits where no rows stay in memory", () => {
     const shape = { rows: 5000, cols: 9, classes: 3 };
     expect(stepOut({ ...shape, residentBytes: 0 }).change).toEqual(stepOut(shape).change);

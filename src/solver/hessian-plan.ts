@@ -38,6 +38,7 @@ const LEAST_TERMS_PER_MATRIX = 48;
 const FACTORS_WITH_KINKS = 3;
 /** A fit is confident below this share of the null model's loss. */
 const CONFIDENT_SHARE = 0.5;
+const VERY_CONFIDENT_SHARE = 0.2;
 /** With this many rows for each column, a sampled Hessian costs no more than the blocks' directions. */
 const ROWS_FOR_CHEAP_HESSIAN = 8;
 /** The matrix, its summed triangle, and the triangles of tasks under way. */
@@ -74,11 +75,14 @@ export function hasManyUnknowns(objective: Objective): boolean {
 
 /**
  * In a confident fit, each class's curvature lies in its own few rows, and one pooled matrix suits no class.
- * With few rows for each unknown, a fit is sure to become so.
+ * With few rows for each unknown, a fit is sure to become so. Where a whole Hessian fits, it must be very much so.
  */
 function isConfident(objective: Objective, { value }: Point): boolean {
-  const hasFewRows = objective.rows.rowCount < 2 * objective.length;
-  return hasManyUnknowns(objective) && (hasFewRows || value < CONFIDENT_SHARE * objective.nullValue());
+  const { rows, length, outputCount, shape, isWide } = objective;
+  const rowsEach = rows.rowCount / length;
+  if (hasManyUnknowns(objective)) return rowsEach < 2 || value < CONFIDENT_SHARE * objective.nullValue();
+  const isDear = outputCount > 1 && isWide && !shape.isSparse && rowsEach < ROWS_FOR_CHEAP_HESSIAN;
+  return isDear && value < VERY_CONFIDENT_SHARE * objective.nullValue();
 }
 
 /** Class blocks keep a float32 for each row and class, and for each row and direction. Finding those takes a few copies of them. */
