@@ -54,6 +54,10 @@ it.each(seeds(150))("fits problem %i by estimates", (seed) => {
   expectPromiseKept({ ...(seed % 3 ? kinds.plain : kinds.extended)(2 * seed + 1000), isWide: true });
 });
 
+it("proves a lasso whose twin columns are moved far apart and back", () => {
+  expectPromiseKept({ ...kinds.plain(3342), isWide: true });
+});
+
 describe("descent", () => {
   it.each(seeds(100))("never claims too much on problem %i", (seed) => {
     expectPromiseKept(kinds.descent(seed));

@@ -21,14 +21,14 @@ interface Unknown {
   /** start + d, exactly on any kink; and d, which keeps its digits however small it is. */
   weight: number;
   move: number;
+  /** At the start. */
+  slope: number;
   l1: number;
   lower: number;
   upper: number;
 }
 
 export class ProximalQuadratic {
-  /** How far the model has fallen. */
-  gain = 0;
   isSolved = false;
   readonly #workspace: Workspace;
   readonly #system: System;
@@ -50,12 +50,13 @@ export class ProximalQuadratic {
     this.#unknowns = entries.map((entry, index) => ({
       weight: model[entry] / scales[index],
       move: 0,
+      slope: gradient[entry] * scales[index],
       l1: (l1?.[entry] ?? 0) * scales[index],
       lower: (lower?.[entry] ?? -Infinity) / scales[index],
       upper: (upper?.[entry] ?? Infinity) / scales[index],
     }));
     this.#gradient = workspace.vector(entries.length);
-    this.#gradient.set(entries.map((entry, index) => gradient[entry] * scales[index]));
+    this.#gradient.set(this.#unknowns.map(({ slope }) => slope));
     matrix.mirror();
   }
 
@@ -82,6 +83,17 @@ export class ProximalQuadratic {
         if (isRough && this.factor.leastPivot < RANK_TOLERANCE) return;
       } while (--solvesLeft > 0 && !isExact);
     }
+  }
+
+  /** How far the model has fallen. A running sum would keep the rounding of far moves that were taken back. */
+  get gain(): number {
+    const rise = this.#unknowns.reduce(
+      (sum, { weight, move, slope, l1 }, index) =>
+        sum + (move * (slope + this.#gradient[index])) / 2 - l1 * growth(weight, -move),
+      0,
+    );
+    // If rounding has made it rise, the gain is no surer than that.
+    return Math.abs(rise);
   }
 
   /** Of the free weights' part of H. Needs `minimise`, after which it is the caller's to free. */
@@ -130,12 +142,10 @@ export class ProximalQuadratic {
     const unknown = this.#unknowns[index];
     const { weight, l1, lower, upper } = unknown;
     const { matrix } = this.#system;
-    const isSameSide = weight * (weight + move) > 0;
-    const growth = isSameSide ? Math.sign(weight) * move : Math.abs(weight + move) - Math.abs(weight);
-    const gain = -move * (this.#gradient[index] + (move * matrix.diagonal(index)) / 2) - l1 * growth;
+    const gain =
+      -move * (this.#gradient[index] + (move * matrix.diagonal(index)) / 2) - l1 * growth(weight, move);
     unknown.weight = move <= lower - weight ? lower : move >= upper - weight ? upper : weight + move;
     unknown.move += move;
-    this.gain += gain;
     matrix.addRow(this.#gradient, move, index);
     return gain;
   }
@@ -203,6 +213,12 @@ export class ProximalQuadratic {
     this.#free = free;
     this.#factor = yield* Cholesky.ofPart(this.#workspace, this.#system, free);
   }
+}
+
+/** |weight + move| − |weight|, with all the digits of a small move. */
+function growth(weight: number, move: number): number {
+  const isSameSide = weight * (weight + move) > 0;
+  return isSameSide ? Math.sign(weight) * move : Math.abs(weight + move) - Math.abs(weight);
 }
 
 /** The first kink that a weight meets, going the way of `step`. */
