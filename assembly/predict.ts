@@ -1,5 +1,5 @@
 // Predictions in float64, for a chunk or else for staged dense rows, which are read once and not worth packing.
-// `Out` gets 0 if every score is finite, then the results, row-major.
+// `Out` gets 0 if every score is finite, then the results, row-major. `Operand` has room for four rows.
 
 import { addAcross, addTo, clear, gatherAs, loadAs, mulAdd, One, sumLanes, Two, zeros } from "./lanes";
 import { log1pNonNegative, ones } from "./math";
@@ -7,6 +7,7 @@ import { scoreChunk } from "./matrix";
 import { LINE_BYTES, Prediction, Real, Word } from "./protocol";
 import { likeliestClass, softmax } from "./softmax";
 import { outputCount, real, word } from "./task";
+import { widen } from "./vector";
 
 const LINE_ROWS: usize = 16;
 
@@ -78,13 +79,22 @@ function scoreRows<S>(task: usize, first: usize, out: usize): void {
   const outputs = outputCount(task);
   const stride = columns * sizeof<S>();
   const lastRow = word(task, Word.StagedRows) + (word(task, Word.Rows) - 1) * stride;
-  for (let output: usize = 0; output < outputs; output += 2) {
-    const weights = word(task, Word.Model) + output * (columns + 1) * 8;
-    let row = word(task, Word.StagedRows) + first * stride;
-    for (let lane: usize = 0; lane < LINE_BYTES && row <= lastRow; lane += 32, row += 4 * stride) {
-      const line = out + output * LINE_BYTES + lane;
-      if (output + 1 < outputs) scoreFour<S, Two>(row, lastRow, columns, weights, line);
-      else scoreFour<S, One>(row, lastRow, columns, weights, line);
+  let row = word(task, Word.StagedRows) + first * stride;
+  for (const end = out + LINE_BYTES; out < end && row <= lastRow; out += 32, row += 4 * stride) {
+    if (outputs === 1) {
+      scoreFour<S, One>(row, lastRow, columns, word(task, Word.Model), out);
+      continue;
+    }
+    // Several outputs share the work of widening.
+    const last = min(lastRow - row, 3 * stride);
+    const wide = sizeof<S>() === 4 ? word(task, Word.Operand) : row;
+    if (sizeof<S>() === 4) widen(wide, row, last + stride);
+    const lastWide = wide + last * (8 / sizeof<S>());
+    for (let output: usize = 0; output < outputs; output += 2) {
+      const weights = word(task, Word.Model) + output * (columns + 1) * 8;
+      const line = out + output * LINE_BYTES;
+      if (output + 1 < outputs) scoreFour<f64, Two>(wide, lastWide, columns, weights, line);
+      else scoreFour<f64, One>(wide, lastWide, columns, weights, line);
     }
   }
 }

@@ -2,9 +2,10 @@
 // WebAssembly has no gather or scatter, so these work entry by entry, and sum straight into float64.
 // Entries may come in any order, and repeated ones add up.
 
-import { gatherAs, laneCount, mulAdd, sumLanes, upperHalf, zeros } from "./lanes";
+import { gatherAs, laneCount, mulAdd, sumLanes, zeros } from "./lanes";
 import { LINE_BYTES, Word } from "./protocol";
 import { rowBytes, word } from "./task";
+import { widen } from "./vector";
 
 /** Where the row at `offset` begins among the chunk's entries. Rows that pad the last panel are empty. */
 export function firstEntry<T>(task: usize, offset: usize): usize {
@@ -164,14 +165,7 @@ export function accumulateSparse<T>(
 
 /** Staged float32 values lie in the upper half of the room that they take as float64. */
 export function widenValues(task: usize): void {
-  const values = word(task, Word.Values);
-  const singles = word(task, Word.StagedRows);
-  const bytes = firstEntry<f64>(task, rowBytes<f64>(task)) * 4;
-  for (let at: usize = 0; at < bytes; at += 16) {
-    const four = v128.load(singles + at);
-    v128.store(values + 2 * at, f64x2.promote_low_f32x4(four));
-    v128.store(values + 2 * at, f64x2.promote_low_f32x4(upperHalf(four)), 16);
-  }
+  widen(word(task, Word.Values), word(task, Word.StagedRows), firstEntry<f64>(task, rowBytes<f64>(task)) * 4);
 }
 
 /** Readies staged entries: keeps every index within the columns, and centres. One that was not shows as a NaN. */

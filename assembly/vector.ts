@@ -1,6 +1,6 @@
 // Float64 vector arithmetic. Lengths are exact: nothing past the end is read into a result or written.
 
-import { loadAs, mulAdd, sumLanes, zeros } from "./lanes";
+import { loadAs, mulAdd, sumLanes, upperHalf, zeros } from "./lanes";
 
 export function dot(a: usize, b: usize, length: usize): f64 {
   const bytes = length * 8;
@@ -77,5 +77,14 @@ export function invert(out: usize, a: usize, length: usize): void {
 export function convert<T>(out: usize, x: usize, length: usize): void {
   for (let at: usize = 0; at < length * sizeof<T>(); at += 16) {
     v128.store(out + at, loadAs<f64, T>(x + at * (8 / sizeof<T>())));
+  }
+}
+
+/** Copies `bytes` of float32 numbers as float64, four at a time. They may lie in the upper half of their new room. */
+export function widen(out: usize, x: usize, bytes: usize): void {
+  for (let at: usize = 0; at < bytes; at += 16) {
+    const four = v128.load(x + at);
+    v128.store(out + 2 * at, f64x2.promote_low_f32x4(four));
+    v128.store(out + 2 * at, f64x2.promote_low_f32x4(upperHalf(four)), 16);
   }
 }

@@ -9,6 +9,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Queue, Worker } from "bullmq";
 import { Redis } from "ioredis";
 import { afterAll, afterEach, beforeAll, describe, expect, it, vi } from "vitest";
+import { NAMES_HASH } from "../scripts/shorten-names.js";
 import { pack, unpack } from "../src/cli/parts/redis.ts";
 import { VERSION } from "../src/shards/tasks.ts";
 import { commandPath, inScratchFolder } from "./support/command.ts";
@@ -197,7 +198,8 @@ describe.skipIf(!isInstalled)("a queue (needs redis-server)", { timeout: 120_000
         byteLength: read(FILES[0]).length,
         flags: {},
       };
-      const task = { version: VERSION, shard, work: { kind: "open", hints: {}, partBytes: 1e6 }, ...changes };
+      const version = `${VERSION}+${NAMES_HASH}`;
+      const task = { version, shard, work: { kind: "open", hints: {}, partBytes: 1e6 }, ...changes };
       const id = randomUUID();
       await queue.add(id, { task: pack(task), replyTo });
       await until(() => expect(replies.has(id)).toBe(true));

@@ -98,7 +98,8 @@ function* predictDense(
     roundUp(BLOCK_BYTES / (columnCount * (rows.isFloat32 ? 4 : 8) + classCount * 8), 4),
   );
   const scratchAt = roundUp(8 + roundUp(blockRows, LINE_ROWS) * classCount * 8, 64);
-  const offsetsAt = scratchAt + panelWorkBytes(classCount);
+  const wideAt = scratchAt + panelWorkBytes(classCount);
+  const offsetsAt = wideAt + (classCount > 2 ? roundUp(4 * columnCount * 8, 64) : 0);
   const stagingAt = offsetsAt + (offsets ? targetBytes(blockRows) : 0);
   const slotBytes = stagingAt + stagedBytes(rows, blockRows);
   const isOneBlock = blockRows === rowCount;
@@ -116,6 +117,7 @@ function* predictDense(
     words[task + Word.Columns] = columnCount;
     words[task + Word.Classes] = classCount;
     words[task + Word.Model] = modelPtr;
+    words[task + Word.Operand] = slotPtr + wideAt;
     words[task + Word.Out] = slotPtr;
     words[task + Word.Scratch] = slotPtr + scratchAt;
     heap.reals[task / 2 + Real.Cut] = threshold;

@@ -139,10 +139,10 @@ function* sum(
   const { classCount } = shape;
   const totalPtr = total.byteOffset;
   const isDeferred = length >= LARGE_RESULT && chunkCount <= FEW_CHUNKS;
-  // A task writes a few numbers past its result.
-  const parts = isDeferred
-    ? Array.from({ length: chunkCount }, () => workspace.uncleared(length + 6).subarray(0, length))
-    : [];
+  // A task writes a few numbers past its result, for which a vector has slack. The first sums in place.
+  const parts = Array.from({ length: isDeferred ? chunkCount : 0 }, (_, chunk) =>
+    (chunk ? workspace.uncleared(length + 6) : total).subarray(0, length),
+  );
   const { trail, step } = at;
   const isRough = at.isRough || level === SumLevel.Change || level === SumLevel.Step;
   const isReversed = trail?.isReversed;
@@ -179,9 +179,9 @@ function* sum(
     },
   );
   if (!isDeferred) return;
-  const program = new VectorProgram(workspace, 1, length).multiply(total, 1, parts[0]);
+  const program = new VectorProgram(workspace, 1, length);
   for (const part of parts.slice(1)) program.addScaled(total, total, 1, part);
   yield* program.run();
-  for (const part of parts) workspace.free(part);
+  for (const part of parts.slice(1)) workspace.free(part);
   program.free();
 }
