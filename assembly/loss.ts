@@ -8,7 +8,7 @@ import { addTo, clear, mulAdd, splat, sumLanes, zeros } from "./lanes";
 import { expNonPositive, log1pNonNegative, ones } from "./math";
 import { scorePanel } from "./matrix";
 import { LINE_BYTES, Real, Total, Word } from "./protocol";
-import { complement, likeliestClass, softmax } from "./softmax";
+import { complement, likeliestClass, residualOf, softmax } from "./softmax";
 import { addOffsets, labelsAt, minorityAt } from "./targets";
 import { outputCount, real, rowBytes, word } from "./task";
 
@@ -158,7 +158,7 @@ function differentiateSoftmax<T>(
       const isLabel = v128.eq<T>(labelsAhead, zeros());
       own = v128.or(own, v128.and(score, isLabel));
       rival = v128.pmax<T>(rival, v128.bitselect(rival, score, isLabel));
-      const residual = v128.mul<T>(weight, v128.bitselect(v128.neg<T>(others), probability, isLabel));
+      const residual = residualOf<T>(weight, probability, others, isLabel);
       v128.store(at, residual);
       const curvature = v128.pmax<T>(
         v128.mul<T>(v128.mul<T>(probability, others), weight),

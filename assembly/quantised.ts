@@ -213,7 +213,7 @@ function scoreOne(x: usize, bytes: usize, weights: usize, paired: usize, out: us
   inline.always(addAsFloats(out, a0, a1, a2, a3));
 }
 
-/** The same for two outputs, from interleaved columns, four at a time. */
+/** The same for two outputs, from interleaved columns. Two pairs are written out, as V8 does not unroll. */
 function scoreTwo(x: usize, bytes: usize, first: usize, second: usize, out: usize): void {
   let a0 = zeros();
   let a1 = a0;

@@ -76,6 +76,11 @@ export function complement<T>(probability: v128, shiftedScore: v128, rest: v128)
   return v128.bitselect(v128.mul<T>(rest, probability), v128.sub<T>(ones<T>(), probability), isHighest);
 }
 
+/** weight · (p − y), where `others` is the complement of p. */
+export function residualOf<T>(weight: v128, probability: v128, others: v128, isLabel: v128): v128 {
+  return v128.mul<T>(weight, v128.bitselect(v128.neg<T>(others), probability, isLabel));
+}
+
 /** The index of the first class whose shifted score is 0. */
 export function likeliestClass<T>(scores: usize, classes: usize): v128 {
   let index = zeros();

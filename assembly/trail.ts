@@ -6,7 +6,7 @@
 import { addTo, mulAdd, splat, sumLanes, zeros } from "./lanes";
 import { log1pNonNegative, ones } from "./math";
 import { LINE_BYTES, Real, Total, Word } from "./protocol";
-import { complement, softmax } from "./softmax";
+import { complement, residualOf, softmax } from "./softmax";
 import { addAt } from "./sparse";
 import { labelsAt, weightsAt } from "./targets";
 import { outputCount, real, rowBytes, word } from "./task";
@@ -72,7 +72,7 @@ export function weighStep<T>(task: usize, work: usize, out: usize): void {
         const expected = v128.mul<T>(weight, probability);
         const isLabel = v128.eq<T>(v128.load(labels + lane), label);
         const others = complement<T>(probability, v128.load(scores + at), v128.load(rest + lane));
-        const residual = v128.mul<T>(weight, v128.bitselect(v128.neg<T>(others), probability, isLabel));
+        const residual = residualOf<T>(weight, probability, others, isLabel);
         const change = v128.sub<T>(v128.load(direction + at), v128.load(means + lane));
         const weighted = v128.mul<T>(expected, change);
         loss = v128.sub<T>(loss, v128.mul<T>(v128.and(weight, isLabel), v128.load(scores + at)));

@@ -31,7 +31,7 @@ const SPILL_BYTES = 3 * LINE_BYTES;
 export function denseLayout(heap: Heap, rows: DenseRows, classCount: number, order?: Uint32Array): Layout {
   const { rowCount, columnCount } = rows;
   // A chunk of wide rows still takes many of them, so that its work dwarfs its result, unless that would leave
-  // too few chunks to share between threads or make them too large to stage.
+  // too few chunks to share between threads or make them too large to stage. More classes make a larger result.
   const rowBytes = (columnCount + 2 * classCount) * (rows.isFloat32 ? 4 : 8);
   const forWideRows = Math.max(
     Math.min(256, rowCount / (classCount > 2 ? 4 : 8), (8 * CHUNK_BYTES) / rowBytes),
