@@ -63,6 +63,7 @@ describe.skipIf(!isInstalled)("a queue (needs redis-server)", { timeout: 120_000
     return own.ended;
   }
   const jobs = () => redis.keys("*logit-results-*");
+  const isTaskList = (key) => /^bull:logit(-worker-.*)?:(wait|active)$/.test(key);
   /** Stops the command in mid-fit, where a worker's own queue has had a task. */
   async function holdMidPass(fit) {
     await until(async () => expect(await redis.keys("bull:logit-worker-*:id")).not.toEqual([]));
@@ -168,6 +169,8 @@ describe.skipIf(!isInstalled)("a queue (needs redis-server)", { timeout: 120_000
       await redis.del("none", ...(await redis.keys("bull:logit-worker-*:id")));
       const fit = train("old.json");
       await holdMidPass(fit);
+      // A task under way could meet the change half made.
+      await until(async () => expect((await redis.keys("bull:*")).filter(isTaskList)).toEqual([]));
       change();
       fit.child.kill("SIGCONT");
       await ends(fit, 1);
