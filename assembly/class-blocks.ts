@@ -3,11 +3,13 @@
 // There are `Rank` directions, a multiple of 32, as the rows of float32 `Panels`. They are divided by `Scales`,
 // which makes them unit vectors whatever the data's range. `Projections` has the float32 scores of `Rows` rows
 // along them, row by row, and `Curvatures` one float32 for each row, class by class.
+// The first is 0, and each class puts its own in that place: from a model of `OwnDirections`, with `OwnProjections`
+// row by row and one number of `OwnRidges`.
 // `Ridge` and each class's factor are square, in float64. Tasks take the classes `First` up to `Last`.
 
 import { factorAll, substitute } from "./cholesky";
 import { multiplyPanels, scoreDense } from "./dense";
-import { clear, sumLanes, zeros } from "./lanes";
+import { clear, roundUp, sumLanes, zeros } from "./lanes";
 import { multiplyStrips } from "./outer";
 import {
   BlockWord,
@@ -21,7 +23,7 @@ import {
   Word,
 } from "./protocol";
 import { word } from "./task";
-import { addScaled, convert, multiply } from "./vector";
+import { addScaled, convert, dot, multiply } from "./vector";
 
 /** Outweighs the rounding of float32. */
 const DAMPING = 1e-6;
@@ -40,12 +42,8 @@ export function buildBlocks(task: usize): void {
   const triangle = strips + (rank / 8) * STRIP_BYTES;
   for (let output = word(task, Word.First); output < word(task, Word.Last); output++) {
     clear(triangle, rank * (rank + TILE_COLUMNS) * 2);
-    addRows(
-      task,
-      part(task, BlockWord.Curvatures) + output * part(task, BlockWord.Rows) * 4,
-      strips,
-      triangle,
-    );
+    store<f32>(triangle, <f32>load<f64>(part(task, BlockWord.OwnRidges) + output * 8));
+    addRows(task, output, strips, triangle);
     const matrix = factorAt(task, output);
     for (let row: usize = 0, from = triangle; row < rank; row++) {
       const start = row & ~(TILE_COLUMNS - 1);
@@ -60,9 +58,10 @@ export function buildBlocks(task: usize): void {
 }
 
 /** Keeps about `SampledRows` rows, in proportion to their curvature, by a running sum, and multiplies the kept ones out. */
-function addRows(task: usize, curvatures: usize, strips: usize, triangle: usize): void {
+function addRows(task: usize, output: usize, strips: usize, triangle: usize): void {
   const rank = part(task, BlockWord.Rank);
   const bytes = part(task, BlockWord.Rows) * 4;
+  const curvatures = part(task, BlockWord.Curvatures) + output * bytes;
   let sums = zeros();
   for (let at: usize = 0; at < bytes; at += 16) sums = f32x4.add(sums, v128.load(curvatures + at));
   const level = <f32>sumLanes<f32>(sums) / <f32>part(task, BlockWord.SampledRows);
@@ -81,6 +80,8 @@ function addRows(task: usize, curvatures: usize, strips: usize, triangle: usize)
       v128.store(to, f32x4.mul(root, v128.load(from)));
       v128.store(to, f32x4.mul(root, v128.load(from, 16)), 16);
     }
+    const own = part(task, BlockWord.OwnProjections) + at * word(task, Word.Classes) + output * 4;
+    store<f32>(strips + depth * 32, f32x4.extract_lane(root, 0) * load<f32>(own));
     if (++depth < GRAM_DEPTH) continue;
     multiplyStrips<f32>(strips, rank, depth, triangle);
     depth = 0;
@@ -100,12 +101,15 @@ function solveGroup(task: usize, first: usize, count: usize): void {
   const scales = part(task, BlockWord.Scales);
   const vectors = word(task, Word.Model) + first * width * 8;
   const out = word(task, Word.Out) + first * width * 8;
+  const directions = part(task, BlockWord.OwnDirections) + first * width * 8;
+  const isFactored = part(task, BlockWord.Factors) !== 0;
   // The product takes two outputs or more.
   const outputs = max<usize>(count, 2);
   const panelCount = rank / MOST_PANEL_ROWS;
   const stride = listBytes(width - 1) + (width - 1) * LINE_BYTES;
   const panels = part(task, BlockWord.Panels) + listBytes(width - 1);
-  const solved = word(task, Word.Scratch);
+  const moves = word(task, Word.Scratch);
+  const solved = moves + roundUp(count, 2) * 8;
   const lines = solved + rank * 8;
   const products = lines + outputs * rank * 8;
   const marks = products + (outputs * width + 4) * 8;
@@ -124,13 +128,20 @@ function solveGroup(task: usize, first: usize, count: usize): void {
     );
   for (let output: usize = 0; output < count; output++) {
     const own = lines + output * LINE_BYTES;
-    const bias = (output + 1) * width * 8 - 8;
+    const at = output * width * 8;
+    const bias = at + width * 8 - 8;
     clear(solved, rank * 8);
-    addLines(solved, 1, own, outputs, panelCount);
-    store<f64>(lines - 8, part(task, BlockWord.HasBias) ? load<f64>(vectors + bias) : 0);
-    substitute(factorAt(task, first + output), rank, rank * 8, solved, lines, false);
-    store<f64>(out + bias, load<f64>(lines - 8));
-    addLines(solved, (DAMPING - 1) * remainderOf(task, first + output), own, outputs, panelCount);
+    const remainder = (DAMPING - 1) * remainderOf(task, first + output);
+    if (isFactored) {
+      const along = dot(directions + at, vectors + at, width);
+      addLines(solved, 1, own, outputs, panelCount);
+      store<f64>(solved, along);
+      store<f64>(lines - 8, part(task, BlockWord.HasBias) ? load<f64>(vectors + bias) : 0);
+      substitute(factorAt(task, first + output), rank, rank * 8, solved, lines, false);
+      store<f64>(out + bias, load<f64>(lines - 8));
+      store<f64>(moves + output * 8, load<f64>(solved) + remainder * along);
+    }
+    addLines(solved, remainder, own, outputs, panelCount);
     for (let panel: usize = 0; panel < panelCount; panel++)
       convert<f32>(own + panel * outputs * LINE_BYTES, solved + panel * 2 * LINE_BYTES, MOST_PANEL_ROWS);
   }
@@ -139,6 +150,8 @@ function solveGroup(task: usize, first: usize, count: usize): void {
     const at = output * width * 8;
     addScaled<f64>(out + at, products + at, remainderOf(task, first + output), out + at, width - 1);
     multiply(out + at, 1, out + at, scales, width - 1);
+    if (isFactored)
+      addScaled<f64>(out + at, out + at, load<f64>(moves + output * 8), directions + at, width - 1);
   }
 }
 

@@ -297,5 +297,8 @@ export enum BlockWord {
   Factors,
   Scales,
   Remainders,
+  OwnDirections,
+  OwnProjections,
+  OwnRidges,
   Count,
 }

@@ -1,6 +1,7 @@
 // The fused pass: loss, gradient and diagonal curvature of a chunk, which is read from memory once.
 // One output goes panel by panel. Several make matrix products of the whole chunk.
 
+import { multiplyByClass } from "./class-sums";
 import { accumulateDense, foldLanes, writeBiases } from "./dense";
 import { clear, loadAs, mulAdd, sumLanes, zeros } from "./lanes";
 import {
@@ -29,6 +30,9 @@ import { accumulateSparse, addAt } from "./sparse";
 import { weightsAt } from "./targets";
 import { isSparse, outputCount, panelAt, rowBytes, word } from "./task";
 import { directionScoresAt, takeStep, trailScoresAt, weighStep } from "./trail";
+
+/** With fewer, the matrix product is as quick. */
+const CLASSES_TO_GROUP: usize = 16;
 
 export function sumChunk<T>(task: usize): void {
   const level = <SumLevel>word(task, Word.Mode);
@@ -88,6 +92,13 @@ function sumLines<T>(task: usize, work: usize, curvatureLanes: usize, lines: usi
   }
   if (level === SumLevel.Loss) return;
   if (level === SumLevel.Change) multiplyQuantised<T>(task, lines, rest, result);
+  else if (
+    level === SumLevel.Diagonal &&
+    outputs >= CLASSES_TO_GROUP &&
+    !isSparse(task) &&
+    !hasWeights<T>(task)
+  )
+    multiplyByClass<T>(task, lines, rest, result);
   else multiplyChunk<T>(task, 1, lines, false, rest, result);
   const moments = result + outputs * width * 8;
   if (level === SumLevel.ClassMoments) multiplyChunk<T>(task, 1, lines, true, rest, moments);

@@ -5,8 +5,8 @@ import { createHash } from "node:crypto";
 
 /** None may be part of the API, of a saved model or of another library. test/package.test.ts checks the first two. */
 export const INTERNAL_NAMES = `
-  abandon acquire addAll addBlock addClassShifts addLassoFloor addRow addScaled addShifts addTo allocate allTerms
-  anchorGradient beside bestPlan byteCount canSpare centre centreClasses centreOutputs centrePtr changedBy checkCells
+  abandon acquire addAll addBlock addLassoFloor addRow addScaled addShifts addTo allocate allTerms
+  anchorGradient beside bestPlan bestShift byteCount canSpare centre centreClasses centreOutputs centrePtr changedBy checkCells
   checkIndices checkSize checkSound checksums chooseRenewal chunkBytes chunkCount chunksWith classCount classFactors
   classTotals clearRow closeTrail codeOf collect columnScales columnSums copiesEach copyColumn copyEntries copyFrom
   copyRows coreCount countRows countTokens curvatureAt curvatureOf curvatures cycles cyclesOffered cyclesPerRow
@@ -20,13 +20,13 @@ export const INTERNAL_NAMES = `
   leadingCount learner leastDecrement leastPivot leastSum letsEscape levelOf listedCount lossOnTheWay makeLasting
   maxBytes mayEstimate mayFollow meanwhile medianOf minimise mostBytes mostNumbers multiply namesColumns needsMeansOf
   needsPrecision negligible newCodes newPoint newtonStep noteColumnSums noteIteration notePreconditioner noteStep
-  nullValue nullVector numberBytes observer ofPart openTrail otherType outBytes outputCount pace packed paddedRows
+  nullValue nullVector numberBytes observer ofPart openTrail otherType outBytes outputCount ownDirections ownProjections ownRidges pace packed paddedRows
   paddedSize panels parameterCount passCycles passesToShrink peaks penalty penaltyCurvature penaltyGradient pivots
   places prepare pressure prior program project projections prove pseudoGradient quantised raise readTables
   reals reducer refuse remainders remembering renew renewDiagonal reservoir residentBytes restHashes reweigh
   rowCycles rowHashes rowMeans rowRatio rowsRead rule runHere runtime sampledRows scales scaleTrust scoreRounding
   scoreSearch scratchBytes searchDirection secondMoments selectColumns separateEntries separatesAll setBiases
-  setNullModel setPivot setStart setUncentred shiftless shortfall shrinkageLeft singles singlesAt slotBytes solve
+  setNullModel setPivot setStart setUncentred shiftClasses shiftless shortfall shrinkageLeft singles singlesAt slotBytes solve
   solveGradient spread stagingBytes startAfresh startsInOrder stepLength stepTo stiffness stopsAtZero
   subtractNullVector suitsPrecision sumsColumns system targets taskCount temporarily tenant termCycles testNewtonStep
   testStep textCount thinning toFitted tolerance toSlopes totalCurvature totals totalWeight toUncentred trail

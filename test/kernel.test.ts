@@ -91,6 +91,16 @@ describe.each(precisions)("$name", ({ Kind, tolerance, isSparse }) => {
     expect(worstError("log1p", inputs, Math.log1p)).toBeLessThan(3 * ulp);
   });
 
+  it.each(shapes)("sums the gradient of many classes' biases alone over %i × %i", (rows, cols) =>
+    withChunks({ rows, cols, classes: 17, Kind, isSparse }, (context) => {
+      const model = context.model.map((row) => row.fill(0, 0, cols));
+      context.probe.model.set(model.flat());
+      expect(difference(sum(context).gradient, plain.gradient(context.problem, model).flat())).toBeLessThan(
+        tolerance,
+      );
+    }),
+  );
+
   describe.each([2, 3])("%i classes", (classes) => {
     it.each(shapes)("sums loss, gradient and moments over %i × %i", (rows, cols) =>
       withChunks({ rows, cols, classes, Kind, isSparse }, (context) => {

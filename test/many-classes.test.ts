@@ -3,6 +3,7 @@
 
 import { expect, it, vi } from "vitest";
 import { LogisticRegression } from "../src/index.ts";
+import * as kernelBlocks from "../src/kernel/class-blocks.ts";
 import { ClassBlocks } from "../src/solver/class-blocks.ts";
 import { train } from "./support/assertions.ts";
 import { Draws, makeData, rounded, times, toFlat, toSparse } from "./support/generate.ts";
@@ -137,8 +138,8 @@ it.each(times(count, (seed) => seed))("fits many classes, problem %i", (seed) =>
   expectOptimum(makeProblem(seed));
 });
 
-// The even seeds have dense rows. A block has 31 directions.
-it.each(times(count / 2, (seed) => [[1, 2, 5, 20, 30, 31, 32, 33][seed % 8], 2 * seed]))(
+// The even seeds have dense rows. A block has 30 shared directions.
+it.each(times(count / 2, (seed) => [[1, 2, 5, 20, 29, 30, 31, 32][seed % 8], 2 * seed]))(
   "fits many classes on %i columns, problem %i",
   (cols, seed) => {
     expectOptimum(makeProblem(seed, { cols, classes: cols < 20 ? 200 : 90 }));
@@ -264,4 +265,43 @@ it("follows a lasso's rare, confident columns to the optimum", () => {
   const [problem, weights] = [plain.problemOf(X, y, options), plain.modelOf(model)];
   expect(model.report.status).toBe("converged");
   expect(plain.objective(problem, weights) / lowerBound(problem, weights) - 1).toBeLessThan(1e-6);
+});
+
+// A shift of all classes changes only the penalty, and their median is the best one.
+it.each([3, 4, 5, 10])(
+  "fits a weak lasso on %i classes in about a ridge's passes, and centres it",
+  (classes) => {
+    const { X, y } = makeData({ rows: 4000, cols: 30, classes, correlation: 0.5 });
+    const options = { C: 10, l1Ratio: 1, fitIntercept: true };
+    const model = train(X, y, options);
+    expect(plain.gap(plain.problemOf(X, y, options), plain.modelOf(model))).toBeLessThan(1e-6);
+    expect(model.report.passes).toBeLessThan(3 * train(X, y, { C: 10 }).report.passes);
+    for (const weights of times(30, (j) => model.coef.map((row) => row[j]).sort((a, b) => a - b)))
+      expect([weights[(classes - 1) >> 1], weights[classes >> 1]]).toContain(0);
+  },
+);
+
+it("saves iterations by each class's own direction, where the centres outnumber the shared ones", () => {
+  const draws = new Draws(1);
+  const centres = times(100, () => times(300, () => draws.normal()));
+  const y = times(1600, (row) => row % 100);
+  const X = y.map((label) => centres[label].map((centre) => (centre + draws.normal()) / 25));
+  const { iterations } = train(X, y, { C: 10 }).report;
+  const { buildBlocks } = kernelBlocks;
+  const without = vi.spyOn(kernelBlocks, "buildBlocks").mockImplementation((workspace, blocks) => {
+    for (const own of [blocks.ownDirections, blocks.ownProjections, blocks.ownRidges]) own.fill(0);
+    return buildBlocks(workspace, blocks);
+  });
+  expect(train(X, y, { C: 10 }).report.iterations).toBeGreaterThan(iterations);
+  without.mockRestore();
+});
+
+it("finds room for a Hessian where outliers hold a fit up for thousands of passes", () => {
+  const { X, y } = makeData({ rows: 100, cols: 110, classes: 16 });
+  for (const at of [3, 20, 41, 77]) X[at][at] = -1e7;
+  const [model, closer] = [1e-6, 1e-10].map((tol) => train(X, y, { tol }));
+  const problem = plain.problemOf(X, y, { C: 1, l1Ratio: 0, fitIntercept: true });
+  expect(model.report.status).toBe("converged");
+  const bound = lowerBound(problem, plain.modelOf(closer));
+  expect(plain.objective(problem, plain.modelOf(model)) / bound - 1).toBeLessThan(1e-6);
 });

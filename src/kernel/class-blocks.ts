@@ -19,16 +19,21 @@ export interface Blocks {
   rank: number;
   /** A block is summed from about this many rows. */
   sampledRows?: number;
-  /** The last is the bias, if there is one. `packDirections` makes the panels of them. */
+  /** The first is 0, and the last is the bias, if there is one. `packDirections` makes the panels of them. */
   directions: Vector;
   panels?: Vector;
   projections: Vector;
   curvatures: Vector;
   ridge: Vector;
-  factors: Vector;
+  /** Without them, a solve gives only what lies beyond the shared directions. */
+  factors?: Vector;
   /** One for each column and 0 for the bias, and one for each class. */
   scales: Vector;
   remainders: Vector;
+  /** Each class's stand-in for the first direction, the rows' scores along it, and the ridge's curvature there. */
+  ownDirections: Vector;
+  ownProjections: Vector;
+  ownRidges: Vector;
 }
 
 const PANEL_ROWS = LINE_BYTES / 4;
@@ -75,7 +80,7 @@ export function solveBlocks(workspace: Workspace, blocks: Blocks, out: Vector, v
     blocks,
     Op.SolveBlocks,
     rank * (scales.length / 4 + 2 * rank),
-    (each) => (Math.min(each, SOLVED_TOGETHER) + 1) * (rank + scales.length) * 8 + rank * scales.length,
+    (each) => (Math.min(each, SOLVED_TOGETHER) + 1) * (rank + scales.length + 2) * 8 + rank * scales.length,
     out,
     vector,
   );
@@ -105,7 +110,10 @@ function* forEachClass(
   set(BlockWord.Panels, blocks.panels?.byteOffset ?? 0);
   set(BlockWord.HasBias, blocks.directions[blocks.directions.length - 1]);
   set(BlockWord.Ridge, blocks.ridge.byteOffset);
-  set(BlockWord.Factors, blocks.factors.byteOffset);
+  set(BlockWord.Factors, blocks.factors?.byteOffset ?? 0);
+  set(BlockWord.OwnDirections, blocks.ownDirections.byteOffset);
+  set(BlockWord.OwnProjections, blocks.ownProjections.byteOffset);
+  set(BlockWord.OwnRidges, blocks.ownRidges.byteOffset);
   set(BlockWord.Scales, blocks.scales.byteOffset);
   set(BlockWord.Remainders, blocks.remainders.byteOffset);
   yield* shareRange(workspace, {
@@ -116,6 +124,7 @@ function* forEachClass(
     prepare(task) {
       heap.words[task + Word.Op] = op;
       heap.words[task + Word.Operand] = recordPtr;
+      heap.words[task + Word.Classes] = classCount;
       heap.words[task + Word.Out] = out?.byteOffset ?? 0;
       heap.words[task + Word.Model] = vector?.byteOffset ?? 0;
     },

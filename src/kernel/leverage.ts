@@ -4,9 +4,15 @@ import { LINE_BYTES, Op, Word } from "../../assembly/protocol.ts";
 import type { Job } from "./design.ts";
 import { roundUp } from "./heap.ts";
 import { laneBytes, type Pass, panelWorkBytes, visitAt } from "./pass.ts";
-import type { LeverageRequest, Results, VariancesRequest } from "./requests.ts";
+import type { LeverageRequest, VariancesRequest } from "./requests.ts";
 import type { Steps } from "./steps.ts";
 import type { Vector } from "./workspace.ts";
+
+/** [x 1]ᵀ·covariance·[x 1] for each row. */
+export interface Variances {
+  variances: Float64Array;
+  scores: Float64Array;
+}
 
 function formsOf({ workspace, shape }: Pass, matrix: Vector, model?: Vector): Omit<Job, "op" | "outBytes"> {
   return {
@@ -19,10 +25,7 @@ function formsOf({ workspace, shape }: Pass, matrix: Vector, model?: Vector): Om
   };
 }
 
-export function* listVariances(
-  pass: Pass,
-  { covariance, model }: VariancesRequest,
-): Steps<Results["variances"]> {
+export function* listVariances(pass: Pass, { covariance, model }: VariancesRequest): Steps<Variances> {
   const [variances, scores] = [new Float64Array(pass.rowCount), new Float64Array(model ? pass.rowCount : 0)];
   let at = 0;
   yield* pass.visit({

@@ -4,14 +4,11 @@ import { Op, Real, STRIP_BYTES, TILE_COLUMNS, Word } from "../../assembly/protoc
 import { emptyMoments, type Moments, mergeMoments } from "../data/moments.ts";
 import { runEpoch } from "./descent.ts";
 import { roundUp } from "./heap.ts";
-import { listVariances, sumLeverages } from "./leverage.ts";
+import { sumLeverages } from "./leverage.ts";
 import { copyForKernel, type Pass, panelWorkBytes, visitAt } from "./pass.ts";
-import { predictChunks } from "./predict.ts";
 import {
   type GramRequest,
   gramCount,
-  type PredictionRequest,
-  predictionWidth,
   type Request,
   type Results,
   type StepRequest,
@@ -19,7 +16,6 @@ import {
   type Sums,
   triangleLength,
 } from "./requests.ts";
-import { sumScoreProducts } from "./scores.ts";
 import { passCyclesPerRow, type Shape } from "./shape.ts";
 import type { Steps } from "./steps.ts";
 import { project, sumClassMoments, sumGradient, sumProducts, weighStep } from "./sums.ts";
@@ -43,14 +39,10 @@ export function answer(pass: Pass, request: Request, into?: Sums): Steps<Results
       return testStep(pass, request);
     case "moments":
       return measureColumns(pass, request.peaks);
-    case "prediction":
-      return listPredictions(pass, request);
     case "epoch":
       return runEpoch(pass, request);
-    case "scores":
-      return sumScoreProducts(pass, request);
-    case "variances":
-      return listVariances(pass, request);
+    case "local":
+      return request.run(pass);
     case "leverages":
       return sumLeverages(pass, request);
   }
@@ -135,15 +127,4 @@ function* measureColumns({ workspace: { heap }, shape, visit }: Pass, peaks?: Fl
     },
   });
   return moments;
-}
-
-function* listPredictions(pass: Pass, request: PredictionRequest): Steps<Float64Array> {
-  const width = predictionWidth(request.prediction, pass.shape.classCount);
-  const results = new Float64Array(pass.rowCount * width);
-  let at = 0;
-  yield* predictChunks(pass, request, (values, start, _, rowCount) => {
-    results.set(values.subarray(start, start + rowCount * width), at);
-    at += rowCount * width;
-  });
-  return results;
 }

@@ -7,7 +7,7 @@ import type { Rows } from "../data/rows.ts";
 import { Design } from "./design.ts";
 import { roundUp } from "./heap.ts";
 import { type Pass, panelWorkBytes, visitAt } from "./pass.ts";
-import type { PredictionRequest } from "./requests.ts";
+import { type PredictionRequest, predictionWidth } from "./requests.ts";
 import { passCyclesPerRow } from "./shape.ts";
 import { stagedBytes, stageRows } from "./stage.ts";
 import type { Steps } from "./steps.ts";
@@ -49,16 +49,22 @@ export function predictRows(
     rowCount: rows.rowCount,
     visit: (job) => design.visit(job, { numberBytes: 8, targets: { classCount, offsets } }),
   };
-  return predictChunks(
-    pass,
-    { kind: "prediction", model, negligible: 0, prediction: kind, threshold },
-    receive,
-    rows,
-  );
+  return predictChunks(pass, { model, negligible: 0, prediction: kind, threshold }, receive, rows);
+}
+
+export function* listPredictions(pass: Pass, request: PredictionRequest): Steps<Float64Array> {
+  const width = predictionWidth(request.prediction, pass.shape.classCount);
+  const results = new Float64Array(pass.rowCount * width);
+  let at = 0;
+  yield* predictChunks(pass, request, (values, start, _, rowCount) => {
+    results.set(values.subarray(start, start + rowCount * width), at);
+    at += rowCount * width;
+  });
+  return results;
 }
 
 /** A fit's first pass has checked its cells. Otherwise `unchecked` holds them. */
-export function predictChunks(
+function predictChunks(
   pass: Pass,
   request: PredictionRequest,
   receive: Receiver,

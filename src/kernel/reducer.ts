@@ -37,6 +37,15 @@ export interface Reducer {
   checkCells(): Steps<void>;
 }
 
+/** Puts a request that no fit makes to the function that answers it. */
+export function reduceBy<Asked, Result>(
+  rows: Reducer,
+  run: (pass: Pass, request: Asked) => Steps<Result>,
+  request: Asked,
+): Steps<Result> {
+  return rows.reduce({ kind: "local", run: (pass) => run(pass, request) }) as Steps<Result>;
+}
+
 /** Fewer chunks than this are read whole: a few of them would be a poor sample of sorted rows. */
 const LEAST_CHUNKS_TO_SAMPLE = 12;
 const LEAST_CHUNKS_IN_SAMPLE = 4;

@@ -12,6 +12,8 @@ import {
 import type { Moments } from "../data/moments.ts";
 import type { Random } from "../data/random.ts";
 import { roundUp } from "./heap.ts";
+import type { Pass } from "./pass.ts";
+import type { Steps } from "./steps.ts";
 import type { Vector, Workspace } from "./workspace.ts";
 
 export { GramKind, Prediction, SumLevel, Total };
@@ -125,7 +127,6 @@ export interface StepRequest extends AtModel {
 
 /** The results for each row, in order. */
 export interface PredictionRequest extends AtModel {
-  kind: "prediction";
   prediction: Prediction;
   threshold: number;
 }
@@ -145,14 +146,12 @@ export interface EpochRequest {
 
 /** The scores are by each class but the first, and by each column and the bias. Needs full precision. */
 export interface ScoresRequest extends AtModel {
-  kind: "scores";
   /** 1 for the last row of each cluster, whose rows share one score. Default: each row has its own. */
   ends?: Uint8Array;
 }
 
 /** Needs full precision. */
 export interface VariancesRequest {
-  kind: "variances";
   /** Symmetric, over the columns and the bias, row by row. */
   covariance: Vector;
   /** Of two classes, for each row's score as well. */
@@ -164,9 +163,13 @@ export interface LeverageRequest extends AtModel, Pick<VariancesRequest, "covari
   kind: "leverages";
 }
 
+/** A pass that no fit makes. It brings its own code, which only the bundles that need it then hold. Not for shards. */
+interface LocalRequest {
+  kind: "local";
+  run(pass: Pass): Steps<unknown>;
+}
+
 export type Request =
-  | ScoresRequest
-  | VariancesRequest
   | LeverageRequest
   | GradientRequest
   | TrailStepRequest
@@ -175,7 +178,7 @@ export type Request =
   | ProjectionRequest
   | GramRequest
   | StepRequest
-  | PredictionRequest
+  | LocalRequest
   | EpochRequest
   /** Of dense rows in memory, `peaks` rise to about each column's largest weight·(x − mean)². */
   | { kind: "moments"; peaks?: Float64Array };
@@ -188,14 +191,10 @@ export interface Results {
   projection: number;
   gram: Vector;
   step: StepTest;
-  prediction: Float64Array;
+  local: unknown;
   epoch: undefined;
   /** Of the centred columns, by the rows' own weights. */
   moments: Moments;
-  /** Σ u·uᵀ of the scores u, row by row. */
-  scores: Float64Array;
-  /** [x 1]ᵀ·covariance·[x 1] for each row. */
-  variances: { variances: Float64Array; scores: Float64Array };
   /** Σ h·(p − ½)·[x 1]: the gradient of −½·log det(information). */
   leverages: Vector;
 }

@@ -8,6 +8,7 @@ import { passCyclesPerRow } from "./shape.ts";
 import type { Steps } from "./steps.ts";
 import { SymmetricMatrix } from "./symmetric.ts";
 
+/** Σ u·uᵀ of the scores u, row by row. */
 export function* sumScoreProducts(pass: Pass, request: ScoresRequest): Steps<Float64Array> {
   const { workspace, shape } = pass;
   const { heap, kernel } = workspace;

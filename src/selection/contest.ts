@@ -20,8 +20,8 @@ export interface Tried extends Trial {
 }
 
 /**
- * With more unknowns than rows, the last digits take much of a fit and hardly move a score. The gap must still be
- * bounded: from a warm start on correlated columns, the search's own estimate can be far too low.
+ * With more unknowns than rows, the last digits take much of a fit and hardly move a score. The usual tests must
+ * still end it: from a warm start on correlated columns, the search's own estimate can be far too low.
  */
 const LOOSENING = 100;
 /** A fold holds a few numbers for each row, so any past this many are made again for each value. */

@@ -2,6 +2,8 @@
 
 import { splitOutcomes } from "../data/outcomes.ts";
 import { range } from "../data/random.ts";
+import { listPredictions } from "../kernel/predict.ts";
+import { reduceBy } from "../kernel/reducer.ts";
 import { Prediction, predictionWidth, SumLevel } from "../kernel/requests.ts";
 import type { Steps } from "../kernel/steps.ts";
 import { reorder } from "../kernel/targets.ts";
@@ -41,7 +43,7 @@ export function* predictHeldOut(
 ): Steps<Float64Array> {
   const { objective, point } = place(part, weights);
   const { threshold } = objective.problem;
-  return yield* part.rows.reduce({ kind: "prediction", ...objective.at(point.model), prediction, threshold });
+  return yield* reduceBy(part.rows, listPredictions, { ...objective.at(point.model), prediction, threshold });
 }
 
 function place({ rows, weighting }: Part, weights: Float64Array): { objective: Objective; point: Point } {

@@ -1,6 +1,7 @@
 // A preconditioner for dense rows with too many unknowns for a Hessian. With many classes, each one's curvature lies
 // in its own few rows. Two classes have one block, which takes up what their columns have in common.
-// Along the data's leading principal directions V, class k has its own block Bₖ = Σ hᵢₖ·(Vᵀxᵢ)(Vᵀxᵢ)ᵀ + the ridge.
+// V is the data's leading principal directions, and one of the class's own. Along them, class k has a block
+// Bₖ = Σ hᵢₖ·(Vᵀxᵢ)(Vᵀxᵢ)ᵀ + the ridge.
 // Beyond them it has one number cₖ times the diagonal A, under which V is orthonormal:
 //   Mₖ⁻¹ = (A⁻¹ − V·Vᵀ)/cₖ + V·Bₖ⁻¹·Vᵀ
 
@@ -16,13 +17,14 @@ import {
 } from "../kernel/class-blocks.ts";
 import { keptLength } from "../kernel/requests.ts";
 import type { Steps } from "../kernel/steps.ts";
+import { temporary } from "../kernel/vector-program.ts";
 import type { Vector } from "../kernel/workspace.ts";
 import type { Objective } from "./objective.ts";
 import type { Point } from "./point.ts";
 import { type Preconditioner, stepAgainstGradient } from "./preconditioner.ts";
 import { stretchRidge } from "./ridge-stretch.ts";
 
-/** The numbers of directions, with the bias. Those past the number of columns are 0. */
+/** The numbers of directions, with a class's own and the bias. Those past the number of columns are 0. */
 const RANKS = [32, 64, 128];
 /** The directions may cost this many passes at the start, and later this share of the passes so far. */
 const FIRST_CREDIT = 1.2;
@@ -122,7 +124,9 @@ export class ClassBlocks implements Preconditioner {
       projections: workspace.vector(keptLength(rows, rank)),
       curvatures: old?.curvatures ?? workspace.uncleared(keptLength(rows, outputCount)),
       ridge: workspace.vector(rank * rank),
-      factors: workspace.uncleared(outputCount * rank * rank),
+      ownDirections: old?.ownDirections ?? workspace.uncleared(objective.length),
+      ownProjections: old?.ownProjections ?? workspace.vector(keptLength(rows, outputCount)),
+      ownRidges: old?.ownRidges ?? workspace.vector(outputCount),
       scales: old?.scales ?? workspace.vector(width),
       remainders: old?.remainders ?? workspace.vector(outputCount),
     };
@@ -140,8 +144,8 @@ export class ClassBlocks implements Preconditioner {
     }
 
     const directions = objective.split(blocks.directions);
-    const principal = directions.slice(0, -1);
-    const known = old ? objective.split(old.directions).slice(0, -1) : [];
+    const principal = directions.slice(1, -1);
+    const known = old ? objective.split(old.directions).slice(1, -1) : [];
     const gradients = objective.split(point.gradient).slice(1);
     const random = new Random(rank);
     for (const [index, direction] of principal.entries()) {
@@ -161,7 +165,7 @@ export class ClassBlocks implements Preconditioner {
       every,
       isRough: isRough && every <= 2,
     });
-    for (const [index, product] of objective.split(products).slice(0, -1).entries())
+    for (const [index, product] of objective.split(products).slice(1, -1).entries())
       workspace.multiply(principal[index], 1, product, inverses);
     orthonormalise(objective, principal, diagonal);
     blocks.directions[blocks.directions.length - 1] = Number(problem.fitIntercept);
@@ -180,8 +184,8 @@ export class ClassBlocks implements Preconditioner {
     for (const [row, direction] of principal.entries()) {
       workspace.multiply(pulled, 1, direction, penalty.l2);
       for (let column = row; column < principal.length; column++)
-        blocks.ridge[row * rank + column] = workspace.dot(pulled, principal[column]);
-      capturedRidge += blocks.ridge[row * rank + row];
+        blocks.ridge[(row + 1) * rank + column + 1] = workspace.dot(pulled, principal[column]);
+      capturedRidge += blocks.ridge[(row + 1) * (rank + 1)];
     }
     // An empty column has no slope, and must not set the step of the others.
     const trace = (values: Float64Array): number =>
@@ -195,6 +199,8 @@ export class ClassBlocks implements Preconditioner {
       data: beyond(trace(squares), captured) / total,
       ridge: beyond(trace(penalty.l2), capturedRidge),
     };
+    yield* findOwnDirections(objective, point, blocks);
+    blocks.factors = workspace.uncleared(outputCount * rank * rank);
     this.#blocks = blocks;
     for (const block of [
       all,
@@ -208,6 +214,28 @@ export class ClassBlocks implements Preconditioner {
     ])
       if (block) workspace.free(block);
   }
+}
+
+/** A class's own rows have much in common that V lacks. The data's gradient points along it, at any model. */
+function* findOwnDirections(objective: Objective, point: Point, blocks: Blocks): Steps<void> {
+  const { workspace, program, penalty, work, rows, trail } = objective;
+  const { ownDirections: directions, ownRidges: byClass } = blocks;
+  yield* program
+    .multiply(temporary, 1, point.model, penalty.l2)
+    .addScaled(work, point.gradient, -1, temporary)
+    .run();
+  blocks.remainders.fill(1);
+  yield* solveBlocks(workspace, blocks, directions, work);
+  yield* program.dot(directions, work).run();
+  for (const output of byClass.keys())
+    byClass[output] = 1 / Math.sqrt(program.dotOf(output) || Infinity) || 0;
+  yield* program
+    .multiply(directions, byClass, directions)
+    .multiply(temporary, 1, directions, penalty.l2)
+    .dot(temporary, directions)
+    .run();
+  for (const output of byClass.keys()) byClass[output] = program.dotOf(output);
+  yield* rows.reduce({ kind: "projection", directions, keep: blocks.ownProjections, isRough: !!trail });
 }
 
 /** Modified Gram–Schmidt under a diagonal. A direction that those before it span becomes 0. */

@@ -16,7 +16,7 @@ import type { Point } from "./point.ts";
 /** A better kind of preconditioner may cost this many passes at the start, and this many more each iteration. */
 const FIRST_CREDIT = 4;
 const CREDIT = 6;
-/** Renewing the same kind, or leaving each class's own curvature, may cost this many passes for each iteration that it has served. */
+/** Renewing the same kind, or leaving each class's own curvature, may cost this many passes for each one that it has served. */
 const RENEWAL_CREDIT = 1.5;
 /** With fewer rows than this for each unknown, a lasso's every step may take a Hessian that costs this many passes. */
 const FEW_ROWS = 4;
@@ -38,6 +38,7 @@ export class CostRule {
   /** The decrement at each iteration since the current preconditioner was made. */
   #decrements: number[] = [];
   #valueWhenMade = Infinity;
+  #passesWhenMade = 0;
   #iterations = 0;
   /** The iteration at which the current kind was taken up. */
   #kindSince = 0;
@@ -74,6 +75,7 @@ export class CostRule {
     this.#current = plan;
     this.#decrements = [decrement];
     this.#valueWhenMade = point.value;
+    this.#passesWhenMade = this.#objective.passes;
   }
 
   growSamples(factor: number): void {
@@ -147,7 +149,7 @@ export class CostRule {
     // An exact Hessian that is slow nearby has met its damping, which only the memory of earlier steps undoes.
     if (current.shortfall === 1 && fall < 1.01 && age < 8) return undefined;
     const plan = this.#usualPlan(point, shapes[currentRung]);
-    if (!pays(plan, RENEWAL_CREDIT * age)) return undefined;
+    if (!pays(plan, RENEWAL_CREDIT * (this.#objective.passes - this.#passesWhenMade))) return undefined;
     if (fall < 1.01) this.growSamples(2);
     return { plan };
   }

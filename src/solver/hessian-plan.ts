@@ -43,10 +43,15 @@ const VERY_CONFIDENT_SHARE = 0.2;
 const ROWS_FOR_CHEAP_HESSIAN = 8;
 /** The matrix, its summed triangle, and the triangles of tasks under way. */
 const BYTES_PER_ENTRY = 20;
+/** A fit that has taken this many passes may never end without a Hessian, and gets more room for one. */
+const SLOW_PASSES = 3000;
+const USUAL_BYTES = 48 * 2 ** 20;
+const SLOW_FIT_BYTES = 192 * 2 ** 20;
 
 /** The size of the largest Hessian that the memory allows. */
-export function mostUnknowns({ shape, workspace }: Objective): number {
-  return Math.sqrt(Math.min(48 * 2 ** 20 + 0.2 * shape.byteCount, workspace.mostBytes / 4) / BYTES_PER_ENTRY);
+export function mostUnknowns({ shape, workspace, passes }: Objective): number {
+  const allowance = passes < SLOW_PASSES ? USUAL_BYTES : SLOW_FIT_BYTES;
+  return Math.sqrt(Math.min(allowance + 0.2 * shape.byteCount, workspace.mostBytes / 4) / BYTES_PER_ENTRY);
 }
 
 /** A Hessian with this many diagonal blocks, if it fits in memory. */
@@ -85,9 +90,9 @@ function isConfident(objective: Objective, { value }: Point): boolean {
   return isDear && value < VERY_CONFIDENT_SHARE * objective.nullValue();
 }
 
-/** Class blocks keep a float32 for each row and class, and for each row and direction. Finding those takes a few copies of them. */
+/** Class blocks keep a model, two float32 for each row and class, and one for each row and direction, which take a few copies to find. */
 export function classBlockBytes({ rows, outputCount, width }: Objective): number {
-  return 4 * rows.rowCount * (outputCount + 128) + 4096 * width;
+  return 8 * rows.rowCount * (outputCount + 64) + 8 * width * (outputCount + 512);
 }
 
 /** A fit `isStiff` if its columns go together and hold it up. */

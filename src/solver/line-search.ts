@@ -64,6 +64,7 @@ export function* searchLine(
     program.addScaled(trial.model, from.model, stepLength, direction);
     penalty.project(trial.model, stopsAtZero ? from.model : undefined);
     yield* program.run();
+    penalty.shiftClasses(trial.model);
     const isEstimate = mayEstimate && isOnTrail && count === 1;
     yield* isEstimate ? objective.estimate(trial, from, step) : objective.evaluate(trial, level);
     const noise = from.value * (from.isEstimate && !isEstimate ? ESTIMATE_DRIFT : precision.limits.noise);

@@ -63,6 +63,8 @@ export class Objective {
   trail: (Trail & { point?: Point }) | undefined;
   /** Smaller probabilities count as 0. */
   negligible = 0;
+  /** How many points it has evaluated or estimated. */
+  passes = 0;
   readonly #cut: number;
 
   constructor(rows: Reducer, problem: Problem) {
@@ -189,6 +191,7 @@ export class Objective {
     );
     if (takesMeans) spread?.noteColumnSums(sumsColumns ? point.sums.columnSums : point.sums.firstMoments);
     if (trail) [trail.point, trail.isReversed] = [point, !trail.isReversed];
+    this.passes++;
     point.value = point.loss;
     point.level = level;
     point.workingSet = undefined;

@@ -148,29 +148,11 @@ export class Penalty {
     return most;
   }
 
-  /**
-   * Replaces a step by the point's gradient, with the lasso's slopes on the side of 0 where the step ends. Classes count
-   * from their best shift, and the one that it takes to 0 balances the others, so that a shift has no slope.
-   */
-  toSlopes(step: Vector, { model, gradient }: Point, columns: Uint32Array): Vector {
-    for (const column of [...columns, this.#width - 1]) {
-      const { l1, l2, lower, upper } = this.on(column);
-      const entries = this.#entriesOf(column);
-      const weights = entries.map((entry) => model[entry] + step[entry]);
-      const slope = column < this.#width - 1 ? l1 : 0;
-      const isShifted = slope > 0 && entries.length > 1 && lower === -Infinity && upper === Infinity;
-      const shift = isShifted ? bestShift(weights, l1, l2) : 0;
-      for (const [output, entry] of entries.entries())
-        step[entry] = gradient[entry] + slope * Math.sign(weights[output] - shift);
-      const [zero, another] = entries.filter((_, output) => weights[output] === shift);
-      if (isShifted && zero !== undefined && another === undefined)
-        step[zero] -= sum(entries.map((entry) => step[entry]));
-    }
+  /** Replaces a step by the point's gradient, with the lasso's slopes on the side of 0 where the step ends. */
+  toSlopes(step: Vector, { model, gradient }: Point): Vector {
+    for (const [entry, l1] of (this.kinks as Kinks).l1.entries())
+      step[entry] = gradient[entry] + l1 * Math.sign(model[entry] + step[entry]);
     return step;
-  }
-
-  #entriesOf(column: number): number[] {
-    return Array.from({ length: this.#outputCount }, (_, output) => output * this.#width + column);
   }
 
   /** Whether a weight of this column could grow for ever at no cost, upwards if `sign` is positive. */
@@ -204,31 +186,45 @@ export class Penalty {
   }
 
   /**
-   * Adds to `step` the best shift between the classes of `model + step`, for each of `columns`, and returns what that
-   * gains. Only the penalty decides it, and a damped Hessian would crawl there along a large column (Friedman, Hastie
-   * and Tibshirani, "Regularization paths for generalized linear models", 2010, §4.1).
+   * What to subtract from a column's weights in all classes, bounds aside. Only the penalty decides it, and a solver that goes by
+   * the data's curvature would crawl there (Friedman, Hastie and Tibshirani, "Regularization paths for generalized
+   * linear models", 2010, §4.1).
    */
-  addClassShifts(model: Vector, step: Vector, columns: Iterable<number>): number {
-    if (this.#outputCount === 1) return 0;
-    let gain = 0;
-    for (const column of columns) {
-      const { l1, l2, lower, upper } = this.on(column);
-      if (l1 + l2 === 0) continue;
-      const entries = this.#entriesOf(column);
-      const weights = entries.map((entry) => Math.min(upper, Math.max(lower, model[entry] + step[entry])));
-      const shift = Math.min(
-        Math.min(...weights) - lower,
-        Math.max(Math.max(...weights) - upper, bestShift(weights, l1, l2)),
+  bestShift(column: number, weights: number[]): number {
+    const { l1, l2 } = this.on(column);
+    if (weights.length === 1 || l1 + l2 === 0) return 0;
+    const sorted = Float64Array.from(weights).sort();
+    const count = sorted.length;
+    const [low, high] = [sorted[(count - 1) >> 1], sorted[count >> 1]];
+    // Between these all shifts are as good. Either leaves a class at 0, and so the others no shift.
+    if (l2 === 0) return high > -low ? low : high;
+    const mean = sum(weights) / count;
+    // The minimum of the piece that has this many weights below it.
+    const minimumOf = (below: number): number => mean + (l1 * (count - 2 * below)) / (l2 * count);
+    let below = 0;
+    while (minimumOf(below) > sorted[below]) below++;
+    return Math.max(minimumOf(below), sorted[below - 1] ?? -Infinity);
+  }
+
+  /** Gives each column of a model with kinks its best shift. */
+  shiftClasses(model: Vector): void {
+    const [outputCount, width] = [this.#outputCount, this.#width];
+    for (let column = 0; this.kinks && outputCount > 1 && column < width - 1; column++) {
+      // Where half are 0, so is the median. Most columns of a lasso are like that.
+      let zeros = 0;
+      for (let at = column; at < model.length && 2 * zeros < outputCount; at += width)
+        zeros += Number(model[at] === 0);
+      if (2 * zeros >= outputCount) continue;
+      const weights: number[] = [];
+      for (let at = column; at < model.length; at += width) weights.push(model[at]);
+      const { lower, upper } = this.on(column);
+      const shift = weights.reduce(
+        (wanted, weight) => Math.min(weight - lower, Math.max(weight - upper, wanted)),
+        this.bestShift(column, weights),
       );
-      if (shift === 0) continue;
-      for (const [output, entry] of entries.entries()) {
-        const before = weights[output];
-        const after = shift === before - lower ? lower : shift === before - upper ? upper : before - shift;
-        step[entry] = this.stepTo(entry, model[entry], after);
-        gain += l1 * (Math.abs(before) - Math.abs(after)) + (l2 * shift * (before + after)) / 2;
-      }
+      for (let at = column; shift && at < model.length; at += width)
+        model[at] = Math.min(upper, Math.max(lower, model[at] - shift));
     }
-    return gain;
   }
 }
 
@@ -242,17 +238,4 @@ export function proximalMove(
   const [upwards, downwards] = [-(gradient + l1) / curvature, -(gradient - l1) / curvature];
   const move = weight + upwards > 0 ? upwards : weight + downwards < 0 ? downwards : -weight;
   return Math.min(upper - weight, Math.max(lower - weight, move));
-}
-
-/** The c nearest 0 that minimises Σ l1·|w − c| + ½·l2·(w − c)². */
-function bestShift(weights: readonly number[], l1: number, l2: number): number {
-  const sorted = weights.toSorted((left, right) => left - right);
-  const count = sorted.length;
-  const mean = sum(sorted) / count;
-  // The minimum of the piece that has this many weights below it. Under a pure lasso it is straight, or flat.
-  const minimumOf = (below: number): number =>
-    count === 2 * below && l2 === 0 ? 0 : mean + (l1 * (count - 2 * below)) / (l2 * count);
-  let below = 0;
-  while (below < count && minimumOf(below) > sorted[below] && (l2 > 0 || 2 * below < count)) below++;
-  return Math.min(sorted[below] ?? Infinity, Math.max(minimumOf(below), sorted[below - 1] ?? -Infinity));
 }

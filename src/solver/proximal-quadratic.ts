@@ -33,6 +33,7 @@ export class ProximalQuadratic {
   readonly #workspace: Workspace;
   readonly #system: System;
   readonly #penalty: Penalty;
+  readonly #width: number;
   readonly #unknowns: Unknown[];
   /** g + Hd */
   readonly #gradient: Vector;
@@ -40,13 +41,20 @@ export class ProximalQuadratic {
   #free: number[] = [];
   #factor: Cholesky | undefined;
 
-  /** Takes over the system. */
-  constructor(workspace: Workspace, system: System, { model, gradient }: Point, penalty: Penalty) {
+  /** Takes over the system, which has `width` unknowns for each output. */
+  constructor(
+    workspace: Workspace,
+    system: System,
+    { model, gradient }: Point,
+    penalty: Penalty,
+    width: number,
+  ) {
     const { matrix, entries, scales } = system;
     const { l1, lower, upper } = penalty.kinks ?? {};
     this.#workspace = workspace;
     this.#system = system;
     this.#penalty = penalty;
+    this.#width = width;
     this.#unknowns = entries.map((entry, index) => ({
       weight: model[entry] / scales[index],
       move: 0,
@@ -161,6 +169,27 @@ export class ProximalQuadratic {
       );
       if (move !== 0) gain += this.#move(index, move);
     }
+    for (let place = 0; place < this.#width - 1; place++) gain += this.#shift(place);
+    return gain;
+  }
+
+  /** Under a lasso, the best shift leaves a class at 0, so that the free weights have a minimum. */
+  #shift(place: number): number {
+    const { entries, scales } = this.#system;
+    const indices: number[] = [];
+    for (let index = place; index < entries.length; index += this.#width) indices.push(index);
+    const weights = indices.map((index) => this.#unknowns[index].weight * scales[index]);
+    let [shift, gain] = [this.#penalty.bestShift(entries[place], weights), 0];
+    // A weight that is on a bound in these units may be just off it in the model's.
+    for (const index of indices) {
+      const { weight, lower, upper } = this.#unknowns[index];
+      shift = Math.min((weight - lower) * scales[index], Math.max((weight - upper) * scales[index], shift));
+    }
+    for (const [output, index] of shift ? indices.entries() : [])
+      gain += this.#move(
+        index,
+        weights[output] === shift ? -this.#unknowns[index].weight : -shift / scales[index],
+      );
     return gain;
   }
 

@@ -21,7 +21,6 @@ export class ProximalHessian implements FactoredHessian {
   readonly #objective: Objective;
   readonly #diagonal: Diagonal;
   readonly #quadratic: ProximalQuadratic;
-  readonly #columns: Uint32Array;
 
   static *build(
     objective: Objective,
@@ -46,27 +45,24 @@ export class ProximalHessian implements FactoredHessian {
     }
     equilibrate(workspace, system, DAMPING);
 
-    const quadratic = new ProximalQuadratic(workspace, system, point, penalty);
+    const quadratic = new ProximalQuadratic(workspace, system, point, penalty, plan.width);
     yield* quadratic.minimise(request.isRough);
-    const columns = plan.columns as Uint32Array;
     const mended = yield* mendRank(objective, point, request, system, quadratic.factor, () => {
       quadratic.writeStep(objective.work.fill(0), point.model);
-      return penalty.toSlopes(objective.work, point, columns);
+      return penalty.toSlopes(objective.work, point);
     });
-    return new ProximalHessian(objective, diagonal, quadratic, columns, mended);
+    return new ProximalHessian(objective, diagonal, quadratic, mended);
   }
 
   private constructor(
     objective: Objective,
     diagonal: Diagonal,
     quadratic: ProximalQuadratic,
-    columns: Uint32Array,
     { factor, step, decrement }: Mended,
   ) {
     this.#objective = objective;
     this.#diagonal = diagonal;
     this.#quadratic = quadratic;
-    this.#columns = columns;
     this.factor = factor;
     this.isBlind = decrement === Infinity;
     this.measured = decrement;
@@ -74,13 +70,11 @@ export class ProximalHessian implements FactoredHessian {
   }
 
   *newtonStep(out: Vector, { model }: Point): Steps<number> {
-    const { penalty, prior } = this.#objective;
     const { gain, isSolved } = this.#quadratic;
     this.#quadratic.writeStep(out.fill(0), model);
     for (const [entry, move] of this.#nullStep?.entries() ?? []) out[entry] += move;
-    yield* penalty.centreClasses(out);
-    const shifted = prior ? 0 : penalty.addClassShifts(model, out, this.#columns);
-    return isSolved ? 2 * (gain + shifted) + this.measured : Infinity;
+    yield* this.#objective.penalty.centreClasses(out);
+    return isSolved ? 2 * gain + this.measured : Infinity;
   }
 
   *apply(out: Vector, vector: Vector): Steps<void> {

@@ -97,7 +97,7 @@ export class QuasiNewton {
       stepLength,
       level: this.#level,
       mayEstimate: this.#mayEstimate,
-      scoreSearch: stepLength === 1 && this.#scoreSearch?.isDue ? this.#scoreSearch : undefined,
+      scoreSearch: stepLength === 1 ? this.#scoreSearch : undefined,
       stopsAtZero: !this.#isProximal || stepLength > 1,
     };
   }
@@ -106,7 +106,6 @@ export class QuasiNewton {
   *update(from: Point, to: Point): Steps<void> {
     this.#objective.expectValue(to.value);
     this.#mayEstimate = false;
-    this.#scoreSearch?.noteStep(to, this.decrement);
     yield* this.#lbfgs.remember(this.#preconditioner, from, to);
     yield* this.#findDirection(to);
     this.rule.noteIteration(this.decrement);
@@ -114,10 +113,7 @@ export class QuasiNewton {
 
   /** Buys what pays, when the decrement has still to shrink by `factor`: a better preconditioner, or faster sums. */
   *improve(point: Point, factor: number): Steps<void> {
-    const { iterations } = this.rule;
-    // The first blocks are from even curvatures. Only the next pass keeps each row's own.
-    const isDue =
-      iterations === this.#blocksSince + 1 || this.#takeUpBlocks(point, this.rule.passesToShrink(factor));
+    const isDue = this.#areBlocksNew || this.#takeUpBlocks(point, this.rule.passesToShrink(factor));
     const renewal = isDue ? { plan: undefined } : this.rule.chooseRenewal(point, factor, this.#isByClass);
     const hasMoments = point.level === SumLevel.Diagonal;
     // Moments cost far less as part of the next pass than in one of their own.
@@ -195,7 +191,7 @@ export class QuasiNewton {
     const isWhole = plan?.kind === GramKind.Pairs;
     this.#hessian = hessian;
     if (isWhole) this.#scoreSearch = undefined;
-    yield* this.#lbfgs.restart(this.#preconditioner, point, isWhole ? 0 : 3);
+    yield* this.#lbfgs.restart(this.#preconditioner, point, isWhole || this.#areBlocksNew ? 0 : 3);
     if (hessian && penalty.kinks) {
       yield* hessian.newtonStep(this.#direction, point);
       this.decrement = -workspace.dot(point.pseudoGradient, this.#direction);
@@ -222,6 +218,11 @@ export class QuasiNewton {
     this.#blocksSince = this.rule.iterations;
     this.#isByClass = true;
     return true;
+  }
+
+  /** The first blocks are from even curvatures. Only the next pass keeps each row's own. */
+  get #areBlocksNew(): boolean {
+    return this.rule.iterations === this.#blocksSince + 1;
   }
 
   get #preconditioner(): Preconditioner {

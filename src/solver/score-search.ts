@@ -9,8 +9,6 @@ import type { Vector } from "../kernel/workspace.ts";
 import type { Objective } from "./objective.ts";
 import type { Point } from "./point.ts";
 
-/** A step is searched if the one before it left this share of its gain in the biases. */
-const LEAST_BIAS_SHARE = 0.015;
 const MOST_TRIALS = 12;
 /** A move that expects less than this share of the gain so far is taken on trust, and is the last. */
 const TRUSTED_SHARE = 0.1;
@@ -23,27 +21,11 @@ const LEAST_OWN_CURVATURE = 0.2;
 export class ScoreSearch {
   /** A shift of each bias, and then a length. */
   readonly step: Vector;
-  isDue = true;
   readonly #objective: Objective;
-  /** What the biases had to gain at the last search's first trial, doubled. */
-  #biasDecrement = 0;
 
   constructor(objective: Objective) {
     this.#objective = objective;
     this.step = objective.workspace.vector(objective.outputCount + 1);
-  }
-
-  /** After a step that had this `decrement`, searched or not. */
-  noteStep({ gradient, sums }: Point, decrement: number): void {
-    const { outputCount, width } = this.#objective;
-    const left = sums.curvatures.reduce((sum, curvature, output) => {
-      const slope = gradient[(output + 1) * width - 1];
-      return sum + (slope * slope) / curvature;
-    }, 0);
-    // A first trial that fell short leaves the biases a slope that the length alone would have mended.
-    const stretch = Math.max(1, this.step[outputCount]);
-    this.isDue = Math.max(left, this.#biasDecrement / (stretch * stretch)) > LEAST_BIAS_SHARE * decrement;
-    this.#biasDecrement = 0;
   }
 
   /** Finds a `step` along `direction` from the trail's point. Returns false if it found no way down. */
@@ -74,10 +56,6 @@ export class ScoreSearch {
       const biases = problem.fitIntercept ? at.biases : [];
       // Each bias moves as if the others stayed, so two classes that only meet each other would swing for ever.
       for (const bias of biases) bias.curvature *= 1 + 0.5 / (outputCount - 1) + trial / 10;
-      this.#biasDecrement ||= biases.reduce(
-        (sum, bias) => sum + (bias.slope * bias.slope) / bias.curvature,
-        0,
-      );
       const gain = addNewtonMove(step, {
         slope: at.slope + ridgeSlope + length * ridgeCurvature,
         curvature: at.curvature + ridgeCurvature,

@@ -1,7 +1,8 @@
 // The covariance of the unknowns of `Information`, as a square row by row: H⁻¹, or the sandwich H⁻¹·M·H⁻¹.
 // The entries of unknowns that a flat direction changes mean nothing.
 
-import { MemoryReducer } from "../kernel/reducer.ts";
+import { MemoryReducer, reduceBy } from "../kernel/reducer.ts";
+import { sumScoreProducts } from "../kernel/scores.ts";
 import type { Steps } from "../kernel/steps.ts";
 import type { Information } from "../solver/information.ts";
 import type { Loaded, Subject } from "./subject.ts";
@@ -22,8 +23,7 @@ export function* estimateCovariance(
 
   // A row's copies are independent of each other, unless they share its cluster.
   const scored = clusters ? targets : { ...targets, weights: scoreFactors(set, weights) };
-  const middle = yield* new MemoryReducer(design, scored, objective.precision).reduce({
-    kind: "scores",
+  const middle = yield* reduceBy(new MemoryReducer(design, scored, objective.precision), sumScoreProducts, {
     ...objective.at(point.model),
     ends: clusters?.ends,
   });

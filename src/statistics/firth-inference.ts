@@ -1,7 +1,8 @@
 // What a model with Firth's penalty can say about its rows, as R's logistf has it.
 
 import { sum } from "../data/numbers.ts";
-import { MemoryReducer } from "../kernel/reducer.ts";
+import { listVariances } from "../kernel/leverage.ts";
+import { MemoryReducer, reduceBy } from "../kernel/reducer.ts";
 import type { Steps } from "../kernel/steps.ts";
 import { FirthObjective, type FirthPoint } from "../solver/firth.ts";
 import { Information } from "../solver/information.ts";
@@ -84,7 +85,7 @@ function* findLeverages(
   const { workspace, rows } = objective;
   const covariance = workspace.vector(inverse.length);
   covariance.set(inverse);
-  const { variances, scores } = yield* rows.reduce({ kind: "variances", covariance, model });
+  const { variances, scores } = yield* reduceBy(rows, listVariances, { covariance, model });
   return variances.map((variance, row) => variance / (2 + 2 * Math.cosh(scores[row])));
 }
 

@@ -7,9 +7,9 @@ import { type OffsetOptions, readOffsets } from "../data/outcomes.ts";
 import type { Matrix, Rows } from "../data/rows.ts";
 import { findCentre } from "../kernel/centre.ts";
 import { Design } from "../kernel/design.ts";
+import { listVariances, type Variances } from "../kernel/leverage.ts";
 import { Precision } from "../kernel/precision.ts";
-import { MemoryReducer } from "../kernel/reducer.ts";
-import type { Results } from "../kernel/requests.ts";
+import { MemoryReducer, reduceBy } from "../kernel/reducer.ts";
 import { runToEnd, type Steps } from "../kernel/steps.ts";
 import { inWorkspace, type Workspace } from "../kernel/workspace.ts";
 import { type Classifier, partsOf } from "../model/classifier.ts";
@@ -57,7 +57,7 @@ export function predictInterval<L extends Label>(
     }));
   }
   const reach = criticalValue(summary.level);
-  const measure = (scored?: Scored): Forms[] =>
+  const measure = (scored?: Scored): Variances[] =>
     runToEnd(
       inWorkspace(settings, (workspace) => covariancesOfScores(workspace, rows, covariance, centre, scored)),
     );
@@ -69,15 +69,13 @@ export function predictInterval<L extends Label>(
   return ofSecondClass(forms, reach);
 }
 
-type Forms = Results["variances"];
-
 /** For two classes, the pass that gives the variances gives the scores too. */
 interface Scored {
   weights: Float64Array;
   offsets: Float64Array | undefined;
 }
 
-function ofSecondClass({ scores, variances }: Forms, reach: number): ProbabilityInterval<never>[] {
+function ofSecondClass({ scores, variances }: Variances, reach: number): ProbabilityInterval<never>[] {
   const intervals = new Array<ProbabilityInterval<never>>(scores.length);
   for (let row = 0; row < scores.length; row++)
     intervals[row] = toInterval(scores[row], variances[row], reach);
@@ -86,7 +84,7 @@ function ofSecondClass({ scores, variances }: Forms, reach: number): Probability
 
 function ofEachClass<L extends Label>(
   logs: Float64Array,
-  covariances: Forms[],
+  covariances: Variances[],
   reach: number,
   classes: L[],
 ): ProbabilityInterval<L>[] {
@@ -131,7 +129,7 @@ function* covariancesOfScores(
   centred: Float64Array,
   centre: Float64Array | undefined,
   scored: Scored | undefined,
-): Steps<Forms[]> {
+): Steps<Variances[]> {
   const width = rows.columnCount + 1;
   const size = Math.sqrt(centred.length);
   // Sparse rows can lose only the centres of their full columns. The covariance takes up the rest.
@@ -155,7 +153,7 @@ function* covariancesOfScores(
   model?.set((scored as Scored).weights);
   if (model && own) model[width - 1] += workspace.dot(own, model);
   const block = workspace.vector(width * width);
-  const results: Forms[] = [];
+  const results: Variances[] = [];
   for (let first = 0; first < size; first += width) {
     for (let second = first; second < size; second += width) {
       for (let row = 0; row < width; row++) {
@@ -166,7 +164,7 @@ function* covariancesOfScores(
           block[row * width + column] = first === second ? both / 2 : both;
         }
       }
-      results.push(yield* reducer.reduce({ kind: "variances", covariance: block, model }));
+      results.push(yield* reduceBy(reducer, listVariances, { covariance: block, model }));
     }
   }
   return results;
