@@ -1,6 +1,6 @@
 // A preconditioner for dense rows with too many unknowns for a Hessian. With many classes, each one's curvature lies
 // in its own few rows. Two classes have one block, which takes up what their columns have in common.
-// V is the data's leading principal directions, and one of the class's own. Along them, class k has a block
+// V is the data's leading principal directions, and among many classes one of its own. Along them, class k has a block
 // Bₖ = Σ hᵢₖ·(Vᵀxᵢ)(Vᵀxᵢ)ᵀ + the ridge.
 // Beyond them it has one number cₖ times the diagonal A, under which V is orthonormal:
 //   Mₖ⁻¹ = (A⁻¹ − V·Vᵀ)/cₖ + V·Bₖ⁻¹·Vᵀ
@@ -29,6 +29,8 @@ const RANKS = [32, 64, 128];
 /** The directions may cost this many passes at the start, and later this share of the passes so far. */
 const FIRST_CREDIT = 1.2;
 const CREDIT = 1 / 3;
+/** With fewer, the shared directions have room for what sets each class apart. */
+const CLASSES_FOR_OWN = 16;
 const ROWS_FOR_DIRECTIONS = 2500;
 /** Blocks take this many rows for each direction: as many as cost an eighth of a pass, or more as the fit goes on. */
 const FEWEST_ROWS = 4;
@@ -124,7 +126,7 @@ export class ClassBlocks implements Preconditioner {
       projections: workspace.vector(keptLength(rows, rank)),
       curvatures: old?.curvatures ?? workspace.uncleared(keptLength(rows, outputCount)),
       ridge: workspace.vector(rank * rank),
-      ownDirections: old?.ownDirections ?? workspace.uncleared(objective.length),
+      ownDirections: old?.ownDirections ?? workspace.vector(objective.length),
       ownProjections: old?.ownProjections ?? workspace.vector(keptLength(rows, outputCount)),
       ownRidges: old?.ownRidges ?? workspace.vector(outputCount),
       scales: old?.scales ?? workspace.vector(width),
@@ -199,7 +201,7 @@ export class ClassBlocks implements Preconditioner {
       data: beyond(trace(squares), captured) / total,
       ridge: beyond(trace(penalty.l2), capturedRidge),
     };
-    yield* findOwnDirections(objective, point, blocks);
+    if (outputCount >= CLASSES_FOR_OWN) yield* findOwnDirections(objective, point, blocks);
     blocks.factors = workspace.uncleared(outputCount * rank * rank);
     this.#blocks = blocks;
     for (const block of [

@@ -192,7 +192,7 @@ export class Penalty {
    */
   bestShift(column: number, weights: number[]): number {
     const { l1, l2 } = this.on(column);
-    if (weights.length === 1 || l1 + l2 === 0) return 0;
+    if (l1 + l2 === 0) return 0;
     const sorted = Float64Array.from(weights).sort();
     const count = sorted.length;
     const [low, high] = [sorted[(count - 1) >> 1], sorted[count >> 1]];

@@ -169,7 +169,8 @@ export class ProximalQuadratic {
       );
       if (move !== 0) gain += this.#move(index, move);
     }
-    for (let place = 0; place < this.#width - 1; place++) gain += this.#shift(place);
+    const hasClasses = this.#unknowns.length > this.#width;
+    for (let place = 0; hasClasses && place < this.#width - 1; place++) gain += this.#shift(place);
     return gain;
   }
 

@@ -34,6 +34,8 @@ const PASSES_WHEN_STIFF = 30;
 const HIGH_STIFFNESS = 100;
 const MILD_STIFFNESS = 20;
 const SLOW_ITERATIONS = 20;
+/** Later steps leave the biases so little to gain that only every other one repays a score search. */
+const SEARCHED_STEPS = 16;
 
 export class QuasiNewton {
   readonly diagonal: Diagonal;
@@ -91,13 +93,15 @@ export class QuasiNewton {
   }
 
   line(stepLength = 1): Line {
+    const { iterations } = this.rule;
+    const isSearched = iterations < SEARCHED_STEPS || iterations % 2 === 0;
     return {
       direction: this.#direction,
       slope: -this.decrement,
       stepLength,
       level: this.#level,
       mayEstimate: this.#mayEstimate,
-      scoreSearch: stepLength === 1 ? this.#scoreSearch : undefined,
+      scoreSearch: stepLength === 1 && isSearched ? this.#scoreSearch : undefined,
       stopsAtZero: !this.#isProximal || stepLength > 1,
     };
   }
@@ -113,7 +117,10 @@ export class QuasiNewton {
 
   /** Buys what pays, when the decrement has still to shrink by `factor`: a better preconditioner, or faster sums. */
   *improve(point: Point, factor: number): Steps<void> {
-    const isDue = this.#areBlocksNew || this.#takeUpBlocks(point, this.rule.passesToShrink(factor));
+    const { iterations } = this.rule;
+    // The first blocks are from even curvatures. Only the next pass keeps each row's own.
+    const isDue =
+      iterations === this.#blocksSince + 1 || this.#takeUpBlocks(point, this.rule.passesToShrink(factor));
     const renewal = isDue ? { plan: undefined } : this.rule.chooseRenewal(point, factor, this.#isByClass);
     const hasMoments = point.level === SumLevel.Diagonal;
     // Moments cost far less as part of the next pass than in one of their own.
@@ -191,7 +198,7 @@ export class QuasiNewton {
     const isWhole = plan?.kind === GramKind.Pairs;
     this.#hessian = hessian;
     if (isWhole) this.#scoreSearch = undefined;
-    yield* this.#lbfgs.restart(this.#preconditioner, point, isWhole || this.#areBlocksNew ? 0 : 3);
+    yield* this.#lbfgs.restart(this.#preconditioner, point, isWhole ? 0 : 3);
     if (hessian && penalty.kinks) {
       yield* hessian.newtonStep(this.#direction, point);
       this.decrement = -workspace.dot(point.pseudoGradient, this.#direction);
@@ -218,11 +225,6 @@ export class QuasiNewton {
     this.#blocksSince = this.rule.iterations;
     this.#isByClass = true;
     return true;
-  }
-
-  /** The first blocks are from even curvatures. Only the next pass keeps each row's own. */
-  get #areBlocksNew(): boolean {
-    return this.rule.iterations === this.#blocksSince + 1;
   }
 
   get #preconditioner(): Preconditioner {
