@@ -63,6 +63,10 @@ describe("descent", () => {
     expectPromiseKept(kinds.descent(seed));
   });
 
+  it("does not take a bias for settled beside a huge penalty that a bound forces", () => {
+    expectPromiseKept(kinds.descent(3593));
+  });
+
   // Giving up always would keep the promise too.
   it("ends by its certificate on most problems", () => {
     const statuses = times(20, (seed) => expectPromiseKept(kinds.descent(seed)));

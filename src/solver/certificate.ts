@@ -187,14 +187,16 @@ export class Certificate {
   }
 
   /** From the ridge's curvature alone. It is free, but loose where data is plentiful. */
-  *#boundByRidge({ pseudoGradient, sums }: Point): Steps<number> {
-    const { program, width } = this.#objective;
+  *#boundByRidge({ pseudoGradient, sums, value }: Point): Steps<number> {
+    const { program, width, penalty } = this.#objective;
     if (!this.#ridgeScales) return Infinity;
+    // A bound that forces a huge penalty must not excuse a bias whose rows are all far out, and have no curvature.
+    const margin = (BIAS_SAFETY * value) / Math.abs(value - penalty.minimum) || BIAS_SAFETY;
     let ofBiases = 0;
     for (const [output, curvature] of sums.curvatures.entries()) {
       const ofBias = pseudoGradient[(output + 1) * width - 1];
       this.#byClass[output] = -ofBias;
-      if (ofBias !== 0) ofBiases += (BIAS_SAFETY * ofBias * ofBias) / curvature;
+      if (ofBias !== 0) ofBiases += (margin * ofBias * ofBias) / curvature;
     }
     const [ofWeights] = yield* program
       .addScaled(temporary, pseudoGradient, this.#byClass, this.#search.diagonal.means)
