@@ -58,6 +58,25 @@ describe("columns that differ by a part in ten billion", () => {
     expect(gap).toBeLessThan(1e-6);
   });
 
+  // All classes can shift together, so the free optimum's probabilities are to be had within these bounds.
+  it.each([3, 4, 6].flatMap((classes) => [3, 30, 1000].map((duration) => [classes, duration])))(
+    "leave a bound that is not 0: %i classes, %d ms",
+    (classes, duration) => {
+      const { X, y } = requests(400, duration, classes);
+      const apart = X.map(([start, end]) => [(start - 1.7e12) / 1e10, end - start]);
+      const loss = new LogisticRegression({ C: Infinity }).fit(apart, y);
+      const slopes = loss.coef.map(([, slope]) => slope);
+      const raised = (weights) => weights.map((weight) => weight - Math.min(...weights) + 0.01);
+      const weights = [...raised(slopes), ...raised(slopes.map((slope) => -slope))];
+      const feasible = loss.report.objective + plain.dot(weights, weights) / 2 / 1e4;
+      const bounds = times(2, () => [0.01, Infinity]);
+      const { report } = new LogisticRegression({ C: 1e4, bounds }).fit(X, y);
+      expect(report.status).toBe("converged");
+      expect(report.objective / feasible - 1).toBeLessThan(1e-6);
+      expect(report.objective).toBeGreaterThan(loss.report.objective * (1 - 1e-6));
+    },
+  );
+
   it("reach it before a column that is nearly their difference", () => {
     const { X, y } = requests(1000, 30);
     const timed = (row) => X[row][1] - X[row][0] + (((row * 0.569840291) % 1) + 0.3 * y[row]) / 4;

@@ -210,7 +210,7 @@ export class Penalty {
   shiftClasses(model: Vector): void {
     const [outputCount, width] = [this.#outputCount, this.#width];
     for (let column = 0; this.kinks && outputCount > 1 && column < width - 1; column++) {
-      // Where half are 0, so is the median. Most columns of a lasso are like that.
+      // Where half are 0, so is the median, and a shift has little or nothing to gain. Most columns of a lasso are like that.
       let zeros = 0;
       for (let at = column; at < model.length && 2 * zeros < outputCount; at += width)
         zeros += Number(model[at] === 0);
@@ -228,14 +228,15 @@ export class Penalty {
   }
 }
 
-/** The proximal step: the move that minimises gradient·move + ½·curvature·move² + l1·|weight + move|, within bounds. */
+/** The proximal step: the move that minimises gradient·move + ½·curvature·move² + l1·|weight + move − zero|, within bounds. */
 export function proximalMove(
   weight: number,
   gradient: number,
   curvature: number,
   { l1, lower, upper }: Omit<ColumnPenalty, "l2">,
+  zero = 0,
 ): number {
   const [upwards, downwards] = [-(gradient + l1) / curvature, -(gradient - l1) / curvature];
-  const move = weight + upwards > 0 ? upwards : weight + downwards < 0 ? downwards : -weight;
+  const move = Math.max(upwards, Math.min(downwards, zero - weight));
   return Math.min(upper - weight, Math.max(lower - weight, move));
 }

@@ -2,6 +2,7 @@
 // Coordinate descent finds which weights are off their kinks but crawls where columns are correlated. A Cholesky
 // solve on those weights is exact but cannot choose them. So the two take turns.
 
+import { sum } from "../data/numbers.ts";
 import { range } from "../data/random.ts";
 import type { Steps } from "../kernel/steps.ts";
 import type { Vector, Workspace } from "../kernel/workspace.ts";
@@ -13,19 +14,23 @@ import type { Point } from "./point.ts";
 const LEAST_SOLVES = 12;
 const SOLVE_CYCLES = 3e8;
 const MOST_SWEEPS = 12;
+/** More turns than this are only a crawl along what H cannot resolve. */
+const MOST_TURNS = 30;
 /** Work ends when a turn adds less than this share to the gain. */
 const SETTLED_SHARE = 1e-4;
 
-/** In the system's units. */
+/** In the system's units, and from the start: the least move off a kink must count, however large the weight is. */
 interface Unknown {
-  /** start + d, exactly on any kink; and d, which keeps its digits however small it is. */
-  weight: number;
+  /** d, exactly on any kink. */
   move: number;
   /** At the start. */
   slope: number;
   l1: number;
+  zero: number;
   lower: number;
   upper: number;
+  /** What shifts between the classes have taken from the start, in the model's units. */
+  shift: number;
 }
 
 export class ProximalQuadratic {
@@ -34,18 +39,21 @@ export class ProximalQuadratic {
   readonly #system: System;
   readonly #penalty: Penalty;
   readonly #width: number;
+  /** Of the objective's value. */
+  readonly #rounding: number;
   readonly #unknowns: Unknown[];
   /** g + Hd */
   readonly #gradient: Vector;
   /** The unknowns that the last solve covered, and their part of H. */
   #free: number[] = [];
   #factor: Cholesky | undefined;
+  #shiftGain = 0;
 
   /** Takes over the system, which has `width` unknowns for each output. */
   constructor(
     workspace: Workspace,
     system: System,
-    { model, gradient }: Point,
+    { model, gradient, value }: Point,
     penalty: Penalty,
     width: number,
   ) {
@@ -55,13 +63,15 @@ export class ProximalQuadratic {
     this.#system = system;
     this.#penalty = penalty;
     this.#width = width;
+    this.#rounding = Number.EPSILON * value;
     this.#unknowns = entries.map((entry, index) => ({
-      weight: model[entry] / scales[index],
       move: 0,
+      shift: 0,
       slope: gradient[entry] * scales[index],
       l1: (l1?.[entry] ?? 0) * scales[index],
-      lower: (lower?.[entry] ?? -Infinity) / scales[index],
-      upper: (upper?.[entry] ?? Infinity) / scales[index],
+      zero: -model[entry] / scales[index],
+      lower: ((lower?.[entry] ?? -Infinity) - model[entry]) / scales[index],
+      upper: ((upper?.[entry] ?? Infinity) - model[entry]) / scales[index],
     }));
     this.#gradient = workspace.vector(entries.length);
     this.#gradient.set(this.#unknowns.map(({ slope }) => slope));
@@ -74,11 +84,11 @@ export class ProximalQuadratic {
     const size = this.#unknowns.length;
     let solvesLeft = Math.min(20 * size, Math.max(LEAST_SOLVES, SOLVE_CYCLES / ((size * size * size) / 11)));
     let isExact = false;
-    while (solvesLeft > 0) {
+    for (let turn = 0; turn < MOST_TURNS && solvesLeft > 0; turn++) {
       const solved = new Set(this.#free);
       for (let sweep = 0; sweep < MOST_SWEEPS; sweep++) {
         if (pace?.isDue) yield* pace.giveWay();
-        const isSettled = this.#sweep() <= SETTLED_SHARE * this.gain;
+        const isSettled = this.#sweep() <= SETTLED_SHARE * (this.gain + this.#rounding);
         // A newcomer that gains little alone may gain much against a column that is nearly its twin.
         this.isSolved =
           isSettled && isExact && sweep === 0 && this.#findFree().every((index) => solved.has(index));
@@ -96,9 +106,9 @@ export class ProximalQuadratic {
   /** How far the model has fallen. A running sum would keep the rounding of far moves that were taken back. */
   get gain(): number {
     const rise = this.#unknowns.reduce(
-      (sum, { weight, move, slope, l1 }, index) =>
-        sum + (move * (slope + this.#gradient[index])) / 2 - l1 * growth(weight, -move),
-      0,
+      (sum, { move, slope, l1, zero }, index) =>
+        sum + (move * (slope + this.#gradient[index])) / 2 + l1 * growth(-zero, move),
+      -this.#shiftGain,
     );
     // If rounding has made it rise, the gain is no surer than that.
     return Math.abs(rise);
@@ -113,14 +123,14 @@ export class ProximalQuadratic {
   writeStep(out: Vector, model: Vector): void {
     const { entries, scales } = this.#system;
     const penalty = this.#penalty;
-    for (const [index, { weight, move, lower, upper }] of this.#unknowns.entries()) {
+    for (const [index, { move, zero, lower, upper, shift }] of this.#unknowns.entries()) {
       const entry = entries[index];
       const bounds =
-        weight === lower ? penalty.kinks?.lower : weight === upper ? penalty.kinks?.upper : undefined;
+        move === lower ? penalty.kinks?.lower : move === upper ? penalty.kinks?.upper : undefined;
       out[entry] =
-        bounds || weight === 0
+        bounds || move === zero
           ? penalty.stepTo(entry, model[entry], bounds?.[entry] ?? 0)
-          : move * scales[index];
+          : move * scales[index] - shift;
     }
   }
 
@@ -129,7 +139,7 @@ export class ProximalQuadratic {
     const { entries, scales } = this.#system;
     const reach = this.#unknowns.reduce((least, unknown, index) => {
       const move = step[entries[index]] / scales[index];
-      return move ? Math.min(least, Math.abs((nextKink(unknown, move) - unknown.weight) / move)) : least;
+      return move ? Math.min(least, Math.abs((nextKink(unknown, move) - unknown.move) / move)) : least;
     }, 1);
     return step.map((move) => reach * move);
   }
@@ -140,20 +150,20 @@ export class ProximalQuadratic {
   }
 
   #findFree(): number[] {
-    const isFree = ({ weight, l1, lower, upper }: Unknown): boolean =>
-      (weight !== 0 || l1 === 0) && weight > lower && weight < upper;
+    const isFree = ({ move, l1, zero, lower, upper }: Unknown): boolean =>
+      (move !== zero || l1 === 0) && move > lower && move < upper;
     return [...this.#unknowns.keys()].filter((index) => isFree(this.#unknowns[index]));
   }
 
   /** Moves one weight, and returns what that gained. */
   #move(index: number, move: number): number {
     const unknown = this.#unknowns[index];
-    const { weight, l1, lower, upper } = unknown;
+    const { move: from, l1, zero, lower, upper } = unknown;
     const { matrix } = this.#system;
     const gain =
-      -move * (this.#gradient[index] + (move * matrix.diagonal(index)) / 2) - l1 * growth(weight, move);
-    unknown.weight = move <= lower - weight ? lower : move >= upper - weight ? upper : weight + move;
-    unknown.move += move;
+      -move * (this.#gradient[index] + (move * matrix.diagonal(index)) / 2) - l1 * growth(from - zero, move);
+    unknown.move =
+      move <= lower - from ? lower : move >= upper - from ? upper : move === zero - from ? zero : from + move;
     matrix.addRow(this.#gradient, move, index);
     return gain;
   }
@@ -162,10 +172,11 @@ export class ProximalQuadratic {
     let gain = 0;
     for (const [index, unknown] of this.#unknowns.entries()) {
       const move = proximalMove(
-        unknown.weight,
+        unknown.move,
         this.#gradient[index],
         this.#system.matrix.diagonal(index),
         unknown,
+        unknown.zero,
       );
       if (move !== 0) gain += this.#move(index, move);
     }
@@ -174,24 +185,35 @@ export class ProximalQuadratic {
     return gain;
   }
 
-  /** Under a lasso, the best shift leaves a class at 0, so that the free weights have a minimum. */
+  /**
+   * Under a lasso, the best shift leaves a class at 0, so that the free weights have a minimum. The data cannot see it, but
+   * H's damping and rounding would. So it moves the start, and leaves d as it is.
+   */
   #shift(place: number): number {
     const { entries, scales } = this.#system;
     const indices: number[] = [];
     for (let index = place; index < entries.length; index += this.#width) indices.push(index);
-    const weights = indices.map((index) => this.#unknowns[index].weight * scales[index]);
-    let [shift, gain] = [this.#penalty.bestShift(entries[place], weights), 0];
-    // A weight that is on a bound in these units may be just off it in the model's.
+    const above = (kink: "zero" | "lower" | "upper"): number[] =>
+      indices.map((index) => (this.#unknowns[index].move - this.#unknowns[index][kink]) * scales[index]);
+    const weights = above("zero");
+    const wanted = this.#penalty.bestShift(entries[place], weights);
+    const shift = wanted && Math.min(...above("lower"), Math.max(...above("upper"), wanted));
+    if (!shift) return 0;
+
+    const { l1, l2 } = this.#penalty.on(entries[place]);
+    const saving = (weight: number): number =>
+      l2 * shift * (weight - shift / 2) - l1 * growth(weight, -shift);
     for (const index of indices) {
-      const { weight, lower, upper } = this.#unknowns[index];
-      shift = Math.min((weight - lower) * scales[index], Math.max((weight - upper) * scales[index], shift));
+      const [unknown, scale] = [this.#unknowns[index], scales[index]];
+      this.#shiftGain += saving(-unknown.zero * scale);
+      unknown.shift += shift;
+      unknown.slope -= l2 * shift * scale;
+      this.#gradient[index] -= l2 * shift * scale;
+      for (const kink of ["zero", "lower", "upper"] as const)
+        unknown[kink] =
+          (unknown.move - unknown[kink]) * scale === shift ? unknown.move : unknown[kink] + shift / scale;
     }
-    for (const [output, index] of shift ? indices.entries() : [])
-      gain += this.#move(
-        index,
-        weights[output] === shift ? -this.#unknowns[index].weight : -shift / scales[index],
-      );
-    return gain;
+    return sum(weights.map(saving));
   }
 
   /** Goes towards the minimum over the free weights. Returns whether it got there without meeting a kink. */
@@ -206,7 +228,7 @@ export class ProximalQuadratic {
     const unknowns = free.map((index) => this.#unknowns[index]);
     const step = Float64Array.from(
       unknowns,
-      ({ weight, l1 }, place) => -this.#gradient[free[place]] - l1 * Math.sign(weight),
+      ({ move, l1, zero }, place) => -this.#gradient[free[place]] - l1 * Math.sign(move - zero),
     );
     yield* this.factor.solve(
       step,
@@ -215,18 +237,18 @@ export class ProximalQuadratic {
       free.map(() => 1),
     );
     const kinks = unknowns.map((unknown, place) => nextKink(unknown, step[place]));
-    const reaches = unknowns.map(({ weight }, place) => Math.abs((kinks[place] - weight) / step[place]));
+    const reaches = unknowns.map(({ move }, place) => Math.abs((kinks[place] - move) / step[place]));
     const stops = reaches.filter((reach) => reach < 1).sort((left, right) => left - right);
 
     // Up to the first kink the model is sure to fall. Going on, with each weight stopped at its kink, usually gains
     // more, but not so far along a flat direction that rounding swamps the gain.
-    const largestWeight = unknowns.reduce((most, { weight }) => Math.max(most, Math.abs(weight)), 0);
+    const largestWeight = unknowns.reduce((most, { move, zero }) => Math.max(most, Math.abs(move - zero)), 0);
     const farthest = (100 * largestWeight) / step.reduce((most, entry) => Math.max(most, Math.abs(entry)), 0);
     const lengths = [...stops.filter((_, rank) => (rank & (rank + 1)) === 0), 1];
     let gone = 0;
     for (const length of lengths.filter((far, rank) => rank === 0 || far <= farthest)) {
-      const moves = unknowns.map(({ weight }, place) =>
-        reaches[place] <= length ? kinks[place] - weight : (length - gone) * step[place],
+      const moves = unknowns.map(({ move }, place) =>
+        reaches[place] <= length ? kinks[place] - move : (length - gone) * step[place],
       );
       const gain = free.reduce((sum, index, place) => sum + this.#move(index, moves[place]), 0);
       if (gain < 0 && gone > 0) {
@@ -252,7 +274,9 @@ function growth(weight: number, move: number): number {
 }
 
 /** The first kink that a weight meets, going the way of `step`. */
-function nextKink({ weight, l1, lower, upper }: Unknown, step: number): number {
-  const meetsZero = l1 > 0 && weight * step < 0;
-  return step > 0 ? Math.min(upper, meetsZero ? 0 : Infinity) : Math.max(lower, meetsZero ? 0 : -Infinity);
+function nextKink({ move, l1, zero, lower, upper }: Unknown, step: number): number {
+  const meetsZero = l1 > 0 && (move - zero) * step < 0;
+  return step > 0
+    ? Math.min(upper, meetsZero ? zero : Infinity)
+    : Math.max(lower, meetsZero ? zero : -Infinity);
 }
