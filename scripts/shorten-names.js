@@ -9,7 +9,7 @@ export const INTERNAL_NAMES = `
   anchorGradient beside bestPlan bestShift byteCount canSpare centre centreClasses centreOutputs centrePtr changedBy checkCells
   checkIndices checkSize checkSound checksums chooseRenewal chunkBytes chunkCount chunksWith classCount classFactors
   classTotals clearRow closeTrail codeOf collect columnScales columnSums copiesEach copyColumn copyEntries copyFrom
-  copyRows coreCount countRows countTokens curvatureAt curvatureOf curvatures cycles cyclesOffered cyclesPerRow
+  copyRows coreCount countRows countTokens curvatureAt curvatureOf curvatures cutAtKink cycles cyclesOffered cyclesPerRow
   decrement design diagonal direction directions dotOf dropHessian dropUnusedColumns endText entriesPerRow escalate
   estimateCycles evaluateFirst expectValue failures fetchCycles firstMoments firstQuantity firstWord flatDirections
   forEachPiece gapsBeside gatherColumn getState giveWay groupEnds growSamples growTo halves hasMixedRows hasOffsets
@@ -30,7 +30,7 @@ export const INTERNAL_NAMES = `
   solveGradient spread stagingBytes startAfresh startsInOrder stepLength stepTo stiffness stopsAtZero
   subtractNullVector suitsPrecision sumsColumns system targets taskCount temporarily tenant termCycles testNewtonStep
   testStep textCount thinning toFitted tolerance toSlopes totalCurvature totals totalWeight toUncentred trail
-  trailLength trainingLevelOf tryAllocate uncleared updateByClass valuesAt vectorLength verdict verdicts verify visit
+  trailLength trainingLevelOf tryAllocate uncleared updateByClass valuesAt variances vectorLength verdict verdicts verify visit
   vocabulary waitFor weighStep weighting weightScale withColumns withKinks workingSet workspace writeBack
   writePseudoGradient writeStep ySolvedY`
   .trim()
