@@ -14,14 +14,7 @@ export { allowWorkers, publish, runNextTask, serve, spinUntilDone } from "./queu
 export { step } from "./update";
 export { dot, multiply as multiplyNumbers } from "./vector";
 
-export function addScaledNumbers(
-  out: usize,
-  base: usize,
-  factor: f64,
-  x: usize,
-  length: usize,
-  xBytes: usize,
-): void {
+export function axpy(out: usize, base: usize, factor: f64, x: usize, length: usize, xBytes: usize): void {
   if (xBytes === 4) addScaled<f32>(out, base, factor, x, length);
   else addScaled<f64>(out, base, factor, x, length);
 }

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { expectClose, expectOptimal, train } from "./support/assertions.ts";
-import { makeData, rounded, toFlat, toSparse } from "./support/generate.ts";
+import { Draws, makeData, rounded, toFlat, toSparse } from "./support/generate.ts";
 import * as plain from "./support/plain.ts";
 import { dataFolder, readData, referenceFits } from "./support/reference.ts";
 import { makeThinData } from "./support/sparse.ts";
@@ -128,3 +128,26 @@ describe.each(forms)("on %s rows", (_, shape) => {
     expectStationary(model, plain.problemOf(X, y, options));
   });
 });
+
+it.each([6, 18])(
+  "does not end while its last step would free a near twin outside the Hessian, %i",
+  (seed) => {
+    const draws = new Draws(seed);
+    const { X: apart, y } = makeData({ rows: 150, cols: 300, seed });
+    const X = apart.map((row) => row.map((cell) => row[0] + cell / 300));
+    const options = { C: 1e5, l1Ratio: 1, penaltyFactor: X[0].map(() => draws.pick([0.1, 1, 1, 5])) };
+    const model = train(
+      X,
+      y,
+      { ...options, warmStart: true },
+      y.map((_, row) => 1 + (row % 3)),
+    );
+    const problem = plain.problemOf(X, y, options);
+    const closer = train(X, y, { ...options, tol: 1e-11 });
+    const [reached, optimum] = [model.fit(X, y), closer].map((fit) =>
+      plain.objective(problem, plain.modelOf(fit)),
+    );
+    expect(model.report.status).toBe("converged");
+    expect(reached / optimum - 1).toBeLessThan(1e-6);
+  },
+);

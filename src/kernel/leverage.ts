@@ -50,8 +50,7 @@ export function* sumLeverages(pass: Pass, request: LeverageRequest): Steps<Vecto
     ...formsOf(pass, request.covariance),
     op: Op.Leverages,
     outBytes: () => (sums.length + 6) * 8,
-    collect: (outPtr) =>
-      workspace.kernel.addScaledNumbers(sums.byteOffset, sums.byteOffset, 1, outPtr, sums.length, 8),
+    collect: (outPtr) => workspace.kernel.axpy(sums.byteOffset, sums.byteOffset, 1, outPtr, sums.length, 8),
   });
   return sums;
 }

@@ -12,14 +12,7 @@ export interface KernelExports {
   clear(ptr: number, bytes: number): void;
   dot(aPtr: number, bPtr: number, length: number): number;
   multiplyNumbers(outPtr: number, factor: number, aPtr: number, bPtr: number, length: number): void;
-  addScaledNumbers(
-    outPtr: number,
-    basePtr: number,
-    factor: number,
-    xPtr: number,
-    length: number,
-    xBytes: number,
-  ): void;
+  axpy(outPtr: number, basePtr: number, factor: number, xPtr: number, length: number, xBytes: number): void;
   convertNumbers(outPtr: number, xPtr: number, length: number, outBytes: number): void;
   exp(xPtr: number, length: number, numberBytes: number): void;
   log1p(xPtr: number, length: number, numberBytes: number): void;

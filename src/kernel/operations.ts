@@ -74,7 +74,7 @@ function* sumGrams(pass: Pass, request: GramRequest): Steps<Vector> {
       heap.reals[task / 2 + Real.Thinning] = request.thinning;
       heap.reals[task / 2 + Real.KeptCurvature] = request.reweigh ? request.thinning : 0;
     },
-    collect: (outPtr) => kernel.addScaledNumbers(totalPtr, totalPtr, 1, outPtr, total.length, gramBytes),
+    collect: (outPtr) => kernel.axpy(totalPtr, totalPtr, 1, outPtr, total.length, gramBytes),
   });
   workspace.free(subsetPtr);
   return total;

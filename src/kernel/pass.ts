@@ -2,7 +2,6 @@
 
 import { LINE_BYTES, Real, Word } from "../../assembly/protocol.ts";
 import type { Job } from "./design.ts";
-import type { AtModel } from "./requests.ts";
 import type { Shape } from "./shape.ts";
 import type { Steps } from "./steps.ts";
 import type { Vector, Workspace } from "./workspace.ts";
@@ -17,6 +16,12 @@ export interface Pass {
   /** With each chunk padded to whole panels. */
   paddedRows?: number;
   visit(job: Job): Steps<void>;
+}
+
+export interface AtModel {
+  model: Vector;
+  /** Probabilities below this count as zero. */
+  negligible: number;
 }
 
 /** Runs the job with a model, if there is one. */

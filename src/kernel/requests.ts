@@ -12,17 +12,12 @@ import {
 import type { Moments } from "../data/moments.ts";
 import type { Random } from "../data/random.ts";
 import { roundUp } from "./heap.ts";
-import type { Pass } from "./pass.ts";
+import type { AtModel, Pass } from "./pass.ts";
 import type { Steps } from "./steps.ts";
 import type { Vector, Workspace } from "./workspace.ts";
 
+export type { AtModel };
 export { GramKind, Prediction, SumLevel, Total };
-
-export interface AtModel {
-  model: Vector;
-  /** Probabilities below this count as zero. */
-  negligible: number;
-}
 
 /** The loss, and as far as `level` says, its gradient and the curvature by column. */
 export interface GradientRequest extends AtModel {

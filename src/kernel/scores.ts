@@ -37,7 +37,7 @@ export function* sumScoreProducts(pass: Pass, request: ScoresRequest): Steps<Flo
       prepared += rowCount;
     },
     collect(outPtr, _, rowCount) {
-      kernel.addScaledNumbers(triangle.byteOffset, triangle.byteOffset, 1, outPtr, triangle.length, 8);
+      kernel.axpy(triangle.byteOffset, triangle.byteOffset, 1, outPtr, triangle.length, 8);
       const headPtr = outPtr + triangle.byteLength;
       if (ends?.subarray(collected, collected + rowCount).includes(1)) {
         addToOpen(headPtr);

@@ -173,9 +173,7 @@ function* sum(
             trail.rows.byteOffset + TRAIL_PARTS * first * outputCount(classCount) * numberBytes;
         prepare?.(task, first);
       },
-      collect: isDeferred
-        ? undefined
-        : (outPtr) => kernel.addScaledNumbers(totalPtr, totalPtr, 1, outPtr, length, 8),
+      collect: isDeferred ? undefined : (outPtr) => kernel.axpy(totalPtr, totalPtr, 1, outPtr, length, 8),
     },
   );
   if (!isDeferred) return;

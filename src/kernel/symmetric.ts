@@ -110,7 +110,7 @@ export class SymmetricMatrix {
   /** out += factor · row. Needs `mirror`. */
   addRow(out: Vector, factor: number, row: number): void {
     const rowPtr = this.#entries.byteOffset + row * this.#stride * 8;
-    this.#workspace.kernel.addScaledNumbers(out.byteOffset, out.byteOffset, factor, rowPtr, out.length, 8);
+    this.#workspace.kernel.axpy(out.byteOffset, out.byteOffset, factor, rowPtr, out.length, 8);
   }
 
   /** The first `size` rows and columns in full, as a copy outside the kernel. */

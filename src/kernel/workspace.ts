@@ -147,7 +147,7 @@ export class Workspace {
 
   /** out = base + factor · x, over the length of `x`. */
   addScaled(out: Vector, base: Vector, factor: number, x: Vector): void {
-    this.kernel.addScaledNumbers(out.byteOffset, base.byteOffset, factor, x.byteOffset, x.length, 8);
+    this.kernel.axpy(out.byteOffset, base.byteOffset, factor, x.byteOffset, x.length, 8);
   }
 
   /** out = factor · a ∘ b, or factor · a, over the length of `a`. */

@@ -1,7 +1,7 @@
 // When a fit may end: the bounds on value − optimum, and the rule for when a Hessian is worth building to prove one.
 // Both solvers end here. Slow progress alone proves nothing.
 
-import { GramKind } from "../kernel/requests.ts";
+import { GramKind, SumLevel } from "../kernel/requests.ts";
 import type { Steps } from "../kernel/steps.ts";
 import { temporary } from "../kernel/vector-program.ts";
 import type { Vector } from "../kernel/workspace.ts";
@@ -51,6 +51,7 @@ export class Certificate {
   /** Penalised columns may separate the rows all along, and each test takes passes. True separation drives the loss to 0. */
   #separableBelow = Infinity;
   #tailSteps = 0;
+  #stepEnd: Point | undefined;
 
   constructor(objective: Objective, search: QuasiNewton, tolerance: Tolerance, crossesTails: boolean) {
     const { workspace, width, penalty } = objective;
@@ -132,12 +133,19 @@ export class Certificate {
     // While the step leaves every probability positive, they are a feasible point of the dual problem.
     const isOnTail =
       isWithin(unmeasured) && (yield* objective.testStep(point, step, plan?.rows)).isDualInfeasible;
+    const isProved =
+      isWithin(decrement) &&
+      !(
+        isWhole &&
+        plan.width < objective.width &&
+        (yield* this.#gainBeyond(point, step, plan.columns as Uint32Array)) > target
+      );
     objective.workspace.free(step);
     // No tail hides anything below the penalty's own minimum.
     const isTailSlight =
       unmeasured < target * this.#tailShare || point.value - objective.penalty.minimum <= target;
     const isBounded = !isOnTail || isTailSlight;
-    if (isWithin(decrement) && (isBounded || isStuck)) {
+    if (isProved && (isBounded || isStuck)) {
       // With nothing to hold it back, a tail that the solver cannot cross has no end.
       if (isOnTail && !this.#crossesTails && !objective.isCoercive) return "separable";
       if (mayHaveLostRank && (yield* hasLostRank(objective, point, search.diagonal.columnScales)))
@@ -184,6 +192,24 @@ export class Certificate {
 
   #target({ value }: Point): number {
     return Math.max(this.#tolerance.tol, LEAST_TOL) * value;
+  }
+
+  /**
+   * A step on the working set can free columns outside it, which gain much if they are nearly twins of those inside.
+   * This is about the most, as their steepest slope at the step's end times the size of the model.
+   */
+  *#gainBeyond({ model }: Point, step: Vector, columns: Uint32Array): Steps<number> {
+    const objective = this.#objective;
+    this.#stepEnd ??= objective.newPoint();
+    const end = this.#stepEnd;
+    objective.workspace.addScaled(end.model, model, 1, step);
+    yield* objective.evaluate(end, SumLevel.Gradient);
+    for (const part of objective.split(end.pseudoGradient))
+      for (const column of [...columns, objective.width - 1]) part[column] = 0;
+    return (
+      end.pseudoGradient.reduce((most, slope) => Math.max(most, Math.abs(slope)), 0) *
+      model.reduce((size, weight) => size + Math.abs(weight), 0)
+    );
   }
 
   /** From the ridge's curvature alone. It is free, but loose where data is plentiful. */

@@ -94,17 +94,12 @@ export class Information {
     return this.#factor.pivots;
   }
 
-  /** The gradient with respect to the unknowns. */
-  get gradient(): Vector {
-    return this.#point.gradient.subarray(this.#firstUnknown);
-  }
-
-  /** The Newton step's squared length in standard errors, and whether it more than halves a probability. */
-  *testNewtonStep(): Steps<{ decrement: number; isDualInfeasible: boolean }> {
-    const { workspace } = this.#objective;
-    const [step] = yield* this.solve(1, (out) => workspace.multiply(out, -1, this.gradient));
-    const { isDualInfeasible } = yield* this.#test(step);
-    return { decrement: -workspace.dot(step, this.gradient), isDualInfeasible };
+  /** Of a change of the unknowns. */
+  testStep(direction: Vector): Steps<StepTest> {
+    const objective = this.#objective;
+    const step = objective.workspace.vector(objective.length);
+    step.set(direction, step.length - direction.length);
+    return objective.testStep(this.#point, step);
   }
 
   /** Whether the flat directions move no score at all. The matrix cannot tell that from moving them a little. */
@@ -117,7 +112,7 @@ export class Information {
       workspace.addScaled(mixture, mixture, Math.sqrt(1 + index / this.lost.length), direction);
       squares += this.#parts(direction).reduce((sum, part) => sum + part * part, 0);
     }
-    return squares === 0 || (yield* this.#test(mixture)).curvature <= LEAST_CURVATURE * squares;
+    return squares === 0 || (yield* this.testStep(mixture)).curvature <= LEAST_CURVATURE * squares;
   }
 
   /** The coefficients on the user's own columns that a flat direction changes. The bias's place stands for the intercept. */
@@ -152,17 +147,6 @@ export class Information {
   /** A direction's entries on the scale of the matrix, where their rounding is alike. */
   #parts(direction: Vector): Float64Array {
     return this.scales.map((scale, unknown) => (scale > 0 ? Math.abs(direction[unknown] / scale) : 0));
-  }
-
-  get #firstUnknown(): number {
-    return this.#objective.outputCount === 1 ? 0 : this.#objective.width;
-  }
-
-  #test(direction: Vector): Steps<StepTest> {
-    const objective = this.#objective;
-    const step = objective.workspace.vector(objective.length);
-    step.set(direction, this.#firstUnknown);
-    return objective.testStep(this.#point, step);
   }
 
   *#findFlatDirections(kept: Vector): Steps<void> {

@@ -222,8 +222,11 @@ export class Penalty {
         (wanted, weight) => Math.min(weight - lower, Math.max(weight - upper, wanted)),
         this.bestShift(column, weights),
       );
-      for (let at = column; shift && at < model.length; at += width)
-        model[at] = Math.min(upper, Math.max(lower, model[at] - shift));
+      for (let at = column; shift && at < model.length; at += width) {
+        // Tied classes are a rounding error apart, and land on a kink together.
+        const [moved, rounding] = [model[at] - shift, 1e-15 * (Math.abs(model[at]) + Math.abs(shift))];
+        model[at] = [lower, upper, 0].find((kink) => Math.abs(moved - kink) <= rounding) ?? moved;
+      }
     }
   }
 }

@@ -75,12 +75,23 @@ export function* diagnose(
   const distanceOf = (decrement: number): number =>
     decrement > LEAST_TOL * point.value ? Math.sqrt(decrement * observationsPerRow) : 0;
 
+  // The unknowns are contrasts against the first class.
+  const gradient = point.gradient.subarray(objective.outputCount === 1 ? 0 : width);
+  /** The Newton step's squared length in standard errors, and whether it more than halves a probability. */
+  function* testNewtonStep(
+    information: Information,
+  ): Steps<{ decrement: number; isDualInfeasible: boolean }> {
+    const [step] = yield* information.solve(1, (out) => workspace.multiply(out, -1, gradient));
+    const { isDualInfeasible } = yield* information.testStep(step);
+    return { decrement: -workspace.dot(step, gradient), isDualInfeasible };
+  }
+
   // At the optimum, nothing is gained by freeing the coefficients that press inwards from their bounds.
   const leaving = onBound.filter((column) => wouldLeaveBound(objective, point, column));
   for (const column of onBound) kept[column] = Number(leaving.includes(column));
   if (leaving.length > 0 && !isComplete) {
     const freed = yield* Information.at(objective, point, whole, kept);
-    if (distanceOf((yield* freed.testNewtonStep()).decrement) > MOST_DISTANCE)
+    if (distanceOf((yield* testNewtonStep(freed)).decrement) > MOST_DISTANCE)
       return { constant: [], collinear: [], onBound: [], kind: "off-optimum" };
     freed.free();
   }
@@ -88,7 +99,7 @@ export function* diagnose(
 
   /** Undefined where the step shows that some rows are still running away. */
   function* judge(information: Information, separated: number[]): Steps<Finding | undefined> {
-    const { decrement, isDualInfeasible } = yield* information.testNewtonStep();
+    const { decrement, isDualInfeasible } = yield* testNewtonStep(information);
     const distance = distanceOf(decrement);
     if (distance > MOST_DISTANCE) return { kind: "off-optimum" };
     const parameterCount = (shape.classCount - 1) * sum(kept);
@@ -129,7 +140,7 @@ export function* diagnose(
       };
     } else if (finding) {
       const hasSlope = (direction: Vector): boolean =>
-        Math.abs(workspace.dot(direction, information.gradient)) > LEAST_SLOPE * lengthIn(design, direction);
+        Math.abs(workspace.dot(direction, gradient)) > LEAST_SLOPE * lengthIn(design, direction);
       if (information.flatDirections.some(hasSlope)) finding = { kind: "off-optimum" };
       break;
     }
