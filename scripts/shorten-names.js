@@ -22,7 +22,7 @@ export const INTERNAL_NAMES = `
   mostNumbers multiply namesColumns needsMeansOf needsPrecision negligible newCodes newPoint newtonStep
   noteColumnSums noteIteration notePreconditioner noteStep nullValue nullVector numberBytes observer ofPart
   openTrail otherType outBytes outputCount ownDirections ownProjections ownRidges pace packed paddedRows paddedSize
-  panels parameterCount passCycles passesToShrink peaks penalty penaltyCurvature penaltyGradient pivots places plan
+  panels parameterCount passCycles passesToShrink peaks penalty penaltyCurvature penaltyGradient pivots places
   prepare pressure prior program project projections prove pseudoGradient quantised raise readTables reals reducer
   refuse remainders remembering renew renewDiagonal reservoir residentBytes restHashes reweigh rowCycles rowHashes
   rowMeans rowRatio rowsRead rule runHere runtime sampledRows scales scaleTrust scoreRounding scoreSearch
