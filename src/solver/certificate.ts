@@ -133,19 +133,17 @@ export class Certificate {
     // While the step leaves every probability positive, they are a feasible point of the dual problem.
     const isOnTail =
       isWithin(unmeasured) && (yield* objective.testStep(point, step, plan?.rows)).isDualInfeasible;
-    const isProved =
-      isWithin(decrement) &&
-      !(
-        isWhole &&
-        plan.width < objective.width &&
-        (yield* this.#gainBeyond(point, step, plan.columns as Uint32Array)) > target
-      );
-    objective.workspace.free(step);
     // No tail hides anything below the penalty's own minimum.
     const isTailSlight =
       unmeasured < target * this.#tailShare || point.value - objective.penalty.minimum <= target;
     const isBounded = !isOnTail || isTailSlight;
-    if (isProved && (isBounded || isStuck)) {
+    const leavesColumnsOut = isWhole && plan.width < objective.width;
+    const isProved =
+      isWithin(decrement) &&
+      (isBounded || isStuck) &&
+      !(leavesColumnsOut && (yield* this.#gainBeyond(point, step, plan.columns as Uint32Array)) > target);
+    objective.workspace.free(step);
+    if (isProved) {
       // With nothing to hold it back, a tail that the solver cannot cross has no end.
       if (isOnTail && !this.#crossesTails && !objective.isCoercive) return "separable";
       if (mayHaveLostRank && (yield* hasLostRank(objective, point, search.diagonal.columnScales)))

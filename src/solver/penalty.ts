@@ -222,10 +222,11 @@ export class Penalty {
         (wanted, weight) => Math.min(weight - lower, Math.max(weight - upper, wanted)),
         this.bestShift(column, weights),
       );
+      const kinks = [lower, upper, 0];
       for (let at = column; shift && at < model.length; at += width) {
-        // Tied classes are a rounding error apart, and land on a kink together.
+        // A shift to a kink can miss it by a rounding error, on either side.
         const [moved, rounding] = [model[at] - shift, 1e-15 * (Math.abs(model[at]) + Math.abs(shift))];
-        model[at] = [lower, upper, 0].find((kink) => Math.abs(moved - kink) <= rounding) ?? moved;
+        model[at] = kinks.find((kink) => Math.abs(moved - kink) <= rounding) ?? moved;
       }
     }
   }
