@@ -33,6 +33,27 @@ export function factorAll(matrix: usize, size: usize, stride: usize, least: f64)
   }
 }
 
+/** Updates a factor for the matrix whose row and column `index` are the identity's, by Givens rotations. */
+export function dropUnknown(matrix: usize, size: usize, stride: usize, index: usize): void {
+  const dropped = matrix + index * stride;
+  for (let row = index + 1; row < size; row++) {
+    const own = matrix + row * stride;
+    const pivot = load<f64>(own + row * 8);
+    const other = load<f64>(dropped + row * 8);
+    const length = sqrt(pivot * pivot + other * other);
+    const cosine = f64x2.splat(pivot / length);
+    const sine = f64x2.splat(other / length);
+    for (let at = row * 8; at < size * 8; at += 16) {
+      const kept = v128.load(own + at);
+      const rest = v128.load(dropped + at);
+      v128.store(own + at, f64x2.add(f64x2.mul(cosine, kept), f64x2.mul(sine, rest)));
+      v128.store(dropped + at, f64x2.sub(f64x2.mul(cosine, rest), f64x2.mul(sine, kept)));
+    }
+  }
+  for (let row: usize = 0; row <= index; row++)
+    store<f64>(matrix + row * stride + index * 8, row === index ? 1 : 0);
+}
+
 /** Subtracts the finished block at `Pivot` from the rows `First` up to `Last`. */
 export function eliminate(task: usize): void {
   const size = word(task, Word.Rows);

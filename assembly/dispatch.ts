@@ -64,8 +64,7 @@ function runOnChunk<T>(task: usize): void {
       measureChunk<T>(task);
       break;
     case Op.Gram:
-      if (word(task, Word.GramBytes) === 4) gramChunk<T, f32>(task);
-      else gramChunk<T, f64>(task);
+      gramChunk<T>(task);
       break;
     case Op.TestStep:
       testStep<T>(task);

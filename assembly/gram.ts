@@ -2,29 +2,28 @@
 // The Hessian is the sum over pairs of classes k < l of (eₖ − eₗ)(eₖ − eₗ)ᵀ ⊗ Σ s·pₖ·pₗ·x·xᵀ. In that form
 // nothing cancels, and a row is skipped for every pair that it hardly bears on.
 //
-// Data is of type T and the matrices of type G; float32 ones are formed from 13-bit integers.
+// Data is of type T. Float32 matrices are formed from 13-bit integers.
 
-import { clear, splat, zeros } from "./lanes";
+import { clear, roundUp, splat, zeros } from "./lanes";
 import { ones } from "./math";
-import { addSparseRow, gatherRow, multiplyStrips, paddedWidth } from "./outer";
+import { addSparseRow, gatherRow, multiplyStrips, notePlaces } from "./outer";
 import { GRAM_DEPTH, GramKind, LINE_BYTES, Real, TILE_COLUMNS, Word } from "./protocol";
 import { complement, scoreClasses, softmax } from "./softmax";
 import { addOffsets, weightsAt } from "./targets";
 import { isSparse, real, rowBytes, word } from "./task";
 
-export function gramChunk<T, G>(task: usize): void {
+export function gramChunk<T>(task: usize): void {
   const classes = word(task, Word.Classes);
   const bytes = rowBytes<T>(task);
-  const width = paddedWidth(word(task, Word.GramColumns));
-  const triangleBytes = ((width * (width + TILE_COLUMNS)) / 2) * sizeof<G>();
   const curvatures = word(task, Word.Scratch);
   const probabilities = curvatures + bytes;
   const strips = probabilities + classes * bytes;
   writeProbabilities<T>(task, probabilities, curvatures, strips);
 
   let out = word(task, Word.Out);
+  let list = word(task, Word.GramColumns);
   if (word(task, Word.Mode) === GramKind.Pooled) {
-    writeGram<T, G>(task, curvatures, 0, strips, out, triangleBytes);
+    writeGram<T>(task, curvatures, 0, list, strips, out);
     return;
   }
   for (let first: usize = 0; first < classes; first++) {
@@ -38,8 +37,8 @@ export function gramChunk<T, G>(task: usize): void {
         );
         v128.store(curvatures + offset, v128.mul<T>(pair, v128.load(weights + offset)));
       }
-      writeGram<T, G>(task, curvatures, <u32>(first * classes + second), strips, out, triangleBytes);
-      out += triangleBytes;
+      out = writeGram<T>(task, curvatures, <u32>(first * classes + second), list, strips, out);
+      list += (load<u32>(list) + 1) * 4;
     }
   }
 }
@@ -67,23 +66,26 @@ function writeProbabilities<T>(task: usize, probabilities: usize, curvatures: us
   }
 }
 
-/** Keeps each row with probability curvature / thinning, and multiplies the kept ones out. */
-function writeGram<T, G>(
+/** Keeps each row with probability curvature / thinning, and multiplies the kept ones out. Returns the end of the matrix. */
+function writeGram<T>(
   task: usize,
   curvatures: usize,
   salt: u32,
-  strips: usize,
+  list: usize,
+  work: usize,
   out: usize,
-  outBytes: usize,
-): void {
+): usize {
   const thinning = splat<T>(real(task, Real.Thinning));
+  const isRough = word(task, Word.GramBytes) === 4;
   const keptCurvature = real(task, Real.KeptCurvature);
-  const columns = word(task, Word.GramColumns);
+  const width = roundUp(load<u32>(list), TILE_COLUMNS);
+  const outBytes = ((width * (width + TILE_COLUMNS)) / 2) * word(task, Word.GramBytes);
   const bytes = rowBytes<T>(task);
   const seed = (<u32>word(task, Word.Seed) + salt * 0x9e3779b9) | 1;
   let bits = i32x4.mul(i32x4.splat(seed), i32x4(0x2545f491, 0x4f6cdd1d, 0x6c078965, 0x5851f42d));
   let depth: usize = 0;
   clear(out, outBytes);
+  if (isSparse(task)) notePlaces(list, work);
   for (let offset: usize = 0; offset < bytes; offset += 16) {
     bits = xorshift(bits);
     const bar = v128.mul<T>(uniform<T>(bits), thinning);
@@ -96,17 +98,24 @@ function writeGram<T, G>(
       const at = offset + <usize>ctz(kept) * sizeof<T>();
       const root = sqrt(max(<f64>load<T>(curvatures + at), keptCurvature));
       if (isSparse(task)) {
-        addSparseRow<T>(task, at, root, strips, out);
+        addSparseRow<T>(task, at, root, list, work, out);
         continue;
       }
-      gatherRow<T, G>(task, at, root, strips + depth * 32);
+      if (isRough) gatherRow<T, f32>(task, at, root, list, work + depth * 32);
+      else gatherRow<T, f64>(task, at, root, list, work + depth * 32);
       if (++depth === GRAM_DEPTH) {
-        multiplyStrips<G>(strips, paddedWidth(columns), depth, out);
+        multiply(isRough, work, width, depth, out);
         depth = 0;
       }
     }
   }
-  if (depth) multiplyStrips<G>(strips, paddedWidth(columns), depth, out);
+  if (depth) multiply(isRough, work, width, depth, out);
+  return out + outBytes;
+}
+
+function multiply(isRough: bool, strips: usize, width: usize, depth: usize, out: usize): void {
+  if (isRough) multiplyStrips<f32>(strips, width, depth, out);
+  else multiplyStrips<f64>(strips, width, depth, out);
 }
 
 /** Marsaglia, "Xorshift RNGs" (2003). */

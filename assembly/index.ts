@@ -3,7 +3,7 @@
 import { expNonPositive, log1pNonNegative } from "./math";
 import { addScaled, convert } from "./vector";
 
-export { factorBlock } from "./cholesky";
+export { dropUnknown, factorBlock } from "./cholesky";
 export { runTask } from "./dispatch";
 export { clear } from "./lanes";
 export { learnRows } from "./online";

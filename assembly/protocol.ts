@@ -118,9 +118,8 @@ export enum Word {
   /** Where to write each class's checksum of the staged rows, or 0. */
   Checksums,
   Seed,
-  /** The columns of a Gram matrix. With a subset, dense chunks take a list of them and sparse ones each column's place. */
+  /** For each Gram matrix in turn: how many columns it takes, and then those columns. The last is the bias. */
   GramColumns,
-  Subset,
   /** Where a sum task keeps float32 numbers for each row, or 0; and for curvatures, the bytes between classes. */
   Kept,
   KeptStride,

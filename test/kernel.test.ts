@@ -1,8 +1,9 @@
 import { describe, expect, it } from "vitest";
 import { Heap } from "../src/kernel/heap.ts";
-import { GramKind, SumLevel, Total, triangleLength } from "../src/kernel/requests.ts";
+import { GramKind, gramCount, SumLevel, Total, triangleLength } from "../src/kernel/requests.ts";
 import { runToEnd } from "../src/kernel/steps.ts";
 import { SymmetricMatrix } from "../src/kernel/symmetric.ts";
+import { assemble } from "../src/solver/assemble.ts";
 
 import { Draws, times } from "./support/generate.ts";
 import { difference, precisions, withChunks, withWorkspace } from "./support/kernel.ts";
@@ -46,6 +47,9 @@ function grams({ workspace, data, probe }, request) {
     kind: "gram",
     gram: GramKind.Pairs,
     isRough: false,
+    columns: times(gramCount(request?.gram ?? GramKind.Pairs, data.shape.classCount), () =>
+      Uint32Array.from(scales.keys()),
+    ),
     scales,
     thinning: 0,
     reweigh: false,
@@ -127,6 +131,28 @@ describe.each(precisions)("$name", ({ Kind, tolerance, isSparse }) => {
         expect(difference(sums.secondMoments, moments(2))).toBeLessThan(1e-5);
         expect(sums.totals[Total.Errors]).toBe(plain.dot(problem.X.map(isMissed), problem.weights));
       }),
+    );
+
+    it.each([0, 0.3, 0.8, 1])("forms the Hessian of a share of %d of the weights", (share) =>
+      withChunks(
+        { rows: 70, cols: 19, classes, Kind, isSparse },
+        ({ workspace, data, probe, problem, model }) => {
+          const draws = new Draws(classes);
+          const entries = Uint32Array.from(probe.model.keys()).filter(
+            (at) => at % 20 === 19 || draws.chance(share),
+          );
+          const [outputCount, size] = [model.length, entries.length];
+          const objective = { workspace, outputCount, width: 20, length: 20 * outputCount, at: () => probe };
+          const plan = { kind: GramKind.Pairs, rows: data, entries, size, thinning: 0, cyclesPerRow: 1 };
+          const columnScales = workspace.vector(20).fill(1);
+          const { matrix } = runToEnd(assemble(objective, probe, { plan, columnScales }));
+          const lower = plain.hessian(problem, model);
+          const expected = [...entries].flatMap((a) =>
+            [...entries].map((b) => lower[Math.max(a, b)][Math.min(a, b)]),
+          );
+          expect(difference(matrix.toArray(size), expected)).toBeLessThan(tolerance);
+        },
+      ),
     );
 
     it.each(shapes)("forms the Gram matrices of %i × %i", (rows, cols) =>
@@ -222,20 +248,32 @@ describe.each(precisions)("$name", ({ Kind, tolerance, isSparse }) => {
   });
 });
 
-it.each([1, 3, 4, 5, 31, 32, 33, 63, 64, 65, 130])("solves a symmetric system of %i unknowns", (size) =>
-  withWorkspace((workspace) => {
-    const draws = new Draws(size);
-    const columns = times(size, () => times(2 * size + 3, () => draws.normal()));
-    const matrix = new SymmetricMatrix(workspace, size);
-    const lower = columns.map((a, i) => times(i + 1, (j) => plain.dot(a, columns[j])));
-    for (const [i, row] of lower.entries()) for (const [j, value] of row.entries()) matrix.add(j, i, value);
-    const rightSide = times(size, () => draws.normal());
-    const solution = workspace.vector(matrix.paddedSize);
-    solution.set(rightSide);
-    runToEnd(matrix.factor(1e-14));
-    runToEnd(matrix.solve(solution));
-    expect(difference(solution.subarray(0, size), plain.solve(lower, rightSide))).toBeLessThan(1e-12);
-  }),
+it.each([1, 3, 4, 5, 31, 32, 33, 63, 64, 65, 130])(
+  "solves a symmetric system of %i unknowns, and again with some dropped",
+  (size) =>
+    withWorkspace((workspace) => {
+      const draws = new Draws(size);
+      const columns = times(size, () => times(2 * size + 3, () => draws.normal()));
+      const matrix = new SymmetricMatrix(workspace, size);
+      const lower = columns.map((a, i) => times(i + 1, (j) => plain.dot(a, columns[j])));
+      for (const [i, row] of lower.entries()) for (const [j, value] of row.entries()) matrix.add(j, i, value);
+      const rightSide = times(size, () => draws.normal());
+      const solution = workspace.vector(matrix.paddedSize);
+      const expectSolution = () => {
+        solution.set(rightSide);
+        runToEnd(matrix.solve(solution));
+        const expected = plain.solve(structuredClone(lower), rightSide);
+        expect(difference(solution.subarray(0, size), expected)).toBeLessThan(1e-12);
+      };
+      runToEnd(matrix.factor(1e-14));
+      expectSolution();
+      for (const dropped of [size >> 1, size - 1, 0]) {
+        for (const [i, row] of lower.entries())
+          for (const j of row.keys()) if (i === dropped || j === dropped) row[j] = Number(i === j);
+        matrix.drop(dropped);
+        expectSolution();
+      }
+    }),
 );
 
 it.each([1, 2, 3, 4, 5, 7, 8, 9, 17])("does vector arithmetic on exactly %i numbers", (length) =>

@@ -3,6 +3,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { posix } from "node:path";
 import { expect, it } from "vitest";
+import { SHORT_NAMES } from "../scripts/shorten-names.js";
 
 const layers = readFileSync("docs/architecture.md", "utf8")
   .split("\n")
@@ -76,4 +77,10 @@ it("keeps the width of numbers, and the rows themselves, from the solver", () =>
     /\b(numberBytes|isFloat32|Float32Array|BYTES_PER_ELEMENT|MemoryReducer|StreamReducer|Design)\b/g;
   expect(findIn(filesIn("src/kernel"), storage)).not.toEqual([]);
   expect(findIn(filesIn("src/solver"), storage)).toEqual([]);
+});
+
+it("leaves the build its short names", () => {
+  const names = new RegExp(`(?<=[\\s.({])(${SHORT_NAMES.join("|")})(?=[.,:;()[\\]?]| [=}])`, "g");
+  expect("const tn = 1;".match(names)).toEqual(["tn"]);
+  expect(findIn(filesIn("src"), names)).toEqual([]);
 });

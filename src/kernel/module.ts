@@ -21,10 +21,13 @@ export interface KernelExports {
     trianglePtr: number,
     columns: number,
     factor: number,
-    mirror: boolean,
+    membersPtr: number,
+    splitPtr: number,
+    endPtr: number,
     outPtr: number,
     strideBytes: number,
   ): void;
+  dropUnknown(matrixPtr: number, size: number, strideBytes: number, index: number): void;
   factorBlock(matrixPtr: number, size: number, strideBytes: number, first: number, least: number): void;
   step(statePtr: number, rows: number, listPtr: 0, count: 0): void;
   placeRows(

@@ -2,13 +2,13 @@
 
 import { Op, Real, STRIP_BYTES, TILE_COLUMNS, Word } from "../../assembly/protocol.ts";
 import { emptyMoments, type Moments, mergeMoments } from "../data/moments.ts";
+import { sum } from "../data/numbers.ts";
 import { runEpoch } from "./descent.ts";
 import { roundUp } from "./heap.ts";
 import { sumLeverages } from "./leverage.ts";
 import { copyForKernel, type Pass, panelWorkBytes, visitAt } from "./pass.ts";
 import {
   type GramRequest,
-  gramCount,
   type Request,
   type Results,
   type StepRequest,
@@ -16,10 +16,10 @@ import {
   type Sums,
   triangleLength,
 } from "./requests.ts";
-import { passCyclesPerRow, type Shape } from "./shape.ts";
+import { passCyclesPerRow } from "./shape.ts";
 import type { Steps } from "./steps.ts";
 import { project, sumClassMoments, sumGradient, sumProducts, weighStep } from "./sums.ts";
-import type { Vector, Workspace } from "./workspace.ts";
+import type { Vector } from "./workspace.ts";
 
 export function answer(pass: Pass, request: Request, into?: Sums): Steps<Results[Request["kind"]]> {
   switch (request.kind) {
@@ -52,13 +52,24 @@ function* sumGrams(pass: Pass, request: GramRequest): Steps<Vector> {
   const { workspace, shape } = pass;
   const { classCount, isSparse } = shape;
   const { heap, kernel } = workspace;
-  const columnCount = request.columns?.length ?? shape.columnCount;
   const gramBytes = request.isRough && !isSparse ? 4 : 8;
-  const total = workspace.vector(gramCount(request.gram, classCount) * triangleLength(columnCount));
+  const widths = request.columns.map(({ length }) => length);
+  const total = workspace.vector(sum(widths.map((width) => triangleLength(width - 1))));
   const totalPtr = total.byteOffset;
-  const subsetPtr = request.columns ? writeSubset(workspace, shape, request.columns) : 0;
-  const width = roundUp(columnCount + 1, TILE_COLUMNS);
-  const rowWorkBytes = isSparse ? width * 16 : ((width * gramBytes) / 32) * STRIP_BYTES;
+  const listsPtr = workspace.allocate((sum(widths) + widths.length) * 4);
+  let at = listsPtr / 4;
+  for (const columns of request.columns) {
+    heap.words[at++] = columns.length;
+    heap.words.set(columns, at);
+    at += columns.length;
+  }
+  const width = roundUp(
+    widths.reduce((most, each) => Math.max(most, each)),
+    TILE_COLUMNS,
+  );
+  const rowWorkBytes = isSparse
+    ? (width + 1) * 16 + shape.columnCount * 4
+    : ((width * gramBytes) / 32) * STRIP_BYTES;
   yield* visitAt(pass, request, {
     op: Op.Gram,
     scratchBytes: (rowCount) =>
@@ -68,25 +79,15 @@ function* sumGrams(pass: Pass, request: GramRequest): Steps<Vector> {
     prepare(task) {
       heap.words[task + Word.Mode] = request.gram;
       heap.words[task + Word.GramBytes] = gramBytes;
-      heap.words[task + Word.GramColumns] = columnCount;
-      heap.words[task + Word.Subset] = subsetPtr;
+      heap.words[task + Word.GramColumns] = listsPtr;
       heap.words[task + Word.Operand] = request.scales.byteOffset;
       heap.reals[task / 2 + Real.Thinning] = request.thinning;
       heap.reals[task / 2 + Real.KeptCurvature] = request.reweigh ? request.thinning : 0;
     },
     collect: (outPtr) => kernel.axpy(totalPtr, totalPtr, 1, outPtr, total.length, gramBytes),
   });
-  workspace.free(subsetPtr);
+  workspace.free(listsPtr);
   return total;
-}
-
-function writeSubset(workspace: Workspace, { isSparse, columnCount }: Shape, columns: Uint32Array): number {
-  const ptr = workspace.allocate((isSparse ? columnCount : columns.length) * 4);
-  const { words } = workspace.heap;
-  if (isSparse) words.fill(-1, ptr / 4, ptr / 4 + columnCount);
-  for (const [place, column] of columns.entries())
-    words[ptr / 4 + (isSparse ? column : place)] = isSparse ? place : column;
-  return ptr;
 }
 
 function* testStep(pass: Pass, request: StepRequest): Steps<StepTest> {

@@ -6,6 +6,11 @@ const FLOAT64 = { noise: 1e-13, leastDecrement: 1e-24, leastPivot: 0, leastSum: 
 export class Precision {
   /** For the kernel alone. */
   numberBytes: 4 | 8;
+  /**
+   * How much the columns' closeness magnifies errors: the mean of 1 / pivot in the last Hessian with kinks.
+   * Each stage of a fit, and each point of a path, needs it before it has a Hessian of its own.
+   */
+  inflation = Infinity;
 
   constructor(isFloat32: boolean) {
     this.numberBytes = isFloat32 ? 4 : 8;

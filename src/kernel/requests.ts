@@ -104,9 +104,9 @@ export interface GramRequest extends AtModel {
   gram: GramKind;
   /** Whether four digits will do. */
   isRough: boolean;
-  /** The columns to take, in order. Default: all. */
-  columns?: Uint32Array;
-  /** A factor for each column that is taken, and one for the bias. */
+  /** The columns that each triangle takes, in order and ending in the bias. */
+  columns: Uint32Array[];
+  /** A factor for each column and the bias. */
   scales: Vector;
   /** Rows with less curvature than this are kept with proportional probability. */
   thinning: number;

@@ -1,6 +1,7 @@
 // The middle of the sandwich estimator: see assembly/scores.ts.
 
 import { Op, STRIP_BYTES, TILE_COLUMNS, Word } from "../../assembly/protocol.ts";
+import { range } from "../data/random.ts";
 import { roundUp } from "./heap.ts";
 import { type Pass, panelWorkBytes, visitAt } from "./pass.ts";
 import { type ScoresRequest, triangleLength } from "./requests.ts";
@@ -50,7 +51,7 @@ export function* sumScoreProducts(pass: Pass, request: ScoresRequest): Steps<Flo
       collected += rowCount;
     },
   });
-  matrix.addBlock(0, 0, 1, triangle, size);
+  matrix.addGram(triangle, 1, [...range(size)]);
   const products = matrix.toArray(size);
   matrix.free();
   for (const block of [triangle, endsPtr]) workspace.free(block);

@@ -37,17 +37,29 @@ export class SymmetricMatrix {
     this.#entries[row * this.#stride + column] += value;
   }
 
-  /** Adds factor · triangle to the square block at (row, column), with row ≤ column. */
-  addBlock(row: number, column: number, factor: number, triangle: Vector, width: number): void {
-    const blockPtr = this.#entries.byteOffset + (row * this.#stride + column) * 8;
-    this.#workspace.kernel.addTriangle(
+  /**
+   * Adds factor · triangle to these `rows` and the same columns. They are in order, and `places` has each one's row in the
+   * triangle, whose last must be among them. Between the first `split` of them and the rest, it subtracts.
+   */
+  addGram(triangle: Vector, factor: number, rows: number[], places = rows, split = 0): void {
+    const workspace = this.#workspace;
+    const ptr = workspace.allocate(rows.length * 8);
+    const { words } = workspace.heap;
+    for (let index = 0; index < rows.length; index++) {
+      words[ptr / 4 + 2 * index] = rows[index];
+      words[ptr / 4 + 2 * index + 1] = places[index];
+    }
+    workspace.kernel.addTriangle(
       triangle.byteOffset,
-      width - 1,
+      places[rows.length - 1],
       factor,
-      row !== column,
-      blockPtr,
+      ptr,
+      ptr + split * 8,
+      ptr + rows.length * 8,
+      this.#entries.byteOffset,
       this.#stride * 8,
     );
+    workspace.free(ptr);
   }
 
   /** Multiplies each row and each column by its scale. */
@@ -78,6 +90,11 @@ export class SymmetricMatrix {
           pivot,
         );
     }
+  }
+
+  /** Needs `factor`. Parts an unknown from all the others, and gives it a curvature of 1. */
+  drop(index: number): void {
+    this.#workspace.kernel.dropUnknown(this.#entries.byteOffset, this.paddedSize, this.#stride * 8, index);
   }
 
   /** Needs `factor`. Solves in place for each run of `paddedSize` numbers in `vectors`. */

@@ -10,7 +10,7 @@ import { Objective } from "./objective.ts";
 import type { Observer, Outcome, Status } from "./outcome.ts";
 import type { Point } from "./point.ts";
 import { selectTerms } from "./problem.ts";
-import { workingSet } from "./working-set.ts";
+import { columnsOf, workingSet } from "./working-set.ts";
 
 const MOST_ROUNDS = 40;
 /** While columns still enter, each set is solved only this far. */
@@ -37,7 +37,7 @@ export function* minimiseOnActiveSets(
   settings: NewtonSettings,
   observe: Observer,
 ): Steps<Outcome> {
-  const { workspace, rows, shape, penalty } = objective;
+  const { workspace, rows, shape, penalty, width } = objective;
   let iterationsLeft = settings.maxIterations;
   const count: Observer = (reached) => {
     iterationsLeft--;
@@ -46,9 +46,11 @@ export function* minimiseOnActiveSets(
   let last: { columns: Set<number>; status: Status; isRough: boolean } | undefined;
 
   for (let round = 0; round < MOST_ROUNDS && iterationsLeft > 0; round++) {
-    const { columns, isComplete } = workingSet(objective, point, Infinity);
-    const entering = columns.filter(
-      (column) => !last?.columns.has(column) && penalty.pressure(point, column) > 1,
+    const { entries, isComplete } = workingSet(objective, point, Infinity, 1);
+    const columns = columnsOf(entries, width).subarray(0, -1);
+    const entering = entries.filter(
+      (entry) =>
+        entry % width < width - 1 && !last?.columns.has(entry % width) && penalty.pressure(point, entry) > 1,
     ).length;
     // The certificate of the set holds for all columns, if the others' kinks hold them.
     if (last && !last.isRough && isComplete && entering === 0) return { status: last.status, point };

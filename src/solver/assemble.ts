@@ -1,12 +1,15 @@
 // The data's part of a Hessian: Gram matrices from a sample of terms, put together as blocks.
 
+import { range } from "../data/random.ts";
 import { GramKind, triangleLength } from "../kernel/requests.ts";
 import type { Steps } from "../kernel/steps.ts";
 import { SymmetricMatrix } from "../kernel/symmetric.ts";
+import type { Vector } from "../kernel/workspace.ts";
 import type { System } from "./cholesky.ts";
 import type { HessianPlan } from "./hessian-plan.ts";
 import type { Objective } from "./objective.ts";
 import type { Point } from "./point.ts";
+import { columnsOf } from "./working-set.ts";
 
 export interface HessianRequest {
   plan: HessianPlan;
@@ -15,7 +18,7 @@ export interface HessianRequest {
   /** Whether four digits will do. */
   isRough: boolean;
   /** A unit for each of the objective's columns and the bias, or 0 to leave it empty. */
-  columnScales: Float64Array;
+  columnScales: Vector;
 }
 
 /** The system has a block for each output but the `reference`, or if it is pooled, one that stands for each. */
@@ -25,52 +28,48 @@ export function* assemble(
   request: HessianRequest,
   reference = -1,
 ): Steps<System> {
-  const { workspace, outputCount } = objective;
+  const { workspace, outputCount, width, length } = objective;
   const { plan, isEstimate, isRough, columnScales } = request;
-  const { kind, thinning, cyclesPerRow, width } = plan;
-  const columnAt = (place: number): number =>
-    place < width - 1 ? (plan.columns?.[place] ?? place) : objective.width - 1;
-  const scales = workspace.vector(width);
-  for (let place = 0; place < width; place++) scales[place] = columnScales[columnAt(place)];
+  const { kind, thinning, cyclesPerRow } = plan;
+  const isOneBlock = kind === GramKind.Pooled || outputCount === 1;
+  const system: System = { matrix: new SymmetricMatrix(workspace, plan.size), entries: [], scales: [] };
+  const blocks = Array.from({ length: isOneBlock ? 1 : outputCount }, (): number[] => []);
+  for (const entry of plan.entries ?? range(isOneBlock ? width : length)) {
+    const output = Math.floor(entry / width);
+    if (output === reference && !isOneBlock) continue;
+    blocks[output].push(system.entries.push(entry) - 1);
+    system.scales.push(columnScales[entry % width] || 1);
+  }
+  // Each pair of classes takes the columns that either has.
+  const pairs = isOneBlock
+    ? [[[], blocks[0]]]
+    : blocks.flatMap((first, output) => blocks.slice(output + 1).map((second) => [first, second]));
+  const everyColumn = plan.entries ? undefined : range(width);
+  const parts = pairs.map(([first, second]) => {
+    const rows = first.concat(second);
+    const columns = rows.map((row) => system.entries[row] % width);
+    const taken = everyColumn ?? columnsOf(columns, width);
+    const places = everyColumn ? columns : columns.map((column) => taken.indexOf(column));
+    return { rows, taken, places, split: first.length };
+  });
   const grams = yield* plan.rows.reduce({
     kind: "gram",
-    model: point.model,
-    negligible: objective.negligible,
+    ...objective.at(point.model),
     gram: kind,
     isRough,
-    columns: plan.columns,
-    scales,
+    columns: parts.map(({ taken }) => taken),
+    scales: columnScales,
     thinning,
     reweigh: isEstimate,
     cyclesPerRow,
   });
-
-  const matrix = new SymmetricMatrix(workspace, plan.size);
-  const factor = isEstimate ? plan.rowRatio : 1;
-  const isOneBlock = kind === GramKind.Pooled || outputCount === 1;
-  const outputs = isOneBlock ? [0] : Array.from({ length: outputCount }, (_, output) => output);
-  const blocks = outputs.filter((output) => isOneBlock || output !== reference);
-  const places = outputs.map((output) => blocks.indexOf(output) * width);
-  if (isOneBlock) matrix.addBlock(0, 0, factor * pooledShare(outputCount), grams, width);
+  const factor = (isEstimate ? plan.rowRatio : 1) * (isOneBlock ? pooledShare(outputCount) : 1);
   let at = 0;
-  for (const [output, first] of places.entries()) {
-    for (const second of places.slice(output + 1)) {
-      const triangle = grams.subarray(at);
-      at += triangleLength(width - 1);
-      if (first >= 0) matrix.addBlock(first, first, factor, triangle, width);
-      if (second >= 0) matrix.addBlock(second, second, factor, triangle, width);
-      if (first >= 0 && second >= 0) matrix.addBlock(first, second, -factor, triangle, width);
-    }
-  }
-  const system: System = { matrix, entries: [], scales: [] };
-  for (const output of blocks) {
-    for (let place = 0; place < width; place++) {
-      system.entries.push(output * objective.width + columnAt(place));
-      system.scales.push(scales[place] || 1);
-    }
+  for (const { rows, taken, places, split } of parts) {
+    system.matrix.addGram(grams.subarray(at), factor, rows, places, split);
+    at += triangleLength(taken.length - 1);
   }
   workspace.free(grams);
-  workspace.free(scales);
   return system;
 }
 

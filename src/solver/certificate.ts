@@ -125,7 +125,7 @@ export class Certificate {
     const target = this.#target(point);
     const isWithin = (part: number): boolean =>
       part <= (isWhole ? target : (target * (plan?.shortfall ?? 1)) / UNPROVED_SAFETY) &&
-      (!plan?.columns || point.workingSet?.isComplete === true) &&
+      (!plan?.entries || point.workingSet?.isComplete === true) &&
       !hessian?.isBlind &&
       !search.needsPrecision(point);
     // A tail hides nothing along directions that were measured on the data, and must be crossed whatever they show.
@@ -137,11 +137,11 @@ export class Certificate {
     const isTailSlight =
       unmeasured < target * this.#tailShare || point.value - objective.penalty.minimum <= target;
     const isBounded = !isOnTail || isTailSlight;
-    const leavesColumnsOut = isWhole && plan.width < objective.width;
+    const covered = plan?.entries && plan.size < objective.length ? plan.entries : undefined;
     const isProved =
       isWithin(decrement) &&
       (isBounded || isStuck) &&
-      !(leavesColumnsOut && (yield* this.#gainBeyond(point, step, plan.columns as Uint32Array)) > target);
+      !(covered && (yield* this.#gainBeyond(point, step, covered)) > target);
     objective.workspace.free(step);
     if (isProved) {
       // With nothing to hold it back, a tail that the solver cannot cross has no end.
@@ -193,17 +193,16 @@ export class Certificate {
   }
 
   /**
-   * A step on the working set can free columns outside it, which gain much if they are nearly twins of those inside.
+   * A step on the working set can free weights outside it, which gain much if they are nearly twins of those inside.
    * This is about the most, as their steepest slope at the step's end times the size of the model.
    */
-  *#gainBeyond({ model }: Point, step: Vector, columns: Uint32Array): Steps<number> {
+  *#gainBeyond({ model }: Point, step: Vector, entries: Uint32Array): Steps<number> {
     const objective = this.#objective;
     this.#stepEnd ??= objective.newPoint();
     const end = this.#stepEnd;
     objective.workspace.addScaled(end.model, model, 1, step);
     yield* objective.evaluate(end, SumLevel.Gradient);
-    for (const part of objective.split(end.pseudoGradient))
-      for (const column of [...columns, objective.width - 1]) part[column] = 0;
+    for (const entry of entries) end.pseudoGradient[entry] = 0;
     return (
       end.pseudoGradient.reduce((most, slope) => Math.max(most, Math.abs(slope)), 0) *
       model.reduce((size, weight) => size + Math.abs(weight), 0)

@@ -8,6 +8,7 @@ import {
   type HessianShape,
   hessianShape,
   hessianShapes,
+  mostUnknowns,
   planHessian,
 } from "./hessian-plan.ts";
 import type { Objective } from "./objective.ts";
@@ -18,9 +19,12 @@ const FIRST_CREDIT = 4;
 const CREDIT = 6;
 /** Renewing the same kind, or leaving each class's own curvature, may cost this many passes for each one that it has served. */
 const RENEWAL_CREDIT = 1.5;
-/** With fewer rows than this for each unknown, a lasso's every step may take a Hessian that costs this many passes. */
-const FEW_ROWS = 4;
-const CROWDED_CREDIT = 60;
+/**
+ * A crowded lasso's every step may take a Hessian that is this small, or that costs a pass for this much of the squared
+ * inflation. Plain steps suit unrelated columns, and take thousands of iterations on close ones.
+ */
+const SMALL_SIZE = 200;
+const SQUARED_INFLATION_PER_PASS = 25;
 /** A pass shrinks the decrement by about the Hessian's terms for each unknown; a whole fit, by about 2 to this power. */
 const HALVINGS_IN_A_FIT = 18;
 /** A pooled Hessian shrinks it by no more than this, so a diagonal that does nearly as well is kept. */
@@ -30,6 +34,12 @@ const FREE_CYCLES = 3e5;
 
 /** No plan stands for the diagonal. */
 type Choice = HessianPlan | undefined;
+
+interface Renewal {
+  plan: Choice;
+  /** Whether no step may come before it. The next is likely to be so too. */
+  isUrgent?: boolean;
+}
 
 export class CostRule {
   readonly #objective: Objective;
@@ -98,9 +108,19 @@ export class CostRule {
   }
 
   /** The preconditioner to make now, if any, when the decrement has still to shrink by `factor`. */
-  chooseRenewal(point: Point, factor: number, isByClass: boolean): { plan: Choice } | undefined {
-    const { passCycles, iterationCycles, workspace, penalty, trail, length, outputCount, rows, problem } =
-      this.#objective;
+  chooseRenewal(point: Point, factor: number, isByClass: boolean): Renewal | undefined {
+    const {
+      passCycles,
+      iterationCycles,
+      workspace,
+      penalty,
+      trail,
+      length,
+      shape,
+      precision,
+      rows,
+      problem,
+    } = this.#objective;
     const age = this.#decrements.length - 1;
     const passesLeft = this.passesToShrink(factor);
     const pays = (plan: HessianPlan, credit: number): boolean => {
@@ -118,20 +138,23 @@ export class CostRule {
     const current = this.#current;
     const shapes = hessianShapes(this.#objective, point);
     const currentRung = shapes.findIndex(({ kind }) => kind === current?.kind);
-    const better = shapes.slice(currentRung + 1).map((shape) => this.#usualPlan(point, shape));
+    const better = shapes.slice(currentRung + 1).map((each) => this.#usualPlan(point, each));
     const fall = this.#valueWhenMade / point.value;
-    // A plain step lets far more columns into a lasso than few rows can hold, and they are slow to leave.
+    // A plain step lets far more weights into a lasso than the rows or a Hessian can hold, and they are slow to leave.
     // A proximal step admits only the working set.
-    const isCrowded = problem.penalty.lasso > 0 && outputCount === 1 && rows.rowCount < FEW_ROWS * length;
-    if (isCrowded && shapes[0] && (!current || fall > 1.001 || !point.workingSet?.isComplete)) {
+    const mostHeld = Math.min(rows.rowCount, shape.isSparse ? Infinity : mostUnknowns(this.#objective));
+    const isCrowded = problem.penalty.lasso > 0 && length > mostHeld;
+    const isIncomplete = point.workingSet?.isComplete === false;
+    if (isCrowded && shapes[0] && (!current || fall > 1.001 || isIncomplete)) {
       const plan = this.#usualPlan(point, shapes[0]);
-      if (plan.cycles < CROWDED_CREDIT * passCycles) return { plan };
+      const credit = (precision.inflation * precision.inflation) / SQUARED_INFLATION_PER_PASS;
+      if (plan.size < SMALL_SIZE || plan.cycles < credit * passCycles) return { plan, isUrgent: true };
     }
     const credit = isByClass ? RENEWAL_CREDIT : CREDIT;
     const upgrade = better.findLast((plan, rung) =>
       pays(plan, FIRST_CREDIT + (rung === 0 ? credit * (this.#iterations - this.#kindSince) : 0)),
     );
-    if (upgrade) return { plan: upgrade };
+    if (upgrade && !isIncomplete) return { plan: upgrade };
 
     // Each class's own curvature changes for as long as the value falls much, and with the free set.
     if (isByClass && !current) {
@@ -166,7 +189,7 @@ export class CostRule {
   }
 
   /** Between each class's diagonal and a pooled Hessian. */
-  #chooseChange(point: Point, passesLeft: number): { plan: Choice } | undefined {
+  #chooseChange(point: Point, passesLeft: number): Renewal | undefined {
     const objective = this.#objective;
     const { shape, penalty, outputCount, passCycles } = objective;
     const pooled = shape.isSparse && !penalty.kinks && hessianShape(objective, GramKind.Pooled, 1);

@@ -1,6 +1,7 @@
 // What a sampled Hessian would read, and what it would cost. Costs are rough counts of processor cycles.
 // The unit of sampling is a term: one row's outer product, for one pair of classes.
 
+import { sum } from "../data/numbers.ts";
 import type { Reducer } from "../kernel/reducer.ts";
 import { GramKind, gramCount, triangleLength } from "../kernel/requests.ts";
 import type { Objective } from "./objective.ts";
@@ -9,9 +10,9 @@ import { workingSet } from "./working-set.ts";
 
 export interface HessianShape {
   kind: GramKind;
-  /** Default: all. */
-  columns: Uint32Array | undefined;
-  /** The columns and the bias, and the unknowns of the whole system. */
+  /** The entries of a model that it covers, in order and with every bias. Default: all. */
+  entries: Uint32Array | undefined;
+  /** About how many columns a Gram matrix takes, the bias among them, and the unknowns of the whole system. */
   width: number;
   size: number;
   termCycles: number;
@@ -36,6 +37,8 @@ const FULL_CURVATURE = 0.1;
 const LEAST_TERMS_PER_MATRIX = 48;
 /** A proximal step factors several parts of its matrix. */
 const FACTORS_WITH_KINKS = 3;
+/** More would often stay in the model after a step that was not solved to the end, and outgrow the memory. */
+const NEWCOMER_SHARE = 0.5;
 /** A fit is confident below this share of the null model's loss. */
 const CONFIDENT_SHARE = 0.5;
 const VERY_CONFIDENT_SHARE = 0.2;
@@ -59,18 +62,27 @@ export function hessianShape(
   objective: Objective,
   kind: GramKind,
   blocks: number,
-  columns?: Uint32Array,
+  entries?: Uint32Array,
 ): HessianShape | undefined {
-  const { columnCount, classCount, isSparse, entriesPerRow } = objective.shape;
-  const width = (columns?.length ?? columnCount) + 1;
-  const size = blocks * width;
+  const { classCount, isSparse, entriesPerRow } = objective.shape;
+  const size = entries ? (blocks * entries.length) / objective.outputCount : blocks * objective.width;
+  const width = entries ? pairWidth(objective, entries) : objective.width;
   // With few columns and many classes, the pairs' padded triangles outweigh the matrix.
-  const entries = Math.max(size * size, 2 * gramCount(kind, classCount) * triangleLength(width - 1));
-  if (Math.sqrt(entries) > mostUnknowns(objective)) return undefined;
+  const numbers = Math.max(size * size, 2 * gramCount(kind, classCount) * triangleLength(width - 1));
+  if (Math.sqrt(numbers) > mostUnknowns(objective)) return undefined;
   const termCycles = isSparse
     ? 1.5 * Math.min(entriesPerRow + 1, width) ** 2 + 8 * entriesPerRow + 60
     : triangleLength(width - 1) / 8 + 3 * width + 30;
-  return { kind, columns, width, size, termCycles };
+  return { kind, entries, width, size, termCycles };
+}
+
+/** At least the root mean square, over the pairs of classes, of how many columns either has. */
+function pairWidth({ width, outputCount }: Objective, entries: Uint32Array): number {
+  const counts = new Array<number>(outputCount).fill(0);
+  for (const entry of entries) counts[Math.floor(entry / width)]++;
+  const squares =
+    sum(counts.map((count) => count * count)) / outputCount + (entries.length / outputCount) ** 2;
+  return Math.min(width, entries.length, Math.ceil(Math.sqrt(2 * squares)));
 }
 
 /** Whether there are several outputs, and too many unknowns for a whole Hessian. */
@@ -117,14 +129,7 @@ export function suitsClassBlocks(objective: Objective, point: Point, isStiff = f
 export function hessianShapes(objective: Objective, point: Point): HessianShape[] {
   const { shape, outputCount, penalty } = objective;
   const shapes = penalty.kinks
-    ? [
-        hessianShape(
-          objective,
-          GramKind.Pairs,
-          outputCount,
-          workingSet(objective, point, mostUnknowns(objective)).columns,
-        ),
-      ]
+    ? [workingShape(objective, point)]
     : [
         outputCount > 1 && !(shape.isSparse ? isConfident : suitsClassBlocks)(objective, point)
           ? hessianShape(objective, GramKind.Pooled, 1)
@@ -132,6 +137,15 @@ export function hessianShapes(objective: Objective, point: Point): HessianShape[
         hessianShape(objective, GramKind.Pairs, shape.classCount - 1),
       ];
   return shapes.filter((found) => found !== undefined);
+}
+
+function workingShape(objective: Objective, point: Point): HessianShape | undefined {
+  const { outputCount } = objective;
+  const most = mostUnknowns(objective);
+  // Where classes differ in their columns, the pairs' padded triangles fill the memory before the matrix does.
+  const room = hasManyUnknowns(objective) ? 0.7 * most - 6 * outputCount : most;
+  const { entries } = workingSet(objective, point, room, NEWCOMER_SHARE);
+  return entries.length > room ? undefined : hessianShape(objective, GramKind.Pairs, outputCount, entries);
 }
 
 /** A plan for about `terms` terms, or for all of them where that is hardly more. */
@@ -142,7 +156,7 @@ export function planHessian(
   terms: number,
 ): HessianPlan {
   const { rowCount, rowCycles, chunkCount } = objective.rows;
-  const { kind, columns, width, size, termCycles } = shape;
+  const { kind, entries, width, size, termCycles } = shape;
   const pairs = gramCount(kind, objective.shape.classCount);
   const curvature = point.totalCurvature / Math.min(objective.outputCount, 2) / rowCount;
   const readCycles = 0.8 * rowCycles + pairs * (objective.precision.isFull ? 8 : 4);
@@ -158,10 +172,10 @@ export function planHessian(
   const kept = Math.min(terms, rows.rowCount * pairs);
   const cyclesPerRow = readCycles + (kept / rows.rowCount) * termCycles;
   const assemblyCycles = pairs * width * width * (1.5 * rows.chunkCount + 6);
-  const factorCycles = ((size * size * size) / 11) * (columns ? FACTORS_WITH_KINKS : 1);
+  const factorCycles = ((size * size * size) / 11) * (entries ? FACTORS_WITH_KINKS : 1);
   return {
     kind,
-    columns,
+    entries,
     width,
     size,
     termCycles,

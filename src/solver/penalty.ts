@@ -134,18 +134,15 @@ export class Penalty {
     return to - from + outwards * 2 * Number.EPSILON * Math.max(Math.abs(from), Math.abs(to));
   }
 
-  /** Infinity for a column with a weight off its kinks. Otherwise how hard one presses to leave: above 1, it will. */
-  pressure({ model, gradient, pseudoGradient }: Point, column: number): number {
-    const { l1, lower, upper } = this.on(column);
-    if (lower === upper) return -Infinity;
-    let most = 0;
-    for (let at = column; at < model.length; at += this.#width) {
-      const isOnBound = model[at] <= lower || model[at] >= upper;
-      if (!isOnBound && (model[at] !== 0 || l1 === 0)) return Infinity;
-      const atBound = pseudoGradient[at] === 0 ? PRESSURE_AT_BOUND : 2 + Math.abs(pseudoGradient[at]);
-      most = Math.max(most, isOnBound ? atBound : Math.abs(gradient[at]) / l1);
+  /** Infinity for a weight off its kinks. Otherwise how hard it presses to leave: above 1, it will. */
+  pressure({ model, gradient, pseudoGradient }: Point, entry: number): number {
+    const { l1, lower, upper } = this.kinks as Kinks;
+    const weight = model[entry];
+    if (lower && upper && (weight <= lower[entry] || weight >= upper[entry])) {
+      if (lower[entry] === upper[entry]) return -Infinity;
+      return pseudoGradient[entry] === 0 ? PRESSURE_AT_BOUND : 2 + Math.abs(pseudoGradient[entry]);
     }
-    return most;
+    return weight !== 0 || l1[entry] === 0 ? Infinity : Math.abs(gradient[entry]) / l1[entry];
   }
 
   /** Replaces a step by the point's gradient, with the lasso's slopes on the side of 0 where the step ends. */

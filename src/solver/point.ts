@@ -6,11 +6,11 @@ import type { Vector, Workspace } from "../kernel/workspace.ts";
 /** A variance below this share of the mean square is rounding error. */
 export const LEAST_VARIANCE_SHARE = 1e-6;
 
-/** The columns that a Hessian covers where the penalty has kinks. */
+/** The entries of a model that a Hessian covers where the penalty has kinks. */
 export interface WorkingSet {
   /** In order. */
-  columns: Uint32Array;
-  /** Whether every column that would leave a kink is among them. */
+  entries: Uint32Array;
+  /** Whether every weight that would leave a kink is among them. */
   isComplete: boolean;
 }
 

@@ -3,16 +3,19 @@
 // solve on those weights is exact but cannot choose them. So the two take turns.
 
 import { sum } from "../data/numbers.ts";
-import { range } from "../data/random.ts";
 import type { Steps } from "../kernel/steps.ts";
 import type { Vector, Workspace } from "../kernel/workspace.ts";
 import { Cholesky, RANK_TOLERANCE, type System } from "./cholesky.ts";
+import type { Objective } from "./objective.ts";
 import { type Penalty, proximalMove } from "./penalty.ts";
 import type { Point } from "./point.ts";
 
 /** The solves are limited by their cost, but not to fewer than this. */
 const LEAST_SOLVES = 12;
 const SOLVE_CYCLES = 3e8;
+/** Where at most this share of the free weights have stopped, updating the factor beats making it anew. Such a solve costs this share. */
+const MOST_DROPPED = 1 / 16;
+const UPDATE_SHARE = 0.1;
 const MOST_SWEEPS = 12;
 /** More turns than this are only a crawl along what H cannot resolve. */
 const MOST_TURNS = 30;
@@ -38,31 +41,36 @@ export class ProximalQuadratic {
   readonly #workspace: Workspace;
   readonly #system: System;
   readonly #penalty: Penalty;
-  readonly #width: number;
+  /** The unknowns of each column that has all its classes here, and so can shift. */
+  readonly #shiftable: number[][];
   /** Of the objective's value. */
   readonly #rounding: number;
   readonly #unknowns: Unknown[];
   /** g + Hd */
   readonly #gradient: Vector;
-  /** The unknowns that the last solve covered, and their part of H. */
+  /** The unknowns that the last solve covered. Their factor also has a place for any that were dropped from it. */
   #free: number[] = [];
+  #factored: number[] = [];
   #factor: Cholesky | undefined;
   #shiftGain = 0;
 
-  /** Takes over the system, which has `width` unknowns for each output. */
+  /** Takes over the system. */
   constructor(
-    workspace: Workspace,
+    { workspace, penalty, width, outputCount }: Objective,
     system: System,
     { model, gradient, value }: Point,
-    penalty: Penalty,
-    width: number,
   ) {
     const { matrix, entries, scales } = system;
     const { l1, lower, upper } = penalty.kinks ?? {};
     this.#workspace = workspace;
     this.#system = system;
     this.#penalty = penalty;
-    this.#width = width;
+    const columns = entries.map((entry) => entry % width);
+    const all = [...columns.keys()];
+    this.#shiftable = entries
+      .filter((entry) => entry < width - 1 && outputCount > 1)
+      .map((column) => all.filter((index) => columns[index] === column))
+      .filter(({ length }) => length === outputCount);
     this.#rounding = Number.EPSILON * value;
     this.#unknowns = entries.map((entry, index) => ({
       move: 0,
@@ -97,9 +105,10 @@ export class ProximalQuadratic {
       }
       // A sweep would bring a stopped weight straight back, so go on until a step meets no kink.
       do {
+        solvesLeft -= (yield* this.#updateFactor()) ? 1 : UPDATE_SHARE;
         isExact = yield* this.#stepOnFree();
         if (isRough && this.factor.leastPivot < RANK_TOLERANCE) return;
-      } while (--solvesLeft > 0 && !isExact);
+      } while (solvesLeft > 0 && !isExact);
     }
   }
 
@@ -180,8 +189,7 @@ export class ProximalQuadratic {
       );
       if (move !== 0) gain += this.#move(index, move);
     }
-    const hasClasses = this.#unknowns.length > this.#width;
-    for (let place = 0; hasClasses && place < this.#width - 1; place++) gain += this.#shift(place);
+    for (const indices of this.#shiftable) gain += this.#shift(indices);
     return gain;
   }
 
@@ -189,18 +197,17 @@ export class ProximalQuadratic {
    * Under a lasso, the best shift leaves a class at 0, so that the free weights have a minimum. The data cannot see it, but
    * H's damping and rounding would. So it moves the start, and leaves d as it is.
    */
-  #shift(place: number): number {
+  #shift(indices: number[]): number {
     const { entries, scales } = this.#system;
-    const indices: number[] = [];
-    for (let index = place; index < entries.length; index += this.#width) indices.push(index);
+    const column = entries[indices[0]];
     const above = (kink: "zero" | "lower" | "upper"): number[] =>
       indices.map((index) => (this.#unknowns[index].move - this.#unknowns[index][kink]) * scales[index]);
     const weights = above("zero");
-    const wanted = this.#penalty.bestShift(entries[place], weights);
+    const wanted = this.#penalty.bestShift(column, weights);
     const shift = wanted && Math.min(...above("lower"), Math.max(...above("upper"), wanted));
     if (!shift) return 0;
 
-    const { l1, l2 } = this.#penalty.on(entries[place]);
+    const { l1, l2 } = this.#penalty.on(column);
     const saving = (weight: number): number =>
       l2 * shift * (weight - shift / 2) - l1 * growth(weight, -shift);
     for (const index of indices) {
@@ -218,24 +225,19 @@ export class ProximalQuadratic {
 
   /** Goes towards the minimum over the free weights. Returns whether it got there without meeting a kink. */
   *#stepOnFree(): Steps<boolean> {
-    const free = this.#findFree();
-    if (
-      !this.#factor ||
-      free.length !== this.#free.length ||
-      free.some((index, place) => index !== this.#free[place])
-    )
-      yield* this.#refactor(free);
+    const free = this.#free;
     const unknowns = free.map((index) => this.#unknowns[index]);
-    const step = Float64Array.from(
-      unknowns,
-      ({ move, l1, zero }, place) => -this.#gradient[free[place]] - l1 * Math.sign(move - zero),
+    const downhill = Float64Array.from(
+      this.#unknowns,
+      ({ move, l1, zero }, index) => -this.#gradient[index] - l1 * Math.sign(move - zero),
     );
     yield* this.factor.solve(
-      step,
-      step,
-      range(free.length),
-      free.map(() => 1),
+      downhill,
+      downhill,
+      this.#factored,
+      this.#factored.map(() => 1),
     );
+    const step = free.map((index) => downhill[index]);
     const kinks = unknowns.map((unknown, place) => nextKink(unknown, step[place]));
     const reaches = unknowns.map(({ move }, place) => Math.abs((kinks[place] - move) / step[place]));
     const stops = reaches.filter((reach) => reach < 1).sort((left, right) => left - right);
@@ -260,10 +262,22 @@ export class ProximalQuadratic {
     return stops.length === 0;
   }
 
-  *#refactor(free: number[]): Steps<void> {
-    this.#factor?.free();
+  /** Brings the factor to the weights that are now free. Returns whether it had to be made anew. */
+  *#updateFactor(): Steps<boolean> {
+    const [before, free] = [this.#free, this.#findFree()];
+    const isFree = new Set(free);
+    const stopped = before.filter((index) => !isFree.has(index));
+    // The row of a lost pivot is lost too, and cannot be updated.
+    const mostStopped = this.#factor?.lost.length ? 0 : free.length * MOST_DROPPED;
     this.#free = free;
+    if (this.#factor && before.length - stopped.length === free.length && stopped.length <= mostStopped) {
+      for (const index of stopped) this.#factor.system.matrix.drop(this.#factored.indexOf(index));
+      return false;
+    }
+    this.#factor?.free();
+    this.#factored = free;
     this.#factor = yield* Cholesky.ofPart(this.#workspace, this.#system, free);
+    return true;
   }
 }
 

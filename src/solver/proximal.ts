@@ -1,6 +1,7 @@
 // The Hessian where the penalty has kinks, on the working set. It finds the minimum of the quadratic model plus the
 // kinks, as in the proximal Newton method (Lee, Sun and Saunders, 2014), and then preconditions on the free weights.
 
+import { sum } from "../data/numbers.ts";
 import type { Steps } from "../kernel/steps.ts";
 import type { Vector } from "../kernel/workspace.ts";
 import { assemble, type HessianRequest } from "./assemble.ts";
@@ -45,8 +46,10 @@ export class ProximalHessian implements FactoredHessian {
     }
     equilibrate(workspace, system, DAMPING);
 
-    const quadratic = new ProximalQuadratic(workspace, system, point, penalty, plan.width);
+    const quadratic = new ProximalQuadratic(objective, system, point);
     yield* quadratic.minimise(request.isRough);
+    const { pivots } = quadratic.factor;
+    objective.precision.inflation = sum(pivots.map((pivot) => pivot && 1 / pivot)) / pivots.length;
     const mended = yield* mendRank(objective, point, request, system, quadratic.factor, () => {
       quadratic.writeStep(objective.work.fill(0), point.model);
       return penalty.toSlopes(objective.work, point);

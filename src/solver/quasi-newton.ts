@@ -124,10 +124,11 @@ export class QuasiNewton {
     const renewal = isDue ? { plan: undefined } : this.rule.chooseRenewal(point, factor, this.#isByClass);
     const hasMoments = point.level === SumLevel.Diagonal;
     // Moments cost far less as part of the next pass than in one of their own.
-    const canWait = renewal && this.#needsMoments(renewal.plan) && !hasMoments;
-    this.#level = canWait ? SumLevel.Diagonal : SumLevel.Gradient;
+    const canWait = renewal && !renewal.isUrgent && this.#needsMoments(renewal.plan) && !hasMoments;
+    const needsExact = canWait || renewal?.isUrgent;
+    this.#level = needsExact ? SumLevel.Diagonal : SumLevel.Gradient;
     if (renewal && !canWait) yield* this.renew(point, renewal.plan);
-    this.#mayEstimate = this.#estimates.mayFollow(point, this.decrement, factor) && !canWait;
+    this.#mayEstimate = this.#estimates.mayFollow(point, this.decrement, factor) && !needsExact;
   }
 
   /** Renews the preconditioner at `point`: a Hessian by `plan`, or without one the diagonal. */
@@ -182,7 +183,7 @@ export class QuasiNewton {
       isRough: this.#isGramRough,
       columnScales: this.diagonal.columnScales,
     };
-    const hessian = yield* plan.columns
+    const hessian = yield* plan.entries
       ? ProximalHessian.build(objective, point, request, this.diagonal)
       : Hessian.build(objective, point, request);
     this.#leastPivot = hessian.factor.leastPivot;
@@ -238,6 +239,6 @@ export class QuasiNewton {
 
   /** Whether a preconditioner leans on the pooled diagonal at its own point. */
   #needsMoments(plan: HessianPlan | undefined): boolean {
-    return plan ? plan.rowRatio > 1 || (plan.columns !== undefined && plan.shortfall > 1) : !this.#isByClass;
+    return plan ? plan.rowRatio > 1 || (plan.entries !== undefined && plan.shortfall > 1) : !this.#isByClass;
   }
 }

@@ -1,5 +1,6 @@
 // Whether the objective has no minimum, because some rows can be fitted perfectly by weights that nothing holds back.
 
+import { range } from "../data/random.ts";
 import { GramKind, SumLevel } from "../kernel/requests.ts";
 import type { Steps } from "../kernel/steps.ts";
 import { assemble, referenceClass } from "./assemble.ts";
@@ -32,19 +33,14 @@ export function* isCompletelySeparated(objective: Objective, point: Point): Step
 
 /** Whether some direction of escape has curvature at the zero model but none at `point`: its rows were fitted perfectly. */
 export function* hasLostRank(objective: Objective, point: Point, columnScales: Float64Array): Steps<boolean> {
-  const { penalty, shape, outputCount } = objective;
+  const { penalty, shape, outputCount, width, length } = objective;
   const escapes = (column: number): boolean => {
     const { lower, upper } = penalty.on(column);
     const weight = point.model[column];
     return penalty.letsEscape(column, outputCount === 1 ? weight : 0) && weight > lower && weight < upper;
   };
-  const columns = Uint32Array.from({ length: shape.columnCount }, (_, column) => column).filter(escapes);
-  const subset = hessianShape(
-    objective,
-    GramKind.Pairs,
-    shape.classCount - 1,
-    columns.length < shape.columnCount ? columns : undefined,
-  );
+  const entries = range(length).filter((entry) => entry % width === width - 1 || escapes(entry % width));
+  const subset = hessianShape(objective, GramKind.Pairs, shape.classCount - 1, entries);
   if (!subset) return false;
   const pivots = yield* sortedPivots(objective, point, subset, columnScales);
   if (pivots[0] >= NULL_PIVOT) return false;

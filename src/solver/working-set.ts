@@ -1,31 +1,48 @@
-// The columns that a Hessian covers where the penalty has kinks: those off their kinks, and those that press hardest to leave one.
+// The weights that a Hessian covers where the penalty has kinks: those off their kinks, and those that press hardest to leave one.
 
+import { range } from "../data/random.ts";
 import type { Objective } from "./objective.ts";
 import type { Point, WorkingSet } from "./point.ts";
 
-/** Room for newcomers: this many, or as many as are in the model, as far as the memory allows. */
+/** Room for newcomers: at least this many, and a share of those in the model, as far as the memory allows. */
 const LEAST_ROOM = 100;
-/** A column whose pressure is this near to 1 may pass it within a step. */
+/** A weight whose pressure is this near to 1 may pass it within a step. */
 const NEAR = 0.8;
 
+/** A set of more than `mostUnknowns` entries may lack some that belong. */
 export function workingSet(
-  { width, penalty, outputCount }: Objective,
+  { length, penalty }: Objective,
   point: Point,
   mostUnknowns: number,
+  newShare: number,
 ): WorkingSet {
   if (point.workingSet) return point.workingSet;
-  const active: number[] = [];
-  const near: { column: number; pressure: number }[] = [];
-  // Past the largest Hessian, the rest of the set is of no use.
-  for (let column = 0; column < width - 1 && active.length * outputCount <= mostUnknowns; column++) {
-    const pressure = penalty.pressure(point, column);
-    if (pressure === Infinity) active.push(column);
-    else if (pressure > NEAR || (width <= LEAST_ROOM && pressure >= 0)) near.push({ column, pressure });
+  const candidates: number[] = [];
+  const pressures: number[] = [];
+  let active = 0;
+  for (let entry = 0; entry < length && active <= mostUnknowns; entry++) {
+    const pressure = penalty.pressure(point, entry);
+    if (pressure <= NEAR) continue;
+    candidates.push(entry);
+    pressures.push(pressure);
+    if (pressure === Infinity) active++;
   }
-  const spare = Math.floor(mostUnknowns / outputCount) - 1 - active.length;
-  const room = Math.max(10, Math.min(spare, Math.max(LEAST_ROOM, active.length)));
-  if (near.length > room) near.sort((left, right) => right.pressure - left.pressure);
-  const columns = Uint32Array.from(active.concat(near.slice(0, room).map(({ column }) => column))).sort();
-  point.workingSet = { columns, isComplete: !(near[room]?.pressure > 1) };
+  const room = Math.min(mostUnknowns - active, Math.max(LEAST_ROOM, active * newShare));
+  const size = active + Math.floor(Math.max(10, room));
+  const ranked = Float64Array.from(pressures).sort().reverse();
+  // The hardest that any presses which is left out. Others may tie with it.
+  const bar = ranked[size] ?? 0;
+  let ties = size - ranked.indexOf(bar);
+  const isTaken = (pressure: number): boolean => pressure > bar || (pressure === bar && ties-- > 0);
+  const entries =
+    size >= length
+      ? range(length)
+      : Uint32Array.from(candidates.filter((_, index) => isTaken(pressures[index])));
+  point.workingSet = { entries, isComplete: bar <= 1 };
   return point.workingSet;
+}
+
+/** The columns that these entries of a model lie in, in order. */
+export function columnsOf(entries: Uint32Array | number[], width: number): Uint32Array {
+  return Uint32Array.from(new Set(entries.map((entry) => entry % width))).sort();
 }
