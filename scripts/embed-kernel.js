@@ -98,6 +98,6 @@ writeFileSync(
   `export const KERNEL_SIZE: number = ${bytes.length};
 export const TOKEN_PAIRS: number[] = [${pairs}];
 export const COMMON_TOKENS: number[] = [${commonTokens}];
-export const KERNEL_TEXT: string = ${JSON.stringify(text)};
+export const KERNEL_TEXT: string = ${JSON.stringify(text.replaceAll("\\", "~"))};
 `,
 );

@@ -5,6 +5,8 @@
 //   a digit                  one of the commonest tokens
 //   "#" to "&", a digit      any token: 0 to 3 times the base, plus the digit
 //   " " or "!", digits       bytes that came before: two or three digits of distance, and one of length past 7
+//
+// "~" stands for the backslash, which would need an escape.
 
 import { COMMON_TOKENS, KERNEL_SIZE, KERNEL_TEXT, TOKEN_PAIRS } from "../../build/kernel.ts";
 
@@ -26,7 +28,7 @@ export function kernelBytes(): Uint8Array<ArrayBuffer> {
   const bytes = new Uint8Array(KERNEL_SIZE + 3);
   const view = new DataView(bytes.buffer);
   // It runs once, in the interpreter, where a call for each digit would double its time.
-  const text = KERNEL_TEXT;
+  const text = KERNEL_TEXT.replaceAll("~", "\\");
   for (let index = 0, count = 0; count < KERNEL_SIZE; ) {
     const code = text.charCodeAt(index++);
     let number =

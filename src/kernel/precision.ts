@@ -7,7 +7,7 @@ export class Precision {
   /** For the kernel alone. */
   numberBytes: 4 | 8;
   /**
-   * How much the columns' closeness magnifies errors: the mean of 1 / pivot in the last Hessian with kinks.
+   * How much the columns' closeness magnifies errors: 1 over the median pivot of the last Hessian with kinks.
    * Each stage of a fit, and each point of a path, needs it before it has a Hessian of its own.
    */
   inflation = Infinity;

@@ -8,7 +8,7 @@ import { hasManyUnknowns } from "./hessian-plan.ts";
 import { minimise, type NewtonSettings } from "./newton.ts";
 import { Objective } from "./objective.ts";
 import type { Observer, Outcome, Status } from "./outcome.ts";
-import type { Point } from "./point.ts";
+import type { Point, WorkingSet } from "./point.ts";
 import { selectTerms } from "./problem.ts";
 import { columnsOf, workingSet } from "./working-set.ts";
 
@@ -46,7 +46,7 @@ export function* minimiseOnActiveSets(
   let last: { columns: Set<number>; status: Status; isRough: boolean } | undefined;
 
   for (let round = 0; round < MOST_ROUNDS && iterationsLeft > 0; round++) {
-    const { entries, isComplete } = workingSet(objective, point, Infinity, 1);
+    const { entries, isComplete } = workingSet(objective, point, Infinity, 1) as Required<WorkingSet>;
     const columns = columnsOf(entries, width).subarray(0, -1);
     const entering = entries.filter(
       (entry) =>
@@ -68,7 +68,6 @@ export function* minimiseOnActiveSets(
     if (status === "stopped") return { status, point };
     last = { columns: new Set(columns), status, isRough };
   }
-  point.workingSet = undefined;
   return yield* minimise(objective, point, { ...settings, maxIterations: iterationsLeft }, observe);
 }
 

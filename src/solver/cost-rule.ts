@@ -24,7 +24,7 @@ const RENEWAL_CREDIT = 1.5;
  * inflation. Plain steps suit unrelated columns, and take thousands of iterations on close ones.
  */
 const SMALL_SIZE = 200;
-const SQUARED_INFLATION_PER_PASS = 25;
+const SQUARED_INFLATION_PER_PASS = 2;
 /** A pass shrinks the decrement by about the Hessian's terms for each unknown; a whole fit, by about 2 to this power. */
 const HALVINGS_IN_A_FIT = 18;
 /** A pooled Hessian shrinks it by no more than this, so a diagonal that does nearly as well is kept. */
@@ -109,18 +109,8 @@ export class CostRule {
 
   /** The preconditioner to make now, if any, when the decrement has still to shrink by `factor`. */
   chooseRenewal(point: Point, factor: number, isByClass: boolean): Renewal | undefined {
-    const {
-      passCycles,
-      iterationCycles,
-      workspace,
-      penalty,
-      trail,
-      length,
-      shape,
-      precision,
-      rows,
-      problem,
-    } = this.#objective;
+    const objective = this.#objective;
+    const { passCycles, iterationCycles, workspace, penalty, trail, length, rows, precision } = objective;
     const age = this.#decrements.length - 1;
     const passesLeft = this.passesToShrink(factor);
     const pays = (plan: HessianPlan, credit: number): boolean => {
@@ -136,14 +126,14 @@ export class CostRule {
 
     // Climb one kind at a time, unless the best is cheap.
     const current = this.#current;
-    const shapes = hessianShapes(this.#objective, point);
+    const shapes = hessianShapes(objective, point);
     const currentRung = shapes.findIndex(({ kind }) => kind === current?.kind);
-    const better = shapes.slice(currentRung + 1).map((each) => this.#usualPlan(point, each));
+    const better = shapes.slice(currentRung + 1).map((shape) => this.#usualPlan(point, shape));
     const fall = this.#valueWhenMade / point.value;
     // A plain step lets far more weights into a lasso than the rows or a Hessian can hold, and they are slow to leave.
     // A proximal step admits only the working set.
-    const mostHeld = Math.min(rows.rowCount, shape.isSparse ? Infinity : mostUnknowns(this.#objective));
-    const isCrowded = problem.penalty.lasso > 0 && length > mostHeld;
+    const mostHeld = Math.min(rows.rowCount, rows.shape.isSparse ? Infinity : mostUnknowns(objective));
+    const isCrowded = penalty.terms.lasso > 0 && length > mostHeld;
     const isIncomplete = point.workingSet?.isComplete === false;
     if (isCrowded && shapes[0] && (!current || fall > 1.001 || isIncomplete)) {
       const plan = this.#usualPlan(point, shapes[0]);
@@ -172,7 +162,7 @@ export class CostRule {
     // An exact Hessian that is slow nearby has met its damping, which only the memory of earlier steps undoes.
     if (current.shortfall === 1 && fall < 1.01 && age < 8) return undefined;
     const plan = this.#usualPlan(point, shapes[currentRung]);
-    if (!pays(plan, RENEWAL_CREDIT * (this.#objective.passes - this.#passesWhenMade))) return undefined;
+    if (!pays(plan, RENEWAL_CREDIT * (objective.passes - this.#passesWhenMade))) return undefined;
     if (fall < 1.01) this.growSamples(2);
     return { plan };
   }

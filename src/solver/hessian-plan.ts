@@ -144,8 +144,9 @@ function workingShape(objective: Objective, point: Point): HessianShape | undefi
   const most = mostUnknowns(objective);
   // Where classes differ in their columns, the pairs' padded triangles fill the memory before the matrix does.
   const room = hasManyUnknowns(objective) ? 0.7 * most - 6 * outputCount : most;
-  const { entries } = workingSet(objective, point, room, NEWCOMER_SHARE);
-  return entries.length > room ? undefined : hessianShape(objective, GramKind.Pairs, outputCount, entries);
+  point.workingSet ??= workingSet(objective, point, room, NEWCOMER_SHARE);
+  const { entries } = point.workingSet;
+  return entries && hessianShape(objective, GramKind.Pairs, outputCount, entries);
 }
 
 /** A plan for about `terms` terms, or for all of them where that is hardly more. */

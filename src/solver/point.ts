@@ -8,8 +8,8 @@ export const LEAST_VARIANCE_SHARE = 1e-6;
 
 /** The entries of a model that a Hessian covers where the penalty has kinks. */
 export interface WorkingSet {
-  /** In order. */
-  entries: Uint32Array;
+  /** In order. None if they would be too many. */
+  entries?: Uint32Array;
   /** Whether every weight that would leave a kink is among them. */
   isComplete: boolean;
 }

@@ -15,7 +15,7 @@ const LEAST_SOLVES = 12;
 const SOLVE_CYCLES = 3e8;
 /** Where at most this share of the free weights have stopped, updating the factor beats making it anew. Such a solve costs this share. */
 const MOST_DROPPED = 1 / 16;
-const UPDATE_SHARE = 0.1;
+const UPDATE_SHARE = 0.04;
 const MOST_SWEEPS = 12;
 /** More turns than this are only a crawl along what H cannot resolve. */
 const MOST_TURNS = 30;
@@ -106,7 +106,7 @@ export class ProximalQuadratic {
       // A sweep would bring a stopped weight straight back, so go on until a step meets no kink.
       do {
         solvesLeft -= (yield* this.#updateFactor()) ? 1 : UPDATE_SHARE;
-        isExact = yield* this.#stepOnFree();
+        isExact = (yield* this.#stepOnFree()) && !this.#isStale;
         if (isRough && this.factor.leastPivot < RANK_TOLERANCE) return;
       } while (solvesLeft > 0 && !isExact);
     }
@@ -156,6 +156,11 @@ export class ProximalQuadratic {
   free(): void {
     this.#system.matrix.free();
     this.#workspace.free(this.#gradient);
+  }
+
+  /** Past its rank, an updated factor is good enough to steer by, and no more. */
+  get #isStale(): boolean {
+    return this.#free.length < this.#factored.length && this.factor.lost.length > 0;
   }
 
   #findFree(): number[] {
@@ -267,10 +272,9 @@ export class ProximalQuadratic {
     const [before, free] = [this.#free, this.#findFree()];
     const isFree = new Set(free);
     const stopped = before.filter((index) => !isFree.has(index));
-    // The row of a lost pivot is lost too, and cannot be updated.
-    const mostStopped = this.#factor?.lost.length ? 0 : free.length * MOST_DROPPED;
+    const mayUpdate = stopped.length > 0 ? stopped.length <= free.length * MOST_DROPPED : !this.#isStale;
     this.#free = free;
-    if (this.#factor && before.length - stopped.length === free.length && stopped.length <= mostStopped) {
+    if (this.#factor && mayUpdate && before.length - stopped.length === free.length) {
       for (const index of stopped) this.#factor.system.matrix.drop(this.#factored.indexOf(index));
       return false;
     }

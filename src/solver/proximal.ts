@@ -1,11 +1,10 @@
 // The Hessian where the penalty has kinks, on the working set. It finds the minimum of the quadratic model plus the
 // kinks, as in the proximal Newton method (Lee, Sun and Saunders, 2014), and then preconditions on the free weights.
 
-import { sum } from "../data/numbers.ts";
 import type { Steps } from "../kernel/steps.ts";
 import type { Vector } from "../kernel/workspace.ts";
 import { assemble, type HessianRequest } from "./assemble.ts";
-import { type Cholesky, DAMPING, equilibrate } from "./cholesky.ts";
+import { type Cholesky, DAMPING, equilibrate, RANK_TOLERANCE } from "./cholesky.ts";
 import type { Diagonal } from "./diagonal.ts";
 import { type Mended, mendRank } from "./numerical-rank.ts";
 import type { Objective } from "./objective.ts";
@@ -48,8 +47,11 @@ export class ProximalHessian implements FactoredHessian {
 
     const quadratic = new ProximalQuadratic(objective, system, point);
     yield* quadratic.minimise(request.isRough);
-    const { pivots } = quadratic.factor;
-    objective.precision.inflation = sum(pivots.map((pivot) => pivot && 1 / pivot)) / pivots.length;
+    // Exact twins hold up no solver.
+    const pivots = Float64Array.from(quadratic.factor.pivots)
+      .filter((pivot) => pivot > RANK_TOLERANCE)
+      .sort();
+    objective.precision.inflation = 1 / pivots[pivots.length >> 1];
     const mended = yield* mendRank(objective, point, request, system, quadratic.factor, () => {
       quadratic.writeStep(objective.work.fill(0), point.model);
       return penalty.toSlopes(objective.work, point);

@@ -9,23 +9,21 @@ const LEAST_ROOM = 100;
 /** A weight whose pressure is this near to 1 may pass it within a step. */
 const NEAR = 0.8;
 
-/** A set of more than `mostUnknowns` entries may lack some that belong. */
 export function workingSet(
   { length, penalty }: Objective,
   point: Point,
   mostUnknowns: number,
   newShare: number,
 ): WorkingSet {
-  if (point.workingSet) return point.workingSet;
   const candidates: number[] = [];
   const pressures: number[] = [];
   let active = 0;
-  for (let entry = 0; entry < length && active <= mostUnknowns; entry++) {
+  for (let entry = 0; entry < length; entry++) {
     const pressure = penalty.pressure(point, entry);
     if (pressure <= NEAR) continue;
     candidates.push(entry);
     pressures.push(pressure);
-    if (pressure === Infinity) active++;
+    if (pressure === Infinity && ++active > mostUnknowns) return { isComplete: false };
   }
   const room = Math.min(mostUnknowns - active, Math.max(LEAST_ROOM, active * newShare));
   const size = active + Math.floor(Math.max(10, room));
@@ -38,8 +36,7 @@ export function workingSet(
     size >= length
       ? range(length)
       : Uint32Array.from(candidates.filter((_, index) => isTaken(pressures[index])));
-  point.workingSet = { entries, isComplete: bar <= 1 };
-  return point.workingSet;
+  return { entries, isComplete: bar <= 1 };
 }
 
 /** The columns that these entries of a model lie in, in order. */
