@@ -8,7 +8,7 @@ const MARKS = "#$%&";
 const MOST_TOKEN_BYTES = 4;
 const LEAST_COPY = 7;
 /** Gzip shrinks tokens more than it does copies, so a copy counts as this many characters longer. */
-const COPY_PENALTY = 8;
+const COPY_PENALTY = 5;
 
 const bytes = readFileSync("build/kernel.wasm");
 if (bytes.length >= BASE ** 3) throw new RangeError("the kernel is too large for distances of three digits");

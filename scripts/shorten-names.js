@@ -26,7 +26,7 @@ export const INTERNAL_NAMES = `
   leastSum letsEscape levelOf listedCount listedCounts lossOnTheWay makeLasting maxBytes mayEstimate mayFollow
   meanwhile medianOf minimise mostBytes mostNumbers namesColumns needsMeansOf needsPrecision negligible newCodes
   newPoint newtonStep noteColumnSums noteIteration notePreconditioner noteStep nullValue nullVector observer ofPart
-  openTrail otherType outBytes ownDirections ownProjections ownRidges pace packed paddedRows paddedSize panels
+  openTrail otherType outBytes ownDirections owner ownProjections ownRidges pace packed paddedRows paddedSize panels
   parameterCount passCycles passesToShrink peaks penaltyCurvature penaltyGradient pivots places prepare pressure prior
   program project projections prove quantised raise readTables reducer refuse remainders remembering renew
   renewDiagonal reservoir residentBytes restHashes reweigh rowCycles rowHashes rowMeans rowRatio rowsRead rule runHere

@@ -1,3 +1,6 @@
+// First, because the kernel's text gzips worse in the midst of the code.
+import "./kernel/byte-text.ts";
+
 export type { InputError } from "./data/errors.ts";
 export type { Label, LabelSource, Labels } from "./data/labels.ts";
 export type { FlatMatrix, RowMatrix } from "./data/matrix.ts";

@@ -1,12 +1,24 @@
 // The kernel's shared memory, and a first-fit allocator over it.
 
 import { HEAP_START } from "../../assembly/protocol.ts";
+import { copyInto } from "../data/copy.ts";
 
 const PAGE_BYTES = 65536;
 const MOST_PAGES = 65536;
 const FEWEST_PAGES = 256;
 /** Blocks start on their own cache line, and end in enough slack for a loop to finish its last whole vector. */
 const LINE_BYTES = 64;
+
+interface Span {
+  start: number;
+  end: number;
+}
+
+/** Weights that the kernel only reads. A later block for the same `owner` may find them still there, so they must not change. */
+export interface Original {
+  weights: Float64Array;
+  owner: object;
+}
 
 export class OutOfMemory extends RangeError {}
 
@@ -24,8 +36,11 @@ export class Heap {
   singles!: Float32Array;
   reals!: Float64Array;
   /** Sorted by address. The last one reaches the maximum. */
-  readonly #gaps: { start: number; end: number }[];
+  readonly #gaps: Span[];
   readonly #sizes = new Map<number, number>();
+  /** The last copy, until its memory goes to another block. */
+  #intact: Span | undefined;
+  readonly #copies = new WeakMap<object, Span>();
 
   constructor() {
     const { memory, pages } = reserveMemory(MOST_PAGES);
@@ -40,14 +55,22 @@ export class Heap {
     return Math.max(...this.#gaps.map((gap) => gap.end - gap.start));
   }
 
-  /** The block's contents are arbitrary. Returns 0 if there is no room. */
-  allocate(bytes: number): number {
+  /** The block's contents are arbitrary, past a copy of any `original`. Returns 0 if there is no room. */
+  allocate(bytes: number, original?: Original): number {
     const size = roundUp(bytes, LINE_BYTES) + LINE_BYTES;
     const gap = this.#gaps.find(({ start, end }) => end - start > size);
     if (!gap || !this.#reach(gap.start + size)) return 0;
     const ptr = gap.start;
     gap.start += size;
     this.#sizes.set(ptr, size);
+    const intact = this.#intact;
+    if (original) {
+      const { weights, owner } = original;
+      if (intact?.start === ptr && this.#copies.get(owner) === intact) return ptr;
+      copyInto(this.reals, weights, ptr / 8);
+      this.#intact = { start: ptr, end: ptr + weights.byteLength };
+      this.#copies.set(owner, this.#intact);
+    } else if (intact && ptr < intact.end && ptr + size > intact.start) this.#intact = undefined;
     return ptr;
   }
 

@@ -10,7 +10,7 @@ import { outputCount } from "./shape.ts";
 import { Workspace } from "./workspace.ts";
 
 export function predictSparseRow(
-  { weights, classCount, threshold, offsets }: Predictor,
+  { weights, classCount, threshold, offsets }: Omit<Predictor, "owner">,
   rows: SparseRows,
   kind: Prediction,
   receive: Receiver,

@@ -1,11 +1,10 @@
 // Predictions, always in float64, so that they do not depend on how the rows were stored.
 
 import { LINE_BYTES, Op, type Prediction, Real, TASK_BYTES, Word } from "../../assembly/protocol.ts";
-import { copyInto } from "../data/copy.ts";
 import type { DenseRows } from "../data/matrix.ts";
 import type { Rows } from "../data/rows.ts";
 import { Design } from "./design.ts";
-import { roundUp } from "./heap.ts";
+import { type Original, roundUp } from "./heap.ts";
 import { type Pass, panelWorkBytes, visitAt } from "./pass.ts";
 import { type PredictionRequest, predictionWidth } from "./requests.ts";
 import { passCyclesPerRow } from "./shape.ts";
@@ -15,9 +14,8 @@ import { runSweep } from "./sweep.ts";
 import { stageTargets, targetBytes } from "./targets.ts";
 import type { Workspace } from "./workspace.ts";
 
-export interface Predictor {
-  /** For each output, its weights and then its intercept. */
-  weights: Float64Array;
+/** `weights` has, for each output, its weights and then its intercept. */
+export interface Predictor extends Original {
   classCount: number;
   threshold: number;
   /** Known log odds for each row. */
@@ -39,9 +37,9 @@ export function predictRows(
 ): Steps<void> {
   if (!rows.isSparse) return predictDense(workspace, predictor, rows, kind, receive);
   const { weights, classCount, threshold, offsets } = predictor;
+  const modelPtr = workspace.allocate(weights.byteLength, predictor);
+  const model = new Float64Array(workspace.heap.buffer, modelPtr, weights.length);
   const design = new Design(workspace, rows, classCount, { residentBytes: 0, hasSums: false });
-  const model = workspace.uncleared(weights.length);
-  copyInto(model, weights);
   const pass: Pass = {
     workspace,
     shape: { ...design.shape, classCount },
@@ -110,8 +108,7 @@ function* predictDense(
   const slotBytes = stagingAt + stagedBytes(rows, blockRows);
   const isOneBlock = blockRows === rowCount;
   const modelBytes = roundUp(weights.byteLength, 64);
-  const modelPtr = workspace.allocate(modelBytes + (isOneBlock ? TASK_BYTES + slotBytes : 0));
-  copyInto(heap.reals, weights, modelPtr / 8);
+  const modelPtr = workspace.allocate(modelBytes + (isOneBlock ? TASK_BYTES + slotBytes : 0), predictor);
 
   const rowsIn = (block: number): number => Math.min(blockRows, rowCount - block * blockRows);
   const prepare = (block: number, taskPtr: number, slotPtr: number): void => {

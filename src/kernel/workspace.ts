@@ -1,7 +1,7 @@
 // What one call holds in kernel memory, and arithmetic on the vectors in it. Closing it frees everything.
 
 import { CELL } from "../../assembly/protocol.ts";
-import { type Heap, OutOfMemory } from "./heap.ts";
+import { type Heap, type Original, OutOfMemory } from "./heap.ts";
 import type { KernelExports } from "./module.ts";
 import type { Pace } from "./pace.ts";
 import { Runtime, WorkerLost } from "./runtime.ts";
@@ -72,8 +72,8 @@ export class Workspace {
     return this.heap.maxBytes;
   }
 
-  allocate(bytes: number): number {
-    const ptr = this.tryAllocate(bytes);
+  allocate(bytes: number, original?: Original): number {
+    const ptr = this.tryAllocate(bytes, original);
     if (ptr) return ptr;
     throw new OutOfMemory(
       `out of memory: the runtime would not grant another ${Math.ceil(bytes / 2 ** 20)} MB`,
@@ -81,8 +81,8 @@ export class Workspace {
   }
 
   /** Returns 0 if there is no room. */
-  tryAllocate(bytes: number): number {
-    const ptr = this.heap.allocate(bytes);
+  tryAllocate(bytes: number, original?: Original): number {
+    const ptr = this.heap.allocate(bytes, original);
     if (!ptr) return 0;
     this.#blocks.set(ptr, this.#depth);
     this.#highestEnd = Math.max(this.#highestEnd, ptr + bytes);

@@ -131,13 +131,14 @@ export function predictTop<L extends Label>(
 }
 
 function run(
-  { weights, classes, columnCount, needsOffset }: Fitted,
+  fitted: Fitted,
   settings: Settings,
   rows: Rows,
   options: OffsetOptions,
   kind: Prediction,
   receive: Receiver,
 ): void {
+  const { weights, classes, columnCount, needsOffset } = fitted;
   checkOffsetGiven(needsOffset, options);
   if (options.offset !== undefined) checkTwoClasses("offset", classes.length);
   const offsets = options.offset === undefined ? undefined : readOffsets(options, rows.rowCount);
@@ -149,6 +150,7 @@ function run(
   const columns = rows.isSparse && needsFewWeights(rows) ? rows.separateEntries() : undefined;
   const predictor = {
     weights: columns ? selectColumns(weights, columnCount, columns) : weights,
+    owner: columns ? {} : fitted,
     classCount: classes.length,
     threshold,
     offsets,

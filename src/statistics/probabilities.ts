@@ -19,7 +19,8 @@ export function logProbabilitiesOf(
   const classCount = classes.length;
   checkOffsetGiven(needsOffset, options);
   if (options.offset !== undefined) checkTwoClasses("offset", classCount);
-  const predictor = { weights, classCount, threshold: 0.5, offsets: readOffsets(options, rows.rowCount) };
+  const offsets = readOffsets(options, rows.rowCount);
+  const predictor = { weights, owner: {}, classCount, threshold: 0.5, offsets };
   const logs = new Float64Array(rows.rowCount * classCount);
   runToEnd(
     inWorkspace(settings, (workspace) =>
