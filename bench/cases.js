@@ -58,6 +58,7 @@ export const caseGroups = {
     "intents-lasso": { ...intents, options: lasso(10) },
     spectra,
     "spectra-lasso": { ...spectra, options: { ...lassoThroughOrigin, C: 1 } },
+    "spectra-classes": { ...spectra, classes: 5, options: lasso(100) },
     "columns-3072": { rows: 5_000, cols: 3_072, dtype: f32, law: "embeddings", options: { C: 100 } },
   },
   // Neighbours of "many-unknowns", which show whether its gains carry over. Do not tune to them.
