@@ -80,7 +80,10 @@ it("keeps the width of numbers, and the rows themselves, from the solver", () =>
 });
 
 it("leaves the build its short names", () => {
-  const names = new RegExp(`(?<=[\\s.({])(${SHORT_NAMES.join("|")})(?=[.,:;()[\\]?]| [=}])`, "g");
+  const names = new RegExp(
+    `(?<=[\\s.({]|[ (]\\[)(${SHORT_NAMES.join("|")})(?=[.,:;()[\\]?]| (?:[=}]|of ))`,
+    "g",
+  );
   expect("const tn = 1;".match(names)).toEqual(["tn"]);
   expect(findIn(filesIn("src"), names)).toEqual([]);
 });

@@ -8,7 +8,7 @@ export class Precision {
   numberBytes: 4 | 8;
   /**
    * How much the columns' closeness magnifies errors: 1 over the median pivot of the last Hessian with kinks.
-   * Each stage of a fit, and each point of a path, needs it before it has a Hessian of its own.
+   * Each stage of a fit, and each point of a path, needs it before it has a Hessian of its own. Until the first, assume the worst.
    */
   inflation = Infinity;
 

@@ -35,6 +35,11 @@ export interface HessianPlan extends HessianShape {
 const FULL_CURVATURE = 0.1;
 /** Each chunk's matrices are cleared and added up, however few terms they hold. */
 const LEAST_TERMS_PER_MATRIX = 48;
+/** To list a pair's columns and put its matrix in place, however small. */
+const PAIR_CYCLES = 1.5e4;
+/** Among very many classes, even a Hessian of few weights is dear. Past this, it waits until a fit has proved slow. */
+const FREE_PAIR_CYCLES = 1e7;
+const PASSES_FOR_PAIRS = 5;
 /** A proximal step factors several parts of its matrix. */
 const FACTORS_WITH_KINKS = 3;
 /** More would often stay in the model after a step that was not solved to the end, and outgrow the memory. */
@@ -140,10 +145,15 @@ export function hessianShapes(objective: Objective, point: Point): HessianShape[
 }
 
 function workingShape(objective: Objective, point: Point): HessianShape | undefined {
-  const { outputCount } = objective;
-  const most = mostUnknowns(objective);
-  // Where classes differ in their columns, the pairs' padded triangles fill the memory before the matrix does.
-  const room = hasManyUnknowns(objective) ? 0.7 * most - 6 * outputCount : most;
+  const { outputCount, rows, passes, passCycles } = objective;
+  let room = mostUnknowns(objective);
+  if (hasManyUnknowns(objective)) {
+    const pairCycles = gramCount(GramKind.Pairs, outputCount) * (PAIR_CYCLES + 8 * rows.rowCount);
+    if (pairCycles > FREE_PAIR_CYCLES + (PASSES_FOR_PAIRS + passes / 2) * passCycles) return undefined;
+    // Where classes differ in their columns, the pairs' triangles fill the memory first. Each has two classes' weights,
+    // and about twelve columns of padding.
+    room = room * Math.SQRT1_2 - 6 * outputCount;
+  }
   point.workingSet ??= workingSet(objective, point, room, NEWCOMER_SHARE);
   const { entries } = point.workingSet;
   return entries && hessianShape(objective, GramKind.Pairs, outputCount, entries);
@@ -172,7 +182,7 @@ export function planHessian(
   const rows = objective.rows.sample(isExact ? Infinity : terms / density);
   const kept = Math.min(terms, rows.rowCount * pairs);
   const cyclesPerRow = readCycles + (kept / rows.rowCount) * termCycles;
-  const assemblyCycles = pairs * width * width * (1.5 * rows.chunkCount + 6);
+  const assemblyCycles = pairs * (width * width * (1.5 * rows.chunkCount + 6) + (entries ? PAIR_CYCLES : 0));
   const factorCycles = ((size * size * size) / 11) * (entries ? FACTORS_WITH_KINKS : 1);
   return {
     kind,

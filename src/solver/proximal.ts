@@ -51,7 +51,7 @@ export class ProximalHessian implements FactoredHessian {
     const pivots = Float64Array.from(quadratic.factor.pivots)
       .filter((pivot) => pivot > RANK_TOLERANCE)
       .sort();
-    objective.precision.inflation = 1 / pivots[pivots.length >> 1];
+    objective.precision.inflation = 1 / (pivots[pivots.length >> 1] ?? 1);
     const mended = yield* mendRank(objective, point, request, system, quadratic.factor, () => {
       quadratic.writeStep(objective.work.fill(0), point.model);
       return penalty.toSlopes(objective.work, point);

@@ -3,6 +3,7 @@
 import { range } from "../data/random.ts";
 import { GramKind, SumLevel } from "../kernel/requests.ts";
 import type { Steps } from "../kernel/steps.ts";
+import type { Vector } from "../kernel/workspace.ts";
 import { assemble, referenceClass } from "./assemble.ts";
 import { Cholesky, DAMPING, equilibrate, RANK_TOLERANCE } from "./cholesky.ts";
 import { type HessianShape, hessianShape, planHessian } from "./hessian-plan.ts";
@@ -32,7 +33,7 @@ export function* isCompletelySeparated(objective: Objective, point: Point): Step
 }
 
 /** Whether some direction of escape has curvature at the zero model but none at `point`: its rows were fitted perfectly. */
-export function* hasLostRank(objective: Objective, point: Point, columnScales: Float64Array): Steps<boolean> {
+export function* hasLostRank(objective: Objective, point: Point, columnScales: Vector): Steps<boolean> {
   const { penalty, shape, outputCount, width, length } = objective;
   const escapes = (column: number): boolean => {
     const { lower, upper } = penalty.on(column);
@@ -56,7 +57,7 @@ function* sortedPivots(
   objective: Objective,
   point: Point,
   shape: HessianShape,
-  columnScales: Float64Array,
+  columnScales: Vector,
 ): Steps<number[]> {
   const request = {
     plan: planHessian(objective, point, shape, Infinity),
