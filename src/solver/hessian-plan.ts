@@ -51,14 +51,19 @@ const VERY_CONFIDENT_SHARE = 0.2;
 const ROWS_FOR_CHEAP_HESSIAN = 8;
 /** The matrix, its summed triangle, and the triangles of tasks under way. */
 const BYTES_PER_ENTRY = 20;
-/** A fit that has taken this many passes may never end without a Hessian, and gets more room for one. */
+/** A fit that has taken this many passes may never end without a Hessian, and gets more room for one. So does a working set of columns this close. */
 const SLOW_PASSES = 3000;
+const SLOW_INFLATION = 1000;
 const USUAL_BYTES = 48 * 2 ** 20;
 const SLOW_FIT_BYTES = 192 * 2 ** 20;
 
-/** The size of the largest Hessian that the memory allows. */
-export function mostUnknowns({ shape, workspace, passes }: Objective): number {
-  const allowance = passes < SLOW_PASSES ? USUAL_BYTES : SLOW_FIT_BYTES;
+/** The size of the largest Hessian that the memory allows, of all the weights or of some. */
+export function mostUnknowns(
+  { shape, workspace, passes, precision: { inflation } }: Objective,
+  isOfSome = false,
+): number {
+  const isSlow = passes >= SLOW_PASSES || (isOfSome && inflation > SLOW_INFLATION && inflation < Infinity);
+  const allowance = isSlow ? SLOW_FIT_BYTES : USUAL_BYTES;
   return Math.sqrt(Math.min(allowance + 0.2 * shape.byteCount, workspace.mostBytes / 4) / BYTES_PER_ENTRY);
 }
 
@@ -74,7 +79,7 @@ export function hessianShape(
   const width = entries ? pairWidth(objective, entries) : objective.width;
   // With few columns and many classes, the pairs' padded triangles outweigh the matrix.
   const numbers = Math.max(size * size, 2 * gramCount(kind, classCount) * triangleLength(width - 1));
-  if (Math.sqrt(numbers) > mostUnknowns(objective)) return undefined;
+  if (Math.sqrt(numbers) > mostUnknowns(objective, !!entries)) return undefined;
   const termCycles = isSparse
     ? 1.5 * Math.min(entriesPerRow + 1, width) ** 2 + 8 * entriesPerRow + 60
     : triangleLength(width - 1) / 8 + 3 * width + 30;
@@ -146,7 +151,7 @@ export function hessianShapes(objective: Objective, point: Point): HessianShape[
 
 function workingShape(objective: Objective, point: Point): HessianShape | undefined {
   const { outputCount, rows, passes, passCycles } = objective;
-  let room = mostUnknowns(objective);
+  let room = mostUnknowns(objective, true);
   if (hasManyUnknowns(objective)) {
     const pairCycles = gramCount(GramKind.Pairs, outputCount) * (PAIR_CYCLES + 8 * rows.rowCount);
     if (pairCycles > FREE_PAIR_CYCLES + (PASSES_FOR_PAIRS + passes / 2) * passCycles) return undefined;
