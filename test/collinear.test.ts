@@ -1,6 +1,6 @@
 import { describe, expect, it, vi } from "vitest";
 import { LogisticRegression } from "../src/index.ts";
-import { makeData, times } from "./support/generate.ts";
+import { Draws, makeData, times } from "./support/generate.ts";
 import * as plain from "./support/plain.ts";
 
 /** The start and end times of requests over a year, in milliseconds. Only their difference tells the class. */
@@ -76,6 +76,28 @@ describe("columns that differ by a part in ten billion", () => {
       expect(report.objective).toBeGreaterThan(loss.report.objective * (1 - 1e-6));
     },
   );
+
+  // Their weights must change sign together, or leave a bound together.
+  it.each([
+    ["a lasso", undefined, 300, 10],
+    ["a lasso, on longer requests", undefined, 2000, 100],
+    ["bounds that a shift of all classes can meet", times(2, () => [0, Infinity]), 2000, 200],
+  ])("reach it without an intercept, under %s", (_, bounds, duration, count) => {
+    for (let seed = 0; seed < count; seed++) {
+      const draws = new Draws(seed);
+      const { X: signal, y } = makeData({ rows: 100, cols: 1, classes: draws.pick([4, 5, 6, 8]), seed });
+      const X = signal.map(([x]) => {
+        const start = 1.7e12 + Math.round(3e10 * draws.uniform());
+        return [start, start + Math.round(duration * (2 + x / 2 + draws.uniform()))];
+      });
+      const options = { C: bounds ? 1e9 : 1, l1Ratio: 1, fitIntercept: false };
+      const apart = X.map(([start, end]) => [start, (end - start) / 2]);
+      const optimum = new LogisticRegression({ ...options, tol: 1e-12 }).fit(apart, y).report.objective;
+      const { status, objective } = new LogisticRegression({ ...options, bounds }).fit(X, y).report;
+      expect([seed, status]).toEqual([seed, "converged"]);
+      expect(Math.abs(objective / optimum - 1)).toBeLessThan(1e-6);
+    }
+  });
 
   it("reach it before a column that is nearly their difference", () => {
     const { X, y } = requests(1000, 30);

@@ -31,6 +31,8 @@ const TAIL_STEP = 32;
 /** Tails that this many long steps have not crossed are held in place by other rows, and hide less than a share of the gap. */
 const MOST_TAIL_STEPS = 8;
 const HELD_TAIL_SHARE = 1e-3;
+/** Rounding explains a measured decrement of up to this share of the value. */
+const NOISY_SHARE = 1e-5;
 /** For a solver that takes no long steps. */
 const UNCROSSED_TAIL_SHARE = 1e-6;
 
@@ -128,11 +130,15 @@ export class Certificate {
       (!plan?.entries || point.workingSet?.isComplete === true) &&
       !hessian?.isBlind &&
       !search.needsPrecision(point);
-    // A tail hides nothing along directions that were measured on the data, and must be crossed whatever they show.
-    const unmeasured = Math.max(0, decrement - (hessian?.measured ?? 0));
+    // A tail hides nothing along directions that were measured on the data, and must be crossed whatever noise they show.
+    // A real gain there comes first, by a step of its own length: a longer one would stop one twin at 0, and not the other.
+    const measured = hessian?.measured ?? 0;
+    const unmeasured = Math.max(0, decrement - measured);
     // While the step leaves every probability positive, they are a feasible point of the dual problem.
     const isOnTail =
-      isWithin(unmeasured) && (yield* objective.testStep(point, step, plan?.rows)).isDualInfeasible;
+      isWithin(unmeasured) &&
+      measured <= Math.max(target, NOISY_SHARE * point.value) &&
+      (yield* objective.testStep(point, step, plan?.rows)).isDualInfeasible;
     // No tail hides anything below the penalty's own minimum.
     const isTailSlight =
       unmeasured < target * this.#tailShare || point.value - objective.penalty.minimum <= target;

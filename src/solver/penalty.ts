@@ -145,6 +145,15 @@ export class Penalty {
     return weight !== 0 || l1[entry] === 0 ? Infinity : Math.abs(gradient[entry]) / l1[entry];
   }
 
+  /** Of the objective. The pseudo-gradient would miss a weight that leaves its kink uphill, to follow its twin. */
+  slopeAlong(step: Vector, { model, gradient }: Point): number {
+    const { l1 } = this.kinks as Kinks;
+    return step.reduce(
+      (slope, move, entry) => slope + move * (gradient[entry] + l1[entry] * Math.sign(model[entry] || move)),
+      0,
+    );
+  }
+
   /** Replaces a step by the point's gradient, with the lasso's slopes on the side of 0 where the step ends. */
   toSlopes(step: Vector, { model, gradient }: Point): Vector {
     for (const [entry, l1] of (this.kinks as Kinks).l1.entries())

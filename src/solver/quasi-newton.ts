@@ -195,14 +195,14 @@ export class QuasiNewton {
 
   /** The whole Hessian knows better than any earlier step. A rougher matrix still gains from the last few. */
   *adopt(point: Point, plan: HessianPlan | undefined, hessian: FactoredHessian | undefined): Steps<void> {
-    const { workspace, penalty } = this.#objective;
+    const { penalty } = this.#objective;
     const isWhole = plan?.kind === GramKind.Pairs;
     this.#hessian = hessian;
     if (isWhole) this.#scoreSearch = undefined;
     yield* this.#lbfgs.restart(this.#preconditioner, point, isWhole ? 0 : 3);
     if (hessian && penalty.kinks) {
       yield* hessian.newtonStep(this.#direction, point);
-      this.decrement = -workspace.dot(point.pseudoGradient, this.#direction);
+      this.decrement = -penalty.slopeAlong(this.#direction, point);
       this.#isProximal = true;
     } else yield* this.#findDirection(point);
     this.rule.notePreconditioner(plan, point, this.decrement);
