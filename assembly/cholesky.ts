@@ -1,6 +1,7 @@
 // A = UᵀU in place, in the upper triangle of a row-major float64 matrix, a block of rows at a time.
 // `size` is a multiple of four, and `stride` is in bytes.
 
+import { mulAdd } from "./lanes";
 import { CHOLESKY_BLOCK, Word } from "./protocol";
 import { word } from "./task";
 import { addTile } from "./tile";
@@ -46,7 +47,7 @@ export function dropUnknown(matrix: usize, size: usize, stride: usize, index: us
     for (let at = row * 8; at < size * 8; at += 16) {
       const kept = v128.load(own + at);
       const rest = v128.load(dropped + at);
-      v128.store(own + at, f64x2.add(f64x2.mul(cosine, kept), f64x2.mul(sine, rest)));
+      v128.store(own + at, mulAdd<f64>(cosine, kept, f64x2.mul(sine, rest)));
       v128.store(dropped + at, f64x2.sub(f64x2.mul(cosine, rest), f64x2.mul(sine, kept)));
     }
   }

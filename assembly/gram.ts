@@ -4,9 +4,9 @@
 //
 // Data is of type T. Float32 matrices are formed from 13-bit integers.
 
-import { clear, roundUp, splat, zeros } from "./lanes";
+import { clear, splat, zeros } from "./lanes";
 import { ones } from "./math";
-import { addSparseRow, gatherRow, multiplyStrips, notePlaces } from "./outer";
+import { addSparseRow, gatherRow, multiplyStrips, notePlaces, paddedWidth } from "./outer";
 import { GRAM_DEPTH, GramKind, LINE_BYTES, Real, TILE_COLUMNS, Word } from "./protocol";
 import { complement, scoreClasses, softmax } from "./softmax";
 import { addOffsets, weightsAt } from "./targets";
@@ -78,7 +78,7 @@ function writeGram<T>(
   const thinning = splat<T>(real(task, Real.Thinning));
   const isRough = word(task, Word.GramBytes) === 4;
   const keptCurvature = real(task, Real.KeptCurvature);
-  const width = roundUp(load<u32>(list), TILE_COLUMNS);
+  const width = paddedWidth(load<u32>(list) - 1);
   const outBytes = ((width * (width + TILE_COLUMNS)) / 2) * word(task, Word.GramBytes);
   const bytes = rowBytes<T>(task);
   const seed = (<u32>word(task, Word.Seed) + salt * 0x9e3779b9) | 1;
