@@ -51,19 +51,19 @@ const VERY_CONFIDENT_SHARE = 0.2;
 const ROWS_FOR_CHEAP_HESSIAN = 8;
 /** The matrix, its summed triangle, and the triangles of tasks under way. */
 const BYTES_PER_ENTRY = 20;
-/** A fit that has taken this many passes may never end without a Hessian, and gets more room for one. So does a working set of columns this close. */
-const SLOW_PASSES = 3000;
-const SLOW_INFLATION = 1000;
 const USUAL_BYTES = 48 * 2 ** 20;
-const SLOW_FIT_BYTES = 192 * 2 ** 20;
+/** A slow fit may never end without a Hessian, so the room for one grows with its passes. */
+const BYTES_PER_PASS = 2 ** 16;
+/** A working set has the room at once of the passes that its columns' closeness foretells. */
+const PASSES_PER_INFLATION = 3;
 
 /** The size of the largest Hessian that the memory allows, of all the weights or of some. */
 export function mostUnknowns(
   { shape, workspace, passes, precision: { inflation } }: Objective,
   isOfSome = false,
 ): number {
-  const isSlow = passes >= SLOW_PASSES || (isOfSome && inflation > SLOW_INFLATION && inflation < Infinity);
-  const allowance = isSlow ? SLOW_FIT_BYTES : USUAL_BYTES;
+  const foretold = isOfSome && inflation < Infinity ? PASSES_PER_INFLATION * inflation : 0;
+  const allowance = Math.max(USUAL_BYTES, BYTES_PER_PASS * Math.max(passes, foretold));
   return Math.sqrt(Math.min(allowance + 0.2 * shape.byteCount, workspace.mostBytes / 4) / BYTES_PER_ENTRY);
 }
 
