@@ -9,34 +9,36 @@ const LEAST_ROOM = 100;
 /** A weight whose pressure is this near to 1 may pass it within a step. */
 const NEAR = 0.8;
 
+interface Candidate {
+  entry: number;
+  pressure: number;
+  /** Its place among those of its class that will leave their kinks. */
+  turn: number;
+}
+
 export function workingSet(
-  { length, penalty }: Objective,
+  { length, width, penalty }: Objective,
   point: Point,
   mostUnknowns: number,
   newShare: number,
 ): WorkingSet {
-  const candidates: number[] = [];
-  const pressures: number[] = [];
-  let active = 0;
+  const entries: number[] = [];
+  const candidates: Candidate[] = [];
   for (let entry = 0; entry < length; entry++) {
     const pressure = penalty.pressure(point, entry);
-    if (pressure <= NEAR) continue;
-    candidates.push(entry);
-    pressures.push(pressure);
-    if (pressure === Infinity && ++active > mostUnknowns) return { isComplete: false };
+    if (pressure > NEAR && pressure < Infinity) candidates.push({ entry, pressure, turn: length });
+    if (pressure === Infinity && entries.push(entry) > mostUnknowns) return { isComplete: false };
   }
-  const room = Math.min(mostUnknowns - active, Math.max(LEAST_ROOM, active * newShare));
-  const size = active + Math.floor(Math.max(10, room));
-  const ranked = Float64Array.from(pressures).sort().reverse();
-  // The hardest that any presses which is left out. Others may tie with it.
-  const bar = ranked[size] ?? 0;
-  let ties = size - ranked.indexOf(bar);
-  const isTaken = (pressure: number): boolean => pressure > bar || (pressure === bar && ties-- > 0);
-  const entries =
-    size >= length
-      ? range(length)
-      : Uint32Array.from(candidates.filter((_, index) => isTaken(pressures[index])));
-  return { entries, isComplete: bar <= 1 };
+  const room = Math.min(mostUnknowns - entries.length, Math.max(LEAST_ROOM, entries.length * newShare));
+  const count = Math.floor(Math.max(10, room));
+  if (entries.length + count >= length) return { entries: range(length), isComplete: true };
+  // On close columns, one class that is a little off presses with all its weights. So the classes take turns.
+  const turns = new Uint32Array(length / width);
+  for (const candidate of candidates.sort((left, right) => right.pressure - left.pressure))
+    if (candidate.pressure > 1) candidate.turn = turns[Math.floor(candidate.entry / width)]++;
+  for (const { entry } of candidates.sort((left, right) => left.turn - right.turn).slice(0, count))
+    entries.push(entry);
+  return { entries: Uint32Array.from(entries).sort(), isComplete: !(candidates[count]?.pressure > 1) };
 }
 
 /** The columns that these entries of a model lie in, in order. */
