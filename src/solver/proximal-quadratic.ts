@@ -169,30 +169,18 @@ export class ProximalQuadratic {
     return [...this.#unknowns.keys()].filter((index) => isFree(this.#unknowns[index]));
   }
 
-  /** Moves one weight, and returns what that gained. */
-  #move(index: number, move: number): number {
-    const unknown = this.#unknowns[index];
-    const { move: from, l1, zero, lower, upper } = unknown;
-    const { matrix } = this.#system;
-    const gain =
-      -move * (this.#gradient[index] + (move * matrix.diagonal(index)) / 2) - l1 * growth(from - zero, move);
-    unknown.move =
-      move <= lower - from ? lower : move >= upper - from ? upper : move === zero - from ? zero : from + move;
-    matrix.addRow(this.#gradient, move, index);
-    return gain;
-  }
-
+  /** Moves each weight in turn to its own minimum, and returns what that gained. */
   #sweep(): number {
+    const { matrix } = this.#system;
     let gain = 0;
     for (const [index, unknown] of this.#unknowns.entries()) {
-      const move = proximalMove(
-        unknown.move,
-        this.#gradient[index],
-        this.#system.matrix.diagonal(index),
-        unknown,
-        unknown.zero,
-      );
-      if (move !== 0) gain += this.#move(index, move);
+      const { move: from, l1, zero } = unknown;
+      const [slope, curvature] = [this.#gradient[index], matrix.diagonal(index)];
+      const move = proximalMove(from, slope, curvature, unknown, zero);
+      if (move === 0) continue;
+      gain += -move * (slope + (move * curvature) / 2) - l1 * growth(from - zero, move);
+      advance(unknown, move);
+      matrix.addRow(this.#gradient, move, index);
     }
     for (const indices of this.#shiftable) gain += this.#shift(indices);
     return gain;
@@ -230,40 +218,47 @@ export class ProximalQuadratic {
 
   /** Goes towards the minimum over the free weights. Returns whether it got there without meeting a kink. */
   *#stepOnFree(): Steps<boolean> {
-    const free = this.#free;
-    const unknowns = free.map((index) => this.#unknowns[index]);
-    const downhill = Float64Array.from(
-      this.#unknowns,
-      ({ move, l1, zero }, index) => -this.#gradient[index] - l1 * Math.sign(move - zero),
-    );
+    const [workspace, unknowns, gradient] = [this.#workspace, this.#unknowns, this.#gradient];
+    const { matrix } = this.#system;
+    // `change` is H·step.
+    const [step, change, lasso] = [0, 1, 2].map(() => workspace.vector(unknowns.length));
+    lasso.set(unknowns.map(({ move, l1, zero }) => l1 * Math.sign(move - zero)));
+    const uphill = gradient.map((slope, index) => slope + lasso[index]);
     yield* this.factor.solve(
-      downhill,
-      downhill,
+      uphill,
+      uphill,
       this.#factored,
       this.#factored.map(() => 1),
     );
-    const step = free.map((index) => downhill[index]);
-    const kinks = unknowns.map((unknown, place) => nextKink(unknown, step[place]));
-    const reaches = unknowns.map(({ move }, place) => Math.abs((kinks[place] - move) / step[place]));
-    const stops = reaches.filter((reach) => reach < 1).sort((left, right) => left - right);
+    let [largestWeight, longestStep] = [0, 0];
+    const legs = this.#free.map((index) => {
+      const { move, zero } = unknowns[index];
+      step[index] = -uphill[index];
+      matrix.addRow(change, step[index], index);
+      largestWeight = Math.max(largestWeight, Math.abs(move - zero));
+      longestStep = Math.max(longestStep, Math.abs(step[index]));
+      const kink = nextKink(unknowns[index], step[index]);
+      return { index, kink, reach: Math.abs((kink - move) / step[index]) };
+    });
+    const stops = legs.filter(({ reach }) => reach < 1).sort((left, right) => left.reach - right.reach);
 
-    // Up to the first kink the model is sure to fall. Going on, with each weight stopped at its kink, usually gains
-    // more, but not so far along a flat direction that rounding swamps the gain.
-    const largestWeight = unknowns.reduce((most, { move, zero }) => Math.max(most, Math.abs(move - zero)), 0);
-    const farthest = (100 * largestWeight) / step.reduce((most, entry) => Math.max(most, Math.abs(entry)), 0);
-    const lengths = [...stops.filter((_, rank) => (rank & (rank + 1)) === 0), 1];
+    // Up to the first kink the model is sure to fall. Each weight then stops at its own, and the rest go on while it
+    // falls, but not so far along a flat direction that rounding swamps the gain.
     let gone = 0;
-    for (const length of lengths.filter((far, rank) => rank === 0 || far <= farthest)) {
-      const moves = unknowns.map(({ move }, place) =>
-        reaches[place] <= length ? kinks[place] - move : (length - gone) * step[place],
-      );
-      const gain = free.reduce((sum, index, place) => sum + this.#move(index, moves[place]), 0);
-      if (gain < 0 && gone > 0) {
-        for (const [place, index] of free.entries()) this.#move(index, -moves[place]);
-        break;
-      }
+    for (let rank = 0; rank <= stops.length; rank++) {
+      const { index, kink, reach = 1 } = stops[rank] ?? {};
+      const slope = workspace.dot(step, gradient) + workspace.dot(step, lasso);
+      const toMinimum = -slope / Math.max(0, workspace.dot(step, change));
+      const isFar = reach * longestStep > 100 * largestWeight;
+      const length = rank === 0 ? reach : isFar || !(slope < 0) ? gone : Math.min(reach, gone + toMinimum);
+      workspace.addScaled(gradient, gradient, length - gone, change);
       gone = length;
+      if (length < reach || rank === stops.length) break;
+      matrix.addRow(change, -step[index], index);
+      [unknowns[index].move, step[index]] = [kink, 0];
     }
+    for (const index of this.#free) advance(unknowns[index], gone * step[index]);
+    for (const vector of [step, change, lasso]) workspace.free(vector);
     return stops.length === 0;
   }
 
@@ -283,6 +278,13 @@ export class ProximalQuadratic {
     this.#factor = yield* Cholesky.ofPart(this.#workspace, this.#system, free);
     return true;
   }
+}
+
+/** Lands exactly on a kink that it reaches. */
+function advance(unknown: Unknown, move: number): void {
+  const { move: from, zero, lower, upper } = unknown;
+  unknown.move =
+    move <= lower - from ? lower : move >= upper - from ? upper : move === zero - from ? zero : from + move;
 }
 
 /** |weight + move| − |weight|, with all the digits of a small move. */
