@@ -276,6 +276,13 @@ it.each([
     expect(expectOptimum({ X, y, input, options, closeTol: 1e-13 }).report.passes).toBeLessThan(1000);
 });
 
+it("finds room for the Hessian of a lasso that keeps over a thousand weights of close columns", () => {
+  const { X, y } = makeData({ classes: 30, rows: 300, cols: 256, correlation: 0.9999 });
+  const options = { C: 1000, l1Ratio: 1, fitIntercept: true };
+  const { coef } = expectOptimum({ X, y, input: toFlat(X), options, closeTol: 1e-13 });
+  expect(coef.flat().filter((weight) => weight !== 0).length).toBeGreaterThan(1000);
+}, 180_000);
+
 // A shift of all classes changes only the penalty, and their median is the best one.
 it.each([3, 4, 5, 10])(
   "fits a weak lasso on %i classes in about a ridge's passes, and centres it",
