@@ -5,6 +5,7 @@ import { expect, it, vi } from "vitest";
 import { LogisticRegression } from "../src/index.ts";
 import * as kernelBlocks from "../src/kernel/class-blocks.ts";
 import { ClassBlocks } from "../src/solver/class-blocks.ts";
+import { ProximalHessian } from "../src/solver/proximal.ts";
 import { train } from "./support/assertions.ts";
 import { Draws, makeData, rounded, times, toFlat, toSparse } from "./support/generate.ts";
 import * as plain from "./support/plain.ts";
@@ -282,6 +283,18 @@ it("finds room for the Hessian of a lasso that keeps over a thousand weights of 
   const { coef } = expectOptimum({ X, y, input: toFlat(X), options, closeTol: 1e-13 });
   expect(coef.flat().filter((weight) => weight !== 0).length).toBeGreaterThan(1000);
 }, 180_000);
+
+it("gives no such room to an elastic net's repeated columns, which plain steps fit well", () => {
+  const { X: once, y } = makeData({ classes: 20, rows: 400, cols: 100 });
+  const X = once.map((row) => [...row, ...row, ...row]);
+  const build = vi.spyOn(ProximalHessian, "build");
+  const model = train(X, y, { C: 100, l1Ratio: 0.999 });
+  const largest = Math.max(...build.mock.calls.map(([, , { plan }]) => plan.size));
+  build.mockRestore();
+  expect(model.report.status).toBe("converged");
+  expect(model.coef.flat().filter((weight) => weight !== 0).length).toBeGreaterThan(1600);
+  expect(largest).toBeLessThan(1600);
+});
 
 // A shift of all classes changes only the penalty, and their median is the best one.
 it.each([3, 4, 5, 10])(

@@ -56,14 +56,19 @@ const USUAL_BYTES = 48 * 2 ** 20;
 const BYTES_PER_PASS = 2 ** 16;
 /** A working set has the room at once of the passes that its columns' closeness foretells. */
 const PASSES_PER_INFLATION = 3;
+/** Without kinks, plain steps go on gaining, and a larger Hessian would cost more than it saves. */
+const MOST_SMOOTH_BYTES = 192 * 2 ** 20;
 
 /** The size of the largest Hessian that the memory allows, of all the weights or of some. */
 export function mostUnknowns(
   { shape, workspace, passes, precision: { inflation } }: Objective,
   isOfSome = false,
 ): number {
-  const foretold = isOfSome && inflation < Infinity ? PASSES_PER_INFLATION * inflation : 0;
-  const allowance = Math.max(USUAL_BYTES, BYTES_PER_PASS * Math.max(passes, foretold));
+  const foretold = inflation < Infinity ? PASSES_PER_INFLATION * inflation : 0;
+  const earned = isOfSome
+    ? BYTES_PER_PASS * Math.max(passes, foretold)
+    : Math.min(BYTES_PER_PASS * passes, MOST_SMOOTH_BYTES);
+  const allowance = Math.max(USUAL_BYTES, earned);
   return Math.sqrt(Math.min(allowance + 0.2 * shape.byteCount, workspace.mostBytes / 4) / BYTES_PER_ENTRY);
 }
 

@@ -12,6 +12,9 @@ import type { Point } from "./point.ts";
 import type { FactoredHessian } from "./preconditioner.ts";
 import { ProximalQuadratic } from "./proximal-quadratic.ts";
 
+/** A twin's pivot is at most twice its ridge. Up to this many times, the data has little say in it. */
+const RIDGES_IN_A_TWIN = 4;
+
 export class ProximalHessian implements FactoredHessian {
   readonly factor: Cholesky;
   readonly isBlind: boolean;
@@ -47,11 +50,7 @@ export class ProximalHessian implements FactoredHessian {
 
     const quadratic = new ProximalQuadratic(objective, system, point);
     yield* quadratic.minimise(request.isRough);
-    // Exact twins hold up no solver.
-    const pivots = Float64Array.from(quadratic.factor.pivots)
-      .filter((pivot) => pivot > RANK_TOLERANCE)
-      .sort();
-    objective.precision.inflation = 1 / (pivots[pivots.length >> 1] ?? 1);
+    objective.precision.inflation = inflationOf(objective, quadratic.factor);
     const mended = yield* mendRank(objective, point, request, system, quadratic.factor, () => {
       quadratic.writeStep(objective.work.fill(0), point.model);
       return penalty.toSlopes(objective.work, point);
@@ -91,4 +90,14 @@ export class ProximalHessian implements FactoredHessian {
     this.#quadratic.free();
     this.factor.free();
   }
+}
+
+/** Twins that only the ridge or rounding tells apart hold up no solver, and do not count. */
+function inflationOf({ penalty, width }: Objective, { pivots, system }: Cholesky): number {
+  const ridgeOf = (index: number): number =>
+    penalty.l2[system.entries[index] % width] * system.scales[index] * system.scales[index];
+  const own = Float64Array.from(pivots)
+    .filter((pivot, index) => pivot > RANK_TOLERANCE + RIDGES_IN_A_TWIN * ridgeOf(index))
+    .sort();
+  return 1 / (own[own.length >> 1] ?? 1);
 }
