@@ -244,13 +244,15 @@ export class ProximalQuadratic {
 
     // Up to the first kink the model is sure to fall. Each weight then stops at its own, and the rest go on while it
     // falls, but not so far along a flat direction that rounding swamps the gain.
+    const toMinimum = (reach: number): number => {
+      if (reach * longestStep > 100 * largestWeight) return 0;
+      const slope = workspace.dot(step, gradient) + workspace.dot(step, lasso);
+      return slope < 0 ? -slope / Math.max(0, workspace.dot(step, change)) : 0;
+    };
     let gone = 0;
     for (let rank = 0; rank <= stops.length; rank++) {
       const { index, kink, reach = 1 } = stops[rank] ?? {};
-      const slope = workspace.dot(step, gradient) + workspace.dot(step, lasso);
-      const toMinimum = -slope / Math.max(0, workspace.dot(step, change));
-      const isFar = reach * longestStep > 100 * largestWeight;
-      const length = rank === 0 ? reach : isFar || !(slope < 0) ? gone : Math.min(reach, gone + toMinimum);
+      const length = rank === 0 ? reach : Math.min(reach, gone + toMinimum(reach));
       workspace.addScaled(gradient, gradient, length - gone, change);
       gone = length;
       if (length < reach || rank === stops.length) break;
