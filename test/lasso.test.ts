@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { expectClose, expectOptimal, train } from "./support/assertions.ts";
+import { expectClose, expectOptimal, supportSize, train } from "./support/assertions.ts";
 import { Draws, makeData, rounded, toFlat, toSparse } from "./support/generate.ts";
 import * as plain from "./support/plain.ts";
 import { dataFolder, readData, referenceFits } from "./support/reference.ts";
@@ -10,7 +10,6 @@ const forms = [
   ["sparse", toSparse],
 ];
 const zerosOf = (coef) => coef.map((row) => row.map((weight) => weight === 0));
-const supportSize = ({ coef }) => coef.flat().filter((weight) => weight !== 0).length;
 
 /** No slope may be left that is more than a small share of the penalty's own. */
 function expectStationary(model, problem) {

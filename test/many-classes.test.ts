@@ -6,7 +6,7 @@ import { LogisticRegression } from "../src/index.ts";
 import * as kernelBlocks from "../src/kernel/class-blocks.ts";
 import { ClassBlocks } from "../src/solver/class-blocks.ts";
 import { ProximalHessian } from "../src/solver/proximal.ts";
-import { train } from "./support/assertions.ts";
+import { supportSize, train } from "./support/assertions.ts";
 import { Draws, makeData, rounded, times, toFlat, toSparse } from "./support/generate.ts";
 import * as plain from "./support/plain.ts";
 
@@ -269,19 +269,20 @@ it("follows a lasso's rare, confident columns to the optimum", () => {
 it.each([
   { classes: 3, rows: 60, cols: 700, correlation: 0.999 },
   { classes: 3, rows: 60, cols: 700, correlation: 0.99999 },
+  { classes: 2, rows: 200, cols: 1700, correlation: 0.99999 },
   { classes: 7, rows: 70, cols: 300, correlation: 0.9999 },
 ])("fits a weak lasso on more close columns than rows in hundreds of passes: %o", (shape) => {
   const { X, y } = makeData(shape);
   const options = { C: 1000, l1Ratio: 1, fitIntercept: true };
   for (const input of [toFlat(X), toSparse(X)])
-    expect(expectOptimum({ X, y, input, options, closeTol: 1e-13 }).report.passes).toBeLessThan(1000);
+    expect(expectOptimum({ X, y, input, options, closeTol: 1e-13 }).report.passes).toBeLessThan(500);
 });
 
 it("finds room for the Hessian of a lasso that keeps over a thousand weights of close columns", () => {
   const { X, y } = makeData({ classes: 30, rows: 300, cols: 256, correlation: 0.9999 });
   const options = { C: 1000, l1Ratio: 1, fitIntercept: true };
-  const { coef } = expectOptimum({ X, y, input: toFlat(X), options, closeTol: 1e-13 });
-  expect(coef.flat().filter((weight) => weight !== 0).length).toBeGreaterThan(1000);
+  const model = expectOptimum({ X, y, input: toFlat(X), options, closeTol: 1e-13 });
+  expect(supportSize(model)).toBeGreaterThan(1000);
 }, 180_000);
 
 it("gives no such room to an elastic net's repeated columns, which plain steps fit well", () => {
@@ -292,7 +293,7 @@ it("gives no such room to an elastic net's repeated columns, which plain steps f
   const largest = Math.max(...build.mock.calls.map(([, , { plan }]) => plan.size));
   build.mockRestore();
   expect(model.report.status).toBe("converged");
-  expect(model.coef.flat().filter((weight) => weight !== 0).length).toBeGreaterThan(1600);
+  expect(supportSize(model)).toBeGreaterThan(1600);
   expect(largest).toBeLessThan(1600);
 });
 

@@ -33,3 +33,5 @@ export function expectRefusal(action, Kind, message) {
   expect(error?.message ?? "nothing was thrown").toMatch(message);
   expect(error?.constructor).toBe(Kind);
 }
+
+export const supportSize = ({ coef }) => coef.flat().filter((weight) => weight !== 0).length;
